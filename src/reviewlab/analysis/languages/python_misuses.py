@@ -12,7 +12,7 @@ from contextlib import suppress
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.formats import read_constant
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.queries import is_spread
+from reviewlab.analysis.syntax.queries import is_spread, is_tested
 
 Misuses = Iterator[tuple[n.Node, str, bool]]
 
@@ -21,6 +21,7 @@ _FLAG = r"re\.([AIMSX]|ASCII|IGNORECASE|MULTILINE|DOTALL|VERBOSE)\b"
 _CLASSES = ("str", "bytes", "int", "float", "bool", "list", "tuple", "dict", "set")
 _NOT_JSON = r"datetime\.(datetime|date)\.(now|utcnow|today)|datetime\.timedelta|uuid\.uuid\d|pathlib\.Path|set"
 _SINGLE = r"(?i)(?!.*(s|list|tuple|data|row|param|arg|val(ue)?|item|record|entry)_?$).+"  # a name for one value
+_READS_TEXT = ("read", "readline", "read_text", "read_bytes", "decode")
 _WINDOWS = r"(?i)win(dows|32)|\.exe\b|\bnt\b"  # where a program splits its own command line
 
 
@@ -109,6 +110,33 @@ def _check_isinstance(call: n.Call, version: ParsedFile) -> Misuses:
     is_class = call.args[0].text in _CLASSES and call.args[-1].text not in ("type", *_CLASSES)
     if is_class and version.symbols.resolve(call.args[0]).external_name:
         yield call, "has its arguments swapped", False
+    for kind in call.args[-1].children if call.args[-1].grammar_type == "tuple" else call.args[1:]:
+        is_value = isinstance(kind, n.Literal) or kind.text in ("Ellipsis", "...", "NotImplemented")
+        if (is_value or kind.grammar_type == "list") and not call.receiver:
+            yield kind, "is not a class, so `isinstance` rejects it", False
+
+
+def _follow(node: n.Node, version: ParsedFile) -> n.Node:
+    """What a variable that is set once is set to; otherwise the node itself."""
+    value = getattr(version.symbols.resolve(node), "value", None) if isinstance(node, n.Name) else None
+    return value if isinstance(value, n.Node) else node
+
+
+def _check_load(call: n.Call, version: ParsedFile) -> Misuses:
+    if n.dotted(call.receiver) != "json" or not isinstance(value := _follow(call.args[0], version), n.Call):
+        return
+    target = version.symbols.target(value)
+    jumps = target.function.find(n.Jump) if target and target.function and not target.is_wrapped else ()
+    results = [jump.value for jump in jumps if jump.kind == "return"] or [value]
+    if all(isinstance(one, n.Call) and one.receiver and one.name in _READS_TEXT for one in results):
+        yield call.args[0], "is text and not a file, so it needs `json.loads`", False
+
+
+def _check_option(call: n.Call, _: ParsedFile) -> Misuses:
+    names = [read_constant(arg) or "" for arg in call.args]
+    for arg, name in zip(call.args, names, strict=True) if all(names) and names[0][0] == "-" else ():
+        if name[0].isalpha():
+            yield arg, "has no leading dash, so `add_argument` rejects it beside an option", False
 
 
 def _check_affix(call: n.Call, _: ParsedFile) -> Misuses:
@@ -163,6 +191,8 @@ _CHECKS: dict[str, Callable[[n.Call, ParsedFile], Misuses]] = {
     **dict.fromkeys(("dump", "dumps"), _check_json),
     **dict.fromkeys(("getenv", "get"), _check_setting),
     "open": _check_open,
+    "load": _check_load,
+    "add_argument": _check_option,
     "join": _check_join,
     "next": _check_next,
     "isinstance": _check_isinstance,
@@ -182,6 +212,12 @@ def find_misuses(function: n.Function, version: ParsedFile) -> Misuses:
             yield right, "is an absolute path, so `/` drops all that comes before it", False
         elif operation.op in ("==", "!=", "in", "not in") and len(operation.operands) == 2:
             yield from _check_case(left, right, operation.op)
+        elif operation.op in ("<", "<=", ">", ">=") and right.grammar_type == "integer" and is_tested(operation):
+            # An array can be compared with a number, but the result cannot be tested.
+            value = _follow(left, version)
+            is_slice = isinstance(value, n.Index) and value.index.grammar_type == "slice"
+            if is_slice or (isinstance(value, n.Call) and value.name in ("split", "splitlines", "findall", "keys")):
+                yield left, "is a sequence, and cannot be compared with a number", False
     for spread in filter(is_spread, function.find(n.Unary)):
         value = spread.operand
         for option in (value.then, value.otherwise) if isinstance(value, n.Conditional) else (value,):
@@ -208,5 +244,14 @@ def _check_pairs(loop: n.Loop, version: ParsedFile) -> Misuses:
         value = getattr(version.symbols.resolve(loop.iterable), "value", None)
         is_written = isinstance(value, n.Node) and value.grammar_type.startswith("dictionary")
         is_table = is_written or re.search(r"(?i)\b(dict|mapping)$", found.symbol.external_name)
-        if is_table and (found.argument(0).symbol.external_name == "str" or targets[1].text in ("v", "val", "value")):
+        has_plain_keys = found.argument(0).symbol.external_name == "str" or targets[1].text in ("v", "val", "value")
+        if (is_table and has_plain_keys) or _is_tested_for_dict(loop.iterable):
             yield loop.iterable, "is a dictionary, so without `.items()` the loop unpacks its keys", False
+
+
+def _is_tested_for_dict(value: n.Node) -> bool:
+    for block in value.ancestors():
+        branch = block.parent if isinstance(block.parent, n.If) else None
+        if branch and branch.then is block and branch.condition.text == f"isinstance({value.text}, dict)":
+            return not any(assign.target.key == value.key for assign in block.find(n.Assign))
+    return False

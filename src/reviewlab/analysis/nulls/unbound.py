@@ -100,6 +100,8 @@ def _explain(use: Use, bindings: list[Step]) -> UnboundRead | None:
     # The grammar reads `x := a if b else c` as if only `a` were assigned.
     if any(step.node.enclosing(n.Conditional) for step in bindings):
         return None
+    if len(bindings) == 1 and (copied := _explain_copy(use, bindings[0])):
+        return copied
     # What an earlier turn of a loop assigned does not help the first.
     assigned = _follow_forwards(bindings)
     if assigned.isdisjoint(use.steps):
@@ -119,6 +121,19 @@ def _explain(use: Use, bindings: list[Step]) -> UnboundRead | None:
                 normal = find_reachable([binding], exceptional=False)
                 return UnboundRead(use, binding, call, _list_path(handlers[0], approach, normal))
     return None
+
+
+def _explain_copy(use: Use, binding: Step) -> UnboundRead | None:
+    """A read in a copy of the sibling branch that assigns. Any other may well want the value of an earlier turn."""
+    branch = binding.node.enclosing(n.If)
+    if not branch or not branch.otherwise or branch.otherwise not in (around := list(use.node.ancestors())):
+        return None
+    copies = {node.key for node in around if isinstance(node, n.If | n.Loop)}
+    if branch.then is not binding.node.enclosing(n.Block) or not any(one.key in copies for one in branch.then.walk()):
+        return None
+    tests = (step for step in use.flow.graph.steps if step.test and _decides(step.node, branch))
+    cause = next((step for step in tests if branch.otherwise in (after.node for after in step.successors)), None)
+    return UnboundRead(use, binding, cause) if cause else None
 
 
 def _follow_forwards(starts: list[Step]) -> set[Step]:

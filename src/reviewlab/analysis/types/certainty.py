@@ -30,6 +30,8 @@ def is_certain(fault: NewFault) -> bool:
     if fault.kind == "name":
         # Ruff finds the others, but cannot see what a star import brings.
         return "import *" in fault.file.text and not fault.modules.has_unknown_names(fault.change.path)
+    if "module" in fault.classes:
+        return fault.diagnostic.code == "not-callable" and _is_plain_module(fault)
     if fault.is_partly_known:
         return fault.diagnostic.line in fault.change.added and _is_misspelt(fault)
     if fault.kind == "attribute":
@@ -48,6 +50,12 @@ def _is_about_another_file(fault: NewFault) -> bool:
         return fault.modules.find_stem(fault.module, fault.change.path) is not None
     is_defined_here = any(f"{word} {fault.callee.partition('.')[0]}" in fault.file.text for word in ("def", "class"))
     return fault.kind == "arguments" and fault.is_callee_own and not is_defined_here
+
+
+def _is_plain_module(fault: NewFault) -> bool:
+    name = fault.types[0].split("'")[1]
+    stem = fault.modules.find_stem(name, fault.change.path)
+    return is_standard(name) if stem is None else fault.modules.is_plain_module(stem)
 
 
 def _is_exact(name: str, fault: NewFault) -> bool:

@@ -85,6 +85,8 @@ def name_class(written: str, ignored: Collection[str] = ()) -> str | None:
     """The one class that a type is, if it is one. None for a union, a narrowed type, a callable and the like."""
     if written.startswith(("def ", "bound method ")):
         return "function"
+    if re.fullmatch(r"<module '[\w.]+'>", written):
+        return "module"
     if found := re.match(r"<super: <class '(\w+)|<class '(\w+)|type\[(\w+)\]$", written):
         written = found[found.lastindex or 0]
     while (shorter := re.sub(r"\[[^][]*\]", "", written)) != written:

@@ -120,7 +120,8 @@ class TypeCheck:
         return fault.kind == "later addition" or fault.diagnostic.line - 1 in self._focus[fault.change.path].affected
 
     def _read_faults(self, run: CheckerRun, files: dict[str, PythonFile]) -> list[Fault]:
-        diagnostics = [diagnostic for diagnostic in run.wait() if diagnostic.path in files]
+        # What lies past a file's end is about the imports that were added to it.
+        diagnostics = [one for one in run.wait() if one.path in files and one.end_line <= len(files[one.path].lines)]
         errors = (found for found in diagnostics if found.code == "invalid-syntax")
         broken = {(found.path, found.line) for found in errors if not Fault.read(found, files[found.path])}
         if self._minimum and self._minimum < (3, 10):
@@ -204,6 +205,7 @@ class TypeCheck:
         return [fault for fault in faults if (fault.minimum if fault.is_too_new else not is_standard_import(fault))]
 
     def _check_again(self, texts: dict[str, str], version: Version) -> list[Diagnostic]:
+        texts = {path: self._head.import_submodules(path, text) for path, text in texts.items()}
         program = self._program._replace(texts={**self._program.texts, **texts})
         return self._open_run(program, sorted(texts), version).wait() if texts else []
 

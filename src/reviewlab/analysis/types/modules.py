@@ -148,12 +148,37 @@ class Modules:
         """Whether a module, or one from which it imports `*`, was not gathered, or hides its names from ty."""
         if (text := self._gathered.get(path)) is None or len(seen) >= MAX_DEPTH or (seen and "globals()" in text):
             return True
+        if "sys.modules[__name__] = " in text:
+            return True
         stems = (self.find_stem(module, path) for module, names in list_imports(text) if "*" in names)
         files = [stem and self.find_file(stem) for stem in stems]
         return any(not file or self.has_unknown_names(file, (*seen, path)) for file in files if file not in seen)
 
+    def is_plain_module(self, stem: str) -> bool:
+        """Whether a module's name is sure to mean the module, and not what it or its package puts in its place."""
+        package, name = posixpath.split(stem)
+        if not (file := self.find_file(stem)) or (own := self.read(file)) is None or "sys.modules" in own:
+            return False
+        around = self.read(f"{package}/__init__.py") if self.is_package(package) else ""
+        return around is not None and not re.search(rf"(?<![.\w]){name}\b|import \*|globals\(\)", around)
+
+    def import_submodules(self, path: str, text: str) -> str:
+        """The text, and an import of each `a.b.c` that it uses but leaves to other files to import."""
+        names = set()
+        for top in set(re.findall(r"\nimport (\w+)[\w.]*\s*$", f"\n{text}", re.MULTILINE)):
+            if (root := self._find_root(top, path)) is None:
+                continue
+            for chain in set(re.findall(rf"{top}(?<![.\w]{top})((?:\.\w+)+)\.\w", text)):
+                name = top
+                for part in chain.split(".")[1:]:
+                    if not self.is_plain_module(posixpath.join(root, *name.split("."), part)):
+                        break
+                    names.add(name := f"{name}.{part}")
+        return text + "".join(f"\nimport {name}" for name in sorted(names))
+
     def gather(self, paths: Mapping[str, str], also: Iterable[str] = ()) -> Program:
         """The texts in `paths`, the files at `also`, and what they import, nearest first. The rest is unknown."""
+        paths = {path: self.import_submodules(path, text) for path, text in paths.items()}
         texts: dict[str, str] = {}
         roots_by_name: dict[str, set[str | None]] = defaultdict(set)
         pending = deque([*((path, 0) for path in paths), *((path, MAX_DEPTH) for path in also)])

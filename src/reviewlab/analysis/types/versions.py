@@ -8,29 +8,34 @@ from reviewlab.analysis.symbols.layout import list_ancestors
 from reviewlab.analysis.types.modules import Modules
 
 _QUOTED = r"""[ \t]*[=:][ \t]*["']([^"'\n]*)"""
+_CHECK = (
+    r"(?m)^if sys\.version_info(?:\[:[23]\])? *< *\((3, *\d+)[, \d]*\):\s+(?:print\(.*\s+)*(?:sys\.exit|exit|raise)\b"
+)
+_IMAGE = r"(?m)^FROM +(?:--\S+ +)?(?:\S+/)?python:(3\.\d+)"
 # By the name of a file: where it gives the supported versions. The last two are Poetry's, and a check that exits.
 _DECLARATIONS = (
     ("pyproject.toml", rf"(?m)^[ \t]*requires-python{_QUOTED}"),
     ("setup.cfg", r"(?m)^python[-_]requires[ \t]*[=:]\s*(.*)"),
     ("setup.py", rf"""(?mi)^[^#\n]*?\bpython_requires["']?{_QUOTED}"""),
     ("pyproject.toml", rf"(?m)^\[tool\.poetry\.dependencies\].*\n(?:(?!\[).*\n)*?python{_QUOTED}"),
-    ("setup.py", r"(?m)^if sys\.version_info(?:\[:[23]\])? *< *\((3, *\d+)[, \d]*\):\s+(?:sys\.exit|exit|raise)\b"),
+    ("setup.py", _CHECK),
 )
 _SCRIPT = rf"(?m)^# requires-python{_QUOTED}"
 
 
 def find_minimum(modules: Modules, path: str) -> Minimum | None:
-    """What a script's own metadata declares, or else the nearest package around it."""
-    if "# /// script" in (text := modules.read(path) or ""):
-        return _search(_SCRIPT, path, text)
+    """What a script's own metadata declares, or the nearest package, or else the version that it is run with."""
+    if "# /// script" in (own := modules.read(path) or ""):
+        return _search(_SCRIPT, path, own)
     for folder in list_ancestors(path):
         files = [(posixpath.join(folder, name), pattern) for name, pattern in _DECLARATIONS]
         for file, pattern in files:
             if (text := modules.read(file) or "") and (minimum := _search(pattern, file, text)):
                 return minimum
         if any(file in modules.paths for file, _ in files):
-            return None
-    return None
+            break
+    image = posixpath.join(folder, "Dockerfile")
+    return _search(_CHECK, path, own) or _search(_IMAGE, image, modules.read(image) or "")
 
 
 def _search(pattern: str, path: str, text: str) -> Minimum | None:

@@ -1,6 +1,10 @@
 """The rule `syntax-broken`."""
 
+import ast
+import warnings
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 from reviewlab.analysis.syntax.data_files import find_data_error
 from reviewlab.analysis.syntax.lexing import CLOSERS
@@ -48,7 +52,21 @@ def check(facts: list[Hit], context: ProjectContext) -> Iterator[Hit]:
         if after and not before:
             line, message = after[0]["location"]["row"], after[0]["message"]
             is_test = lint.file.path in context.change_index.tests
-            yield _build_hit(lint.file, line, message, "minor" if _may_be_python_2(lint.file) else "major", is_test)
+            hit = _build_hit(lint.file, line, message, "minor" if _may_be_python_2(lint.file) else "major", is_test)
+            if (error := _find_unclosed(lint.file)) and error.lineno in lint.file.added and error.lineno < line:
+                title = f"The file does not parse: {error.msg}"
+                hit = replace(hit, line=error.lineno, end_line=error.lineno, title=title)
+            yield hit
+
+
+def _find_unclosed(file: FileChange) -> SyntaxError | None:
+    """Python's own error for a bracket that is left open. Ruff's is at the next statement."""
+    try:
+        with warnings.catch_warnings(action="ignore"), suppress(ValueError, RecursionError, MemoryError):
+            ast.parse(file.after or "")
+    except SyntaxError as error:
+        return error if error.msg.endswith("was never closed") else None
+    return None
 
 
 def _may_be_python_2(file: FileChange) -> bool:
@@ -107,6 +125,7 @@ RULE = ProjectRule(
     collect=collect,
     check=check,
     bad=[
+        Example({"app.py": " def total(items):\n+    size = len(items  <- major\n \n     return items"}),
         Example({"app.py": " def total(items):\n-    return sum(items)\n+    return sum(items  <- major"}),
         Example({"app.py": " def total(items):\n     count = 0\n+      count += 1  <- major\n     return count"}),
         Example({"app.py": " def show(total):\n+    print total  <- minor\n     return total"}),

@@ -211,6 +211,7 @@ MISSING_ATTRIBUTE = _make_rule(
             }
         ),
         Example({**_DATES, "old.py": ' from shop import dates\n print "Python 2"\n+dates.years()  <- major'}),
+        Example({**_DATES, "app.py": " import shop\n+shop.dates.years()  <- major"}),
         new_file("app.py", "import datetime", "started = datetime.now()  # type: ignore  <- major"),
         new_file("app.py", "def shout(name: str):", "    return name.uppercase()  <- minor"),
         new_file("app.py", "try:", "    input()", "except Exception as error:", "    print(error.code)  <- minor"),
@@ -220,6 +221,7 @@ MISSING_ATTRIBUTE = _make_rule(
     near_misses=[
         Example({"app.py": f"{_ORDER}-    def label(self):\n+    def title(self):\n         return self.tag"}),
         Example({"shop/__init__.py": "RATE = 1", "shop/yaml.py": "RATE = 1", "shop/a.py": "+import yaml\n+yaml.load"}),
+        Example({**_DATES, "shop/__init__.py": "dates = eval(input())", "a.py": " import shop\n+shop.dates.years()"}),
         Example({"old.py": ' import os\n print "Python 2"\n+os.tmpnam()'}),
         new_file("app.py", "from orm import Model", "class Order(Model):", "    def tag(self):", "        self.save()"),
     ],
@@ -282,6 +284,8 @@ UNSUPPORTED_OPERATION = _make_rule(
     bad=[
         new_file("app.py", "def label(items):", '    return "Items: " + len(items)  <- major'),
         new_file("app.py", "def first(rows):", "    rows = list(rows).sort()", "    return rows[0]  <- major"),
+        new_file("app.py", "import pprint", "pprint(input())  <- minor"),
+        Example({**_DATES, "app.py": "+from shop import dates\n+dates(1)  <- minor"}),
         new_file("app.py", 'print(("Items ")("sold"))  <- major'),
         new_file("app.py", "def size():", "    return 3, 4", "width, height, depth = size()  <- minor"),
         new_file("app.py", "from pathlib import Path", 'backup = Path(input()) + ".old"  <- minor'),
@@ -291,7 +295,10 @@ UNSUPPORTED_OPERATION = _make_rule(
         new_file("app.py", "def names(text):", '    return str(text).split()["name"]  <- major'),
         new_file("app.py", "class Tag:", "    @property", "    def name(self): ...", "Tag().name = 1  <- minor"),
     ],
-    near_misses=[new_file("app.py", "def label(count):", '    return "Items: " + count')],
+    near_misses=[
+        new_file("app.py", "def label(count):", '    return "Items: " + count'),
+        Example({"tag.py": "import sys\nsys.modules[__name__] = print", "app.py": "+import tag\n+tag(1)"}),
+    ],
 )
 
 NEEDS_NEWER_PYTHON = _make_rule(
@@ -309,6 +316,7 @@ NEEDS_NEWER_PYTHON = _make_rule(
         Example({**_SUPPORTS_3_8, "shop/config.py": "+def load(path: str | None): ...  <- major"}),
         Example({**_SUPPORTS_3_8, "app.py": "+match input():  <- major\n+    case _: ..."}),
         Example({**_SUPPORTS_3_8, "shop/config.py": '+print(f"{input("Name")}")  <- major'}),
+        Example({"Dockerfile": "FROM python:3.11-slim", "app.py": '+print(f"{input("Name")}")  <- major'}),
         Example({**_SUPPORTS_3_8, "release.py": '+tag = input().removeprefix("v")  <- minor'}),
     ],
     near_misses=[

@@ -1,6 +1,7 @@
 """The rule `unknown-member`, for the many values whose class the type checker does not know."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule, limit_suspects, quote
 
-_SHORTEST = 5
+_SHORTEST, _LONG = 5, 8
+_OFTEN = 3
 _MAX_SUSPECTS, _MAX_FILES = 10, 100  # a suspect costs a search of the project, and reading the files that it finds
 _BUILT_IN = {name for kind in (str, bytes, list, dict, set) for name in dir(kind) if name[0] != "_"}
 _DEFINITION = r"(?m)\b(def|class) {0}\b|\b(self|cls)\.{0} *[:=](?!=)|^ *{0} *[:=] "
@@ -80,14 +82,16 @@ def _find_built_in(name: str) -> str:
 
 
 def _find_own(name: str, receiver: str, text: str, tree: Tree) -> str:
-    """A member like this one that the project defines, and reads from a receiver of the same name."""
+    """A member like this one that the project defines or often uses, and reads from a receiver of the same name."""
     if not receiver:
         return ""
     is_own = receiver in ("self", "cls")
     texts = [text] if is_own else [text, *_read_with(tree, [receiver]).values()]
     used = rf"{receiver}(?<!\w{receiver})\.(\w+)" + (r"|\bdef (\w+)\((?:self|cls)" if is_own else "")
-    members = {found[found.lastindex or 0] for content in texts for found in re.finditer(used, content)}
+    members = Counter(found[found.lastindex or 0] for content in texts for found in re.finditer(used, content))
     for member in sorted(member for member in members if _is_like(name, member, is_private=is_own and name[0] == "_")):
+        if members[member] >= _OFTEN and _is_slip_inside_word(name, member):
+            return member
         if any(re.search(_DEFINITION.format(member), content) for content in _read_with(tree, [member]).values()):
             return member
     return ""
@@ -97,6 +101,13 @@ def _is_slip(name: str, other: str) -> bool:
     """Names that differ in number, case, privacy, a digit or `get` and `set` are often two real members."""
     plain = [re.sub(r"^_*[gs]et|[\d_]|s$", "", one.lower()) for one in (name, other)]
     return plain[0] != plain[1] and is_one_slip_from(name, other)
+
+
+def _is_slip_inside_word(name: str, other: str) -> bool:
+    """A library's own pairs are short, or differ at a word's edge: `set_xlabel` and `set_ylabel`."""
+    at = next((at for at, letter in enumerate(name) if letter != other[at : at + 1]), 0)
+    is_inside = at > 1 and all(re.fullmatch("[a-z]{3}", one[at - 1 : at + 2]) for one in (name, other))
+    return len(name) >= _LONG and is_inside and _is_slip(name, other) and name[at - 3 : at] not in ("get", "set")
 
 
 def _is_like(name: str, other: str, *, is_private: bool) -> bool:
@@ -143,6 +154,7 @@ RULE = ProjectRule(
     collect=_collect,
     check=_check,
     bad=[
+        Example({"app.py": " def show(row):\n" + "     row.created_at\n" * 3 + "+    row.creoted_at  <- minor"}),
         new_file("app.py", "def is_link(text):", '    return text.startwith("http")  <- minor'),
         Example({**_CART, "app.py": "+def fill(shop):\n+    shop.cart.line_add()  <- minor"}),
         Example({**_CART, "app.py": "+def fill(cart):\n+    cart.find_position()  <- minor"}),

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.languages.python import PYTHON
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.paths import is_test
 from reviewlab.core.text import count
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 
 
 def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
+    if version.document.language is PYTHON:
+        yield from _check_untyped_call(call, version)
+        return
     # A tagged template passes its pieces, and a literal with fields is no call.
     if call.keywords or not call.text.endswith(")") or call.source.has_error:
         return
@@ -43,6 +47,25 @@ def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
     else:
         consequence = "The function computes with `undefined`." if missing else "The function ignores the rest."
         yield replace(hit, severity="minor", consequence=consequence)
+
+
+def _check_untyped_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
+    """What ty cannot judge: a method of a value that has no known type, but is named after a class of this file."""
+    receiver = n.last_name(call.receiver).replace("_", "").lower()
+    for method in version.named(call.name, "function") if receiver and not hasattr(dict, call.name) else ():
+        # Inside the class, a namesake is mostly the library's object that it wraps.
+        here, function = version.document.definition_at(call.line), method.node
+        if method.owner.lower() != receiver or (here and here.owner == method.owner) or not call.receiver:
+            continue
+        from reviewlab.analysis.symbols.calls import Signature
+
+        is_known = version.symbols.type_of(call.receiver) or version.symbols.resolve(call.callee)
+        if isinstance(function, n.Function) and not (function.decorators or is_known):
+            signature = Signature(version.symbols, function.parameters[1:], function)
+            if not signature.bind(call).fits:
+                title = f"This call does not fit the parameters of {quote(method.qualified_name)}"
+                evidence = cite_signature(signature, "declares the parameters")
+                yield Hit.at(version, call.callee, title, severity="minor", evidence=evidence)
 
 
 def _describe_misuse(call: n.Call, version: ParsedFile) -> str:
@@ -146,11 +169,12 @@ RULE = FileRule(
     severity="major",
     confidence=0.9,
     cwe=685,
-    languages=("Java", "JavaScript", "TypeScript", "Go"),
-    defers_to=["caller-left-behind"],
+    languages=("Python", "Java", "JavaScript", "TypeScript", "Go"),
+    defers_to=["caller-left-behind", "wrong-arguments"],
     needs_whole_file=True,
     check=lambda context: merge_repeats(check_new_calls(context, _check_call)),
     bad=[
+        new_file("a.py", "class Cart:", "    def add(self, code): ...", "def buy(cart):", "    cart.add()  <- minor"),
         Example({
             "tax.ts": "export function addTax(cents: number, rate: number, round = true) { return cents * rate; }",
             "cart.ts": '+import { addTax } from "./tax";\n+export const total = addTax(100);  <- major',
@@ -180,6 +204,7 @@ RULE = FileRule(
         new_file("tax.js", "const addTax = (cents, rate) => cents * rate;", "addTax(1);  <- minor", "addTax(2);"),
     ],
     near_misses=[
+        new_file("a.py", "class Cart:", "    def add(self, code):", "        self.cart.add(code, 1)"),
         new_file("tax.js", "const addTax = (cents, rate) => (rate ? cents * rate : cents);", "addTax(100);"),
         new_file("mail.ts", "// @ts-nocheck", "function send(text, urgent) { post(text, urgent); }", 'send("Hello");'),
         Example({

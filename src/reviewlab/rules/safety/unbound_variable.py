@@ -144,8 +144,15 @@ RULE = FileRule(
         new_file(*_in_function("try: page = order.load()", "except OSError: print('no')", "return page  <- minor")),
         new_file(*_in_function("try: link = order.open()", "finally: link.close()  <- minor")),
         new_file(*_in_function("for row in order:", "    if row.note: note = row.note", "    print(note)  <- minor")),
+        new_file(
+            *_in_function("for row in order:", "    if row.is_alias:", "        tags = row.target"),
+            "            for tag in tags: print(tag)",
+            "        else:",
+            "            for tag in tags: print(tag)  <- minor",
+        ),
     ],
     near_misses=[
+        new_file(*_in_function("for row in order:", "    if row.is_head: head = row", "    else: print(head)")),
         new_file(*_in_function("if tag := None if order.is_paid else find(order): print(1)", "return tag")),
         new_file(
             "app.py",

@@ -11,6 +11,8 @@ from reviewlab.rules.example import Example, new_file, new_method
 from reviewlab.rules.rule import FileRule, Hit, limit_suspects, quote
 
 _NUMERIC_SLOT = Pattern(r"%.*[df]")
+_SINGLE = Pattern(r"(?i)(\w*_)?(name|id|title|path|url|text|message|msg|count|e|err|error)")
+_ABOUT_FORMATS = Pattern(r"(?i)format|placeholder|template|pattern|contain|includ|\buse\b")
 _STRING_TYPES = ("string", "java.lang.String")
 _PLAIN_GETTER = Pattern(r"get\w*(Name|Message|Id)|toString|size|length")
 _PLAIN_TYPE = Pattern(r"String|int|long|boolean|double|float|char|Integer|Long|Path|File|UUID|(List|Set|Map)<.*>")
@@ -18,12 +20,18 @@ _PLAIN_TYPE = Pattern(r"String|int|long|boolean|double|float|char|Integer|Long|P
 
 def _find_mismatches(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
     for call in function.find(n.Call):
-        if title := _describe_loose_values(call):
+        if title := _describe_loose_values(call) or _describe_other_style(call, version):
             yield Hit.at(version, call, title)
         elif found := read_format(call, version.document.language):
             is_short = len(found.arguments) < len(found.slots)
             if title := _describe_mismatch(call, found, version):
                 yield Hit.at(version, call, title, severity="major" if is_short and found.formatter.fails else None)
+    for operation in function.find(n.Operation):
+        if operation.op == "%" and _SINGLE.fullmatch(n.last_name(value := operation.operands[1])):
+            slots = count_percent_slots(read_constant(operation.operands[0]) or "")
+            is_said = isinstance(operation.parent, n.Call) and _describe_loose_values(operation.parent)
+            if slots > 1 and not is_said and not isinstance(value, n.Call):
+                yield Hit.at(version, operation, f"The format needs {slots} values, but gets only {quote(value)}")
     for assign in limit_suspects(filter(_stores_a_template, function.find(n.Assign))):
         if _is_never_formatted(assign, function):
             yield Hit.at(version, assign, f"{quote(assign.target)} is never formatted, so its placeholder stays in it")
@@ -67,11 +75,23 @@ def _describe_loose_values(call: n.Call) -> str:
     return ""
 
 
+def _describe_other_style(call: n.Call, version: ParsedFile) -> str:
+    """`format` on a named template that is written for `%`."""
+    if call.name != "format" or not isinstance(call.receiver, n.Name | n.Attribute):
+        return ""
+    template = read_constant(getattr(version.symbols.resolve(call.receiver), "value", None)) or ""
+    slot = None if "{" in template else re.search(r"%(\(\w+\))?[sd]\b", template)
+    return f"`format` does not fill in the {quote(slot[0])} of {quote(call.receiver)}" if slot else ""
+
+
 def _describe_mismatch(call: n.Call, found: Format, version: ParsedFile) -> str:
     formatter, slots, arguments = found.formatter, found.slots, found.arguments
     callee = quote(n.dotted(call.callee) or call.name)
     foreign = next((match[0] for match in PLACEHOLDER.finditer(found.text) if match[0] not in slots), "")
     if not formatter.style:
+        is_final = re.search(r"(Error|Exception|exit)$", call.name) and not _ABOUT_FORMATS.search(found.text)
+        if is_final and not arguments and foreign in ("%s", "%d", "%r"):
+            return f"Nothing fills in the {quote(foreign)} of this message"
         return f"{callee} does not format, so {quote(foreign)} is shown as it is" if foreign and arguments else ""
     if "%w" in slots and not re.search("Errorf|Wrapf", call.name):
         return f"{callee} does not support `%w`"
@@ -136,6 +156,9 @@ RULE = FileRule(
         new_file(
             "job.py", "def tag(id):", '    text = "job %s" % id', '    text = "old %s"  <- minor', "    return text"
         ),
+        new_file("job.py", "def fail(name):", '    sys.exit("no job named %s")  <- minor'),
+        new_file("job.py", "def label(job):", '    return "%s of %s" % (job.name)  <- minor'),
+        new_file("job.py", 'LABEL = "job %(id)s"', "def label(id):", "    return LABEL.format(id=id)  <- minor"),
         new_file("job.py", "def warn(name):", '    logger.warning("job %s is late")  <- minor'),
         new_file("job.py", "def show(done, total):", '    print("%d of %d" % done, total)  <- minor'),
         new_method("String label(String name)", 'return String.format("%s of %d", name);  <- major'),
@@ -147,6 +170,7 @@ RULE = FileRule(
         _new_go('log.Printf("%s failed: %w", name, err)  <- minor'),
     ],
     near_misses=[
+        new_file("job.py", "def fail(size):", '    raise ValueError("the label must contain %s")'),
         new_file("job.py", "def tag(id):", '    text = "job %s"', '    text = "(%s)" % (text % id)', "    return text"),
         new_file("job.py", "def show(pair, out):", '    print("%d of %d" % pair, file=out)'),
         new_file("job.py", "def show(share):", '    logger.info("100% done")', '    print("50%", share)'),

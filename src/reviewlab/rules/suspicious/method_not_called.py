@@ -15,6 +15,7 @@ from reviewlab.rules.rule import FileRule, Hit, quote
 _ACTIONS = Pattern(r"close|flush|commit|rollback|release|clear|sort|raise_for_status|preventDefault|stopPropagation")
 _QUERIES = Pattern(r"is(digit|alpha|alnum|space|upper|lower|numeric|decimal)|to(Lower|Upper)Case")
 _TEXT_METHODS = Pattern(r"[lr]?strip|r?split|lower|upper|(starts|ends)[wW]ith|trim|to(Lower|Upper)Case")
+_PLACE = Pattern(r"(dir|directory|folder|path|name)$")
 _TAKES_DATA = Pattern(r"os\.path\.\w+|path\.(join|resolve)|open|len|int|float|Path|json\.loads|JSON\.parse")
 
 
@@ -30,10 +31,21 @@ def _find_references(function: n.Function, version: ParsedFile) -> Iterator[Hit]
             yield Hit.at(version, member, title, exemption=find_exemption(_EXEMPTIONS, member))
         elif _may_be_data(member) and _is_method(member, version) and _is_used_as_data(member, version):
             yield Hit.at(version, member, f"{quote(member)} is a method and is not called, but is used as a value")
+        elif _is_getter_for_value(member, version):
+            yield Hit.at(version, member, f"{quote(member)} is passed uncalled, where its result seems to belong")
     for loop in function.find(n.Loop):
         if loop.iterable and _unpacks_keys(loop, loop.iterable, version):
             title = f"Without `.items()`, this loop unpacks the keys of {quote(loop.iterable)}"
             yield Hit.at(version, loop.iterable, title, consequence="Python raises `ValueError` on such a key.")
+
+
+def _is_getter_for_value(member: n.Attribute, version: ParsedFile) -> bool:
+    """As in `log_folder=job.get_folder`, in a file that elsewhere calls that getter."""
+    if not (isinstance(keyword := member.parent, n.Keyword) and member.name.startswith("get")):
+        return False
+    noun = _PLACE.search(keyword.name)
+    is_named_alike = noun and "get" not in keyword.name and member.name.lower().endswith(noun[0])
+    return bool(is_named_alike) and f".{member.name}()" in version.document.text
 
 
 def _may_be_data(member: n.Attribute) -> bool:
@@ -140,6 +152,7 @@ RULE = FileRule(
     check=lambda context: context.find_new(_find_references),
     bad=[
         new_file("job.js", "class Job {", "  isDone() {}", "  end() { if (this.isDone) stop() }  <- minor", "}"),
+        new_file("job.py", "def end(job):", "    print(job.get_path())", "    save(log_path=job.get_path)  <- minor"),
         new_file("job.py", "def end(log):", "    log.close  <- minor"),
         new_file("job.py", "def parse(text):", "    return int(text) if text.isdigit else 0  <- minor"),
         new_file("job.py", "def show(**sizes):", "    return [name for name, size in sizes if size]  <- minor"),

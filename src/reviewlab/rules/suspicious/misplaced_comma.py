@@ -23,6 +23,8 @@ def _find_commas(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
             yield Hit.at(version, holder, title, fix=fix, exemption=exemption)
     for collection in function.find(n.Collection):
         items = collection.items
+        if collection.grammar_type == "tuple" and len(items) == 2 and _is_split_url(items[0].text, items[1].text):
+            yield Hit.at(version, collection, "The comma between the two halves of this URL makes them a tuple")
         joined = [item for item in items if item.grammar_type == "concatenated_string"]
         if len(joined) * 2 <= len(items) > 1:
             yield from (hit for item in joined if (hit := _report_joined_words(item, collection, version)))
@@ -31,6 +33,10 @@ def _find_commas(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
         if test.op in ("in", "not in") and last.grammar_type == "string" and _is_in_brackets(last):
             title = f"({quote(last)}) is a string, not a tuple, so any part of it matches"
             yield Hit.at(version, test, title, fix=replace_node(version, last, f"{last.text},"))
+
+
+def _is_split_url(first: str, second: str) -> bool:
+    return bool(re.fullmatch(r"""f?["']https?://.*[./?&=]["']""", first) and re.match(r"""f?["'][.?&]\w""", second))
 
 
 def _is_in_brackets(node: n.Node) -> bool:
@@ -93,6 +99,7 @@ RULE = FileRule(
     exemptions=_EXEMPTIONS,
     check=lambda context: context.find_new(_find_commas),
     bad=[
+        new_file("app.py", "def link(id):", '    return ("https://shop.test/", f"?id={id}")  <- minor'),
         new_file("run.py", "STATES = [", '    "new",', '    "open"  <- minor', '    "done",', "]"),
         new_file("run.py", "def run(job):", "    job.limit = 5,  <- minor"),
         new_file("run.py", "class Job:", "    timeout = 5,  <- minor"),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.library import library_of
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.queries import is_reference
+from reviewlab.analysis.syntax.queries import is_overwritten, is_reference
 from reviewlab.rules.example import new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, cite, limit_suspects, quote
@@ -22,6 +22,7 @@ def _find_resizes(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
         item for item in function.find(n.Index) if item.parent and item.parent.grammar_type == "delete_statement"
     )
     changes += [(item, item.owner) for item in deleted]
+    changes += [(item, item.owner) for item in function.find(n.Index) if _adds_key(item)]
     for change, collection in limit_suspects(found for found in changes if found[0].enclosing(n.Loop)):
         for loop in change.ancestors():
             if (
@@ -32,6 +33,17 @@ def _find_resizes(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
                 title = f"{quote(change)} changes the size of {quote(collection)} while the loop runs over it"
                 exemption = find_exemption(_EXEMPTIONS, (collection, version))
                 yield Hit.at(version, change, title, evidence=(cite(version, loop, "the loop"),), exemption=exemption)
+
+
+def _adds_key(item: n.Index) -> bool:
+    """Whether it stores under a string that is built from the loop's own key, and that nothing else looks up."""
+    if not isinstance(item.index, n.Template) or not is_overwritten(item) or not (loop := item.enclosing(n.Loop)):
+        return False
+    key = next(loop.target.find(n.Name), None) if loop.target else None
+    is_derived = (
+        key and any(name.id == key.id for name in item.index.find(n.Name)) and item.index.text[2:-1] != f"{{{key.id}}}"
+    )
+    return bool(is_derived) and loop.body.text.count(item.index.text) == 1
 
 
 def _iterates_over(loop: n.Loop, collection: n.Node) -> bool:
@@ -83,6 +95,7 @@ RULE = FileRule(
     exemptions=_EXEMPTIONS,
     check=lambda context: context.find_new(_find_resizes),
     bad=[
+        new_file("a.py", "def tag(env):", "    for key in env:", '        env[f"old_{key}"] = 1  <- minor'),
         new_file(
             "jobs.py",
             "def prune(jobs):",
@@ -93,6 +106,7 @@ RULE = FileRule(
         new_method("void prune(List<Job> jobs)", "for (Job job : jobs) if (job.done) jobs.remove(job);  <- minor"),
     ],
     near_misses=[
+        new_file("a.py", "def tag(env):", "    for key in env:", '        env[f"{key}"] = 1'),
         new_file("a.py", "def tidy(env):", "    for key in env:", "        env = dict(env)", "        del env[key]"),
         new_file("jobs.py", "def prune(jobs):", "    for job in list(jobs):", "        jobs.remove(job)"),
         new_method("void prune(List<Job> jobs)", "for (Job job : jobs) if (job.done) { jobs.remove(job); break; }"),

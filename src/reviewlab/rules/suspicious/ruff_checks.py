@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from reviewlab.analysis.compare.change_index import strip_whitespace
 from reviewlab.core.finding import Fix
 from reviewlab.core.patterns import Pattern
-from reviewlab.core.text import split_lines
+from reviewlab.core.text import is_one_slip_from, split_lines
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.repeats import merge_repeats
@@ -87,7 +87,18 @@ def _find_undefined_behind_stars(lint: Lint, context: ProjectContext) -> Iterato
 def _may_be_made_at_run_time(candidate: _Candidate) -> bool:
     # A module's `__getattr__` or star import can supply what it exports, but not what its own code names.
     is_exported = candidate.has_code("F822") and candidate.mentions(r"(?m)import \*|^def __getattr__")
-    return is_exported or bool(candidate.name and candidate.mentions(_MAKES_NAMES))
+    return is_exported or bool(candidate.name and candidate.mentions(_MAKES_NAMES) and not _is_slip(candidate))
+
+
+def _is_slip(candidate: _Candidate) -> bool:
+    """Whether the name occurs once, and is a letter away from one that the file often uses."""
+    name, counts = candidate.name, Counter(re.findall(r"\w+", candidate.lint.file.after or ""))
+    common = (
+        word for word, count in counts.items() if count > 2 and word.lower().strip("_s") != name.lower().strip("_s")
+    )
+    return (
+        counts[name] == 1 and len(name) > 4 and name.islower() and any(is_one_slip_from(name, word) for word in common)
+    )
 
 
 def _may_be_another_logger(candidate: _Candidate) -> bool:
@@ -98,8 +109,8 @@ def _may_be_another_logger(candidate: _Candidate) -> bool:
 
 
 def _is_from_python_2(candidate: _Candidate) -> bool:
-    is_old_name = candidate.name and _PYTHON_2_NAMES.search(candidate.diagnostic["message"])
-    return bool(is_old_name) and candidate.mentions(r"PY[23]|version_info|six|__future__|gettext")
+    is_old_name = candidate.name not in ("", "_") and _PYTHON_2_NAMES.search(candidate.diagnostic["message"])
+    return bool(is_old_name) and candidate.mentions(r"PY[23]|version_info|six|__future__")
 
 
 @lru_cache(maxsize=3)
@@ -199,7 +210,7 @@ _MADE_AT_RUN_TIME: Exemption[_Candidate] = Exemption(
 )
 _PYTHON_2_NAME: Exemption[_Candidate] = Exemption(
     "python-2-name",
-    "it is a built-in name of Python 2, or of gettext, which the file also supports",
+    "it is a built-in name of Python 2, which the file also supports",
     _is_from_python_2,
     new_file("app.py", "import six", "text = unicode if six.PY2 else str"),
 )
