@@ -35,7 +35,7 @@ def verdict(after, before=None, flow=None, path=None):
 
 def view(body: str, helpers: str = "") -> str:
     """A Flask view in which `q` is input."""
-    head = "import html, os, random, re, subprocess\nfrom flask import abort, redirect, request\n"
+    head = "import html, os, random, re, subprocess, zipfile\nfrom flask import abort, redirect, request\n"
     start = '@app.get("/find")\ndef find():\n    q = request.args["q"]\n'
     return f"{head}{dedent(helpers)}\n{start}{indent(dedent(body), '    ')}\n"
 

@@ -42,6 +42,7 @@ def interpret(run: TaintRun, entries: Iterable[EntryPoint], fuel: int = _FUEL_PE
     for entry, closure in pending:
         run.fuel = allowance = fuel if spent < _FUEL_PER_RUN else fuel // 10
         run.visited, run.model, run.view, run.nested, run.called = None, {}, UNKNOWN, {}, set()
+        run.checked = {}
         frame = Frame(run, *entry)
         frame.variables |= closure
         handlers.bind_parameters(frame)

@@ -59,7 +59,7 @@ def evaluate(frame: Frame, node: n.Call) -> Value:
             return value
         value = Value(names=call.names) if is_sink else _call_container(frame, call) or _call_external(frame, call)
         _apply_effects(frame, call)
-    value = _decode(frame, call, value)
+    value = _decode(frame, call, strings.take_last_part(node.receiver, value) if node.name in ("pop", "at") else value)
     _fill_arguments(frame, call, value)
     key = args[0].constant if args else node.name.removeprefix("get")
     return callbacks.run_callbacks(frame, call, mark_password(frame, node, key, value))
@@ -163,6 +163,7 @@ def _call_external(frame: Frame, call: Invocation) -> Value:
         field = name.removeprefix("get")
         return read_input_field(frame, receiver, field[:1].lower() + field[1:]).add_names(*call.names)
     own = Value(receiver.all_taints) if receiver.shape else receiver.take_part()
+    own = own.mark_uncertain(f"`{name}` {MADE_SAFE}") if receiver.shape == "map" and name != "copy" else own
     # A random option, such as a delay or a form's field, does not make the result predictable.
     options = (taint for value in call.keywords.values() for taint in value.all_taints if taint.origin != "random")
     doubtful = derive(call.args).add_taints(options).mark_uncertain(f"`{name}` {MADE_SAFE}").sanitise(["nosql"])
@@ -188,6 +189,7 @@ def _decode(frame: Frame, call: Invocation, value: Value) -> Value:
     models = frame.run.models
     for check in models.checks.find(call.names):
         presumption = Presumption("check", call.node.name, frozenset(check.kinds))
+        frame.run.checked |= {taint.steps[:2]: presumption for taint in derive(call.inputs).taints}
         guards.change_lineage(frame, derive(call.inputs), partial(Value.presume, presumption=presumption))
     kinds = {kind for decoder in models.decoders.find(call.names) for kind in decoder.kinds}
     return value.map_taints(lambda taint: taint._replace(cleared=taint.cleared - kinds)) if kinds else value

@@ -8,7 +8,7 @@ from typing import Any
 
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import is_spread
-from reviewlab.analysis.taint import access_paths, containers, guards, sinks
+from reviewlab.analysis.taint import access_paths, containers, guards, sinks, strings
 from reviewlab.analysis.taint.formats import apply_format
 from reviewlab.analysis.taint.frame import Evaluator, Frame, Variables
 from reviewlab.analysis.taint.sources import mark_password, read_source
@@ -174,13 +174,8 @@ def _index(frame: Frame, node: n.Index) -> Value:
     value = fold_string("[]", [owner, index]) or containers.read(owner, containers.make_key([index]))
     if not owner.shape and owner.text is None:
         value = value.add_names(*extend_names(owner.names[:1], "get"))
-    if (
-        isinstance(cut := node.owner, n.Call)
-        and "split" in cut.name.lower()
-        and (index.constant == -1 or "len" in node.index.text)
-    ):
-        signs = (arg.value for arg in cut.args if isinstance(arg, n.Literal))
-        value = value.sanitise(kind for sign in signs for kind in guards.kinds_safe_without(sign))
+    if index.constant == -1 or "len" in node.index.text:
+        value = strings.take_last_part(node.owner, value)
     value = mark_password(frame, node, index.constant, value)
     return value.add_taints(taint for taint in index.taints if taint.origin == "random")
 

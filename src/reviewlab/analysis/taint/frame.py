@@ -11,7 +11,7 @@ from reviewlab.analysis.symbols.symbol import Symbol
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.taint.flow import Flow
 from reviewlab.analysis.taint.models import TaintModels
-from reviewlab.analysis.taint.values import UNKNOWN, Closure, Value, derive, join
+from reviewlab.analysis.taint.values import UNKNOWN, Closure, Presumption, TaintStep, Value, derive, join
 
 _MAX_VARIABLES = 200
 _MAX_DEPTH = 12  # of calls, callbacks included
@@ -93,6 +93,7 @@ class TaintRun:
         self.forced: set[n.Call] = set()  # to be followed although they are given no input
         self.called: set[n.Function] = set()
         self.visited: n.Function | None = None  # the analysed file's function that this entry point last called
+        self.checked: dict[tuple[TaintStep, ...], Presumption] = {}  # by the first steps of what a library tested
         self.model: Variables = {}  # what the handler has set for its template
         self.view = UNKNOWN  # the name of that template
         self.printed: dict[tuple[str, int], bool] | None = (

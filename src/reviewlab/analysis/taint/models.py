@@ -98,7 +98,10 @@ class Libraries:
 
 
 class NameTable(Generic[_Entry]):
-    """Entries that are found by the end of a dotted name. A pattern's last part may list alternatives with `|`."""
+    """Entries that are found by the end of a dotted name. A pattern's last part may list alternatives with `|`.
+
+    One that starts with `=` must be the whole name.
+    """
 
     def __init__(self, entries: Iterable[tuple[Iterable[str], _Entry]]) -> None:
         self._by_last: dict[str, list[tuple[str, _Entry]]] = defaultdict(list)
@@ -106,13 +109,13 @@ class NameTable(Generic[_Entry]):
             for pattern in patterns:
                 owner, dot, alternatives = pattern.rpartition(".")
                 for last in alternatives.split("|"):
-                    self._by_last[last].append((f".{owner}{dot}{last}", entry))
+                    self._by_last[last.lstrip("=")].append((f".{owner}{dot}{last}", entry))
 
     def find(self, names: Iterable[str]) -> list[_Entry]:
         found: list[_Entry] = []
         for name in names:
             for ending, entry in self._by_last.get(name[name.rfind(".") + 1 :], ()):
-                if f".{name}".endswith(ending) and entry not in found:
+                if (f".{name}".endswith(ending) or ending == f".={name}") and entry not in found:
                     found.append(entry)
         return found
 

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from reviewlab.analysis.languages.registry import suffixes_like
-from reviewlab.analysis.symbols.layout import Layout
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import is_spread
-from reviewlab.analysis.taint import access_paths, containers, xml
+from reviewlab.analysis.taint import access_paths, containers, dispatch, xml
+from reviewlab.analysis.taint.circumstances import is_only_read, weigh
 from reviewlab.analysis.taint.flow import Flow, TemplateOutput
 from reviewlab.analysis.taint.frame import Frame, Invocation
 from reviewlab.analysis.taint.hints import is_secret, split_name
-from reviewlab.analysis.taint.values import HOLE, MADE_SAFE, UNKNOWN, Taint, Value, derive, extend_names, sequence
+from reviewlab.analysis.taint.values import HOLE, MADE_SAFE, UNKNOWN, Value, derive, extend_names, sequence
 from reviewlab.core.patterns import Pattern
 from reviewlab.settings.flow import Sink
 
@@ -20,9 +19,6 @@ _NOT_TEXT = Pattern(r"json|(dict|list|\.args|\.form|\.body|\.query|\.params|\.he
 _PRIVILEGE = Pattern(r"\b(user ?id|uid|account ?id|roles?|admin|permissions?|authenticated)\b")
 _LOGS_IN = Pattern(r"(?i)passw|authenticat|credential")
 _CONTENT_TYPE = Pattern(r"""(?i)(?:content[-_]?type|mimetype|media_?type|\.type)["']?\]?\s*[=:,(](?!=)([^\n]*)""")
-_ADMIN = Pattern(r"(?i)^(?!.*[\"']/).*(admin|superuser|staff)")
-_ADDRESS_TESTS = ("is_private", "is_global", "IsPrivate", "isPrivate", "isSiteLocalAddress", "unicast", "useAgent")
-_CONNECTION_HOOK = Pattern(r"Dialer|DialContext|Transport\b|HTTPAdapter|[aA]gent\(|DnsResolver|Interceptor")
 _ORIGINS = {
     "secret": ("random",),
     "password": ("password",),
@@ -35,6 +31,10 @@ def check_call(frame: Frame, call: Invocation) -> bool:
     is_sink = False
     for sink in frame.run.models.sinks.find(call.names):
         if sink.given and not (call.args and any(name.endswith(sink.given) for name in call.args[0].names)):
+            continue
+        # The project's own function of that name counts for what it does.
+        is_by_name = not sink.containing and sink in frame.run.models.builtin_sinks
+        if is_by_name and any(value.all_taints for value in call.inputs) and dispatch.resolve(frame, call.node):
             continue
         for argument, value in _list_arguments(sink, call):
             if _holds_text(sink, value) and _has_options(sink, call, argument, sink.when or ("",)):
@@ -94,7 +94,9 @@ def report(
     may_be_object = kind in ("sql", "html", "url") and all(part.text is None for part in (value, *value.items))
     for taint in value.all_taints:
         if taint.origin in _ORIGINS.get(kind, ("request", "argument")) and taint.can_harm(kind):
-            (taint,) = Value((taint,)).mark_uncertain(_find_doubt(frame, kind, taint)).taints
+            if taint.origin == "archive" and is_only_read(node):
+                continue
+            taint = weigh(frame, kind, node, taint)
             is_opaque = may_be_object and taint.uncertainty.endswith(MADE_SAFE)
             steps = (step.node for step in reversed(taint.steps) if run.find_file(step.node) is run.file)
             if site := _find_site(frame, node) or next(steps, None) or run.visited:
@@ -103,21 +105,6 @@ def report(
                 is_callers = taint.prefix or kind in ("sql", "shell", "code")
                 fault = _find_fault(frame, node, argument) if is_callers else (node, argument)
                 run.flows.append(Flow(own_kind, node, *fault, site, sink, taint, blocks, is_opaque, output))
-
-
-def _find_doubt(frame: Frame, kind: str, taint: Taint) -> str:
-    """Why the code around a flow may make it harmless."""
-    if doubt := dict(taint.doubted_for).get(kind):
-        return doubt
-    if kind == "url" and frame.file.project.layout.shared(_screens_connections, suffixes_like(frame.file.path)):
-        return "the project has an HTTP transport that refuses private addresses"
-    is_for_admins = any(_ADMIN.search(decorator.text) for decorator in frame.stack[0].decorators)
-    return "an administrator may be meant to choose it" if kind in ("url", "path") and is_for_admins else ""
-
-
-def _screens_connections(layout: Layout, suffixes: tuple[str, ...]) -> bool:
-    texts = (layout.read(path) or "" for path in layout.search_any(_ADDRESS_TESTS, suffixes) or ())
-    return any(_CONNECTION_HOOK.search(text) for text in texts)
 
 
 def _find_site(frame: Frame, node: n.Node) -> n.Node | None:
@@ -227,7 +214,7 @@ def _as_code(text: Value) -> Value:
 def _select_operands(query: Value) -> Value:
     """The parts of a filter in which an object would be read as an operator. One with `where` is an SQL mapper's."""
     if query.text is not None:
-        return _as_code(query)
+        return _as_code(query).map_taints(lambda taint: taint if taint.prefix else None)
     if ("where",) in query.entries:
         return UNKNOWN
     operands = (value for key, value in query.entries.items() if not (value.shape == "map" or key == ("$where",)))

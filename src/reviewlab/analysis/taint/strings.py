@@ -87,6 +87,13 @@ def _replace(frame: Frame, call: Invocation, value: Value) -> Value:
     return value.sanitise(kinds) if kinds or not is_pattern or "../" in signs else value.mark_uncertain(doubt)
 
 
+def take_last_part(whole: n.Node | None, part: Value) -> Value:
+    """The last part of a text that was split, which cannot hold what it was split at."""
+    is_split = isinstance(whole, n.Call) and "split" in whole.name.lower()
+    signs = (arg.value for arg in whole.children if isinstance(arg, n.Literal)) if whole and is_split else ()
+    return part.sanitise([kind for sign in signs for kind in guards.kinds_safe_without(sign)])
+
+
 def name_result(call: Invocation, value: Value) -> Value:
     """A call's result, with the call's names and what is known of its text."""
     name, text = call.node.name, None

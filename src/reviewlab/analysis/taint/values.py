@@ -24,7 +24,7 @@ _MAX_PATH = 80  # characters of a dotted name
 _MAX_NESTED_PARTS = 12
 
 # Text after which input can no longer choose the site of a URL. A start that the program worked out counts.
-_FIXED_SITE = Pattern(r"\0(?!:?//[^/]*$)|(\w+:|\0:?)?//[^/]+[/?#]|(\w+:)?/[^/\\]|[\w.-]*[?#]|[\w.-]+/(?!/)")
+_FIXED_SITE = Pattern(r"(\0|\s\s)(?!:?//[^/]*$)|(\w+:|\0:?)?//[^/]+[/?#]|(\w+:)?/[^/\\]|[\w.-]*[?#]|[\w.-]+/(?!/)")
 
 Constant = str | int | float | bool | None
 Key = tuple[Constant, ...]
