@@ -9,7 +9,7 @@ from reviewlab.analysis.taint.frame import Frame
 from reviewlab.analysis.taint.values import Taint, Value
 from reviewlab.core.patterns import Pattern
 
-_MAX_UNCERTAIN_STEPS = 7
+_MAX_UNCERTAIN_FILES = 2
 _ADMIN_DECORATOR = Pattern(r"""(?i)^(?!.*["']/).*(admin|superuser|staff)""")
 _ADMIN_FILE = Pattern(r"(?i)admin|settings|setup")
 _ADDRESS_TESTS = ("is_private", "is_global", "IsPrivate", "isPrivate", "isSiteLocalAddress", "unicast", "useAgent")
@@ -33,7 +33,7 @@ def is_only_read(sink: n.Node) -> bool:
 def _find_doubt(frame: Frame, kind: str, sink: n.Node, taint: Taint) -> str:
     if doubt := dict(taint.doubted_for).get(kind):
         return doubt
-    if taint.uncertainty and len(taint.steps) > _MAX_UNCERTAIN_STEPS:
+    if taint.uncertainty and len({frame.run.find_file(step.node) for step in taint.steps}) > _MAX_UNCERTAIN_FILES:
         return "it is long"
     if taint.only == ("html",) and not any(map(_is_repeated, (sink, *(step.node for step in taint.steps)))):
         return "a single answer is mostly the server's own text, where a list is of what users stored"

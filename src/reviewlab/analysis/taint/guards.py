@@ -263,13 +263,8 @@ def _quantifier(frame: Frame, call: n.Call, holds: bool) -> None:
 def _call_predicate(frame: Frame, call: n.Call, holds: bool) -> None:
     """Narrows by what one of the project's functions returns. Any other may check its arguments."""
     callee, models, names = dispatch.resolve(frame, call), frame.run.models, _name_call(frame, call)
-    if (
-        holds
-        and looks_up(call.name)
-        and len(call.args) == 1
-        and frame.evaluate(call.args[0]).taints
-        and not models.sinks.find(names)
-    ):
+    is_known = any(table.find(names) for table in models.known)
+    if holds and looks_up(call.name) and len(call.args) == 1 and frame.evaluate(call.args[0]).taints and not is_known:
         _presume_checked(frame, call, "path")  # it is the key of something that exists
     if callee and interprocedural.can_call(frame, Closure(callee)):
         keywords = {keyword.name: frame.evaluate(keyword.value) for keyword in call.keywords}
@@ -291,7 +286,7 @@ def _call_predicate(frame: Frame, call: n.Call, holds: bool) -> None:
             trust(frame, call.args[0])
     elif call.name in ("IsLocal", "IsAbs") and holds == (call.name == "IsLocal"):
         _clear(frame, next(iter(call.args), call.receiver or call), ["path"] if holds else _SITES * (not call.args))
-    elif not (proves_nothing(call.name) or any(table.find(names) for table in models.known)):
+    elif not (proves_nothing(call.name) or is_known):
         # A variable may hold any call's result, which is then tested only for being there.
         is_stored = isinstance(call.parent, n.Assign) or is_await(call.parent)
         if (
