@@ -52,6 +52,14 @@ def test_a_minified_line_gets_no_minor_findings_and_says_so():
     assert (review_line(1000).findings, "minified" in review_line(1000).files[0].reason) == ((), True)
 
 
+def test_minified_code_does_not_block_for_a_bug():
+    def decide(separator):
+        text = f"function f(e){{{separator.join(['g(1234567);'] * 200)}if(!e)return e.touches}}\n"
+        return reviewlab.review(reviewlab.Change.from_texts({"a.js": (None, text)})).decision
+
+    assert (decide("\n"), decide("")) == ("reject", "approve")
+
+
 def test_a_function_is_not_walked_again_for_each_check_that_it_lost(monkeypatch):
     def count_visits(number):
         def count_walk(node):
@@ -69,3 +77,11 @@ def test_a_function_is_not_walked_again_for_each_check_that_it_lost(monkeypatch)
 
     walk = Node.walk
     assert count_visits(80) < 4.5 * count_visits(20)
+
+
+def test_a_name_that_many_modules_lack_is_one_hint():
+    def list_severities(count):
+        texts = {f"engine{number}.py": (None, "logger.info(1)\n") for number in range(count)}
+        return [finding.severity for finding in reviewlab.review(reviewlab.Change.from_texts(texts)).findings]
+
+    assert (list_severities(2), list_severities(5)) == (["major", "major"], ["minor"])

@@ -39,7 +39,8 @@ def find_broken_references(file: FileSymbols, root: n.Node, is_chosen: Callable[
         if not isinstance(node, n.Name | n.Attribute | n.Keyword) or not is_chosen(node):
             continue
         if isinstance(node, n.Name):
-            if not file.resolve(node) and unbound.is_undefined(node, file):
+            # Syntax with no node of its own, such as a record pattern, may be lowered to a name that is not written.
+            if not file.resolve(node) and node.id in node.text and unbound.is_undefined(node, file):
                 yield Reference("name", node.id, node.line, node=node)
         elif isinstance(found := _resolve_member(node, file), Missing) and found.owner:
             line = node.line if isinstance(node, n.Keyword) else _find_member_line(node)

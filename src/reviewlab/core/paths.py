@@ -29,7 +29,9 @@ _LOCK_FILES = frozenset({
     "Gemfile.lock", "composer.lock", "gradle.lockfile", "packages.lock.json", "flake.lock", "mix.lock",
     "pubspec.lock", "Podfile.lock",
 })  # fmt: skip
-_TEST_FOLDER = Pattern(r"(^|/)(tests?|__tests__|testdata|e2e|src/(it|[\w-]*[tT]est\w*)(?=/(java|kotlin|resources)/))/")
+_TEST_FOLDER = Pattern(
+    r"(^|/)(tests?|__tests__|testdata|(tests?[_-])?e2e|cypress|src/(it|[\w-]*[tT]est\w*)(?=/(java|kotlin|resources)/))/"
+)
 _TEST_NAME = Pattern(
     r"(^|/)(test_[^/]*|tests?|conftest)\.py$|_tests?\.\w+$|\.(test|spec)\.\w+$|[a-z0-9](Tests?|TestCase|IT)\.(java|kt)$"
 )

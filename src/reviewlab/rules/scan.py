@@ -26,11 +26,12 @@ TOO_SLOW = f"the rules needed over {MAX_RULE_SECONDS} s; split it, or list it un
 NO_PARSER = "text rules only: there is no parser for this kind of file"
 LONE_RETURN = "line {} has a lone carriage return, which only some programs take to end it; save with LF or CRLF"
 PARTLY_PARSED = "the parser could not read all of line {}, which is either a mistake or newer syntax than it knows"
-MINIFIED = "minor findings on minified lines are left out"
+MINIFIED = "most findings on minified lines are left out"
 INLINE_CODE = "#inline."  # is in the path that is given to the code of a page
 
 _LONGEST_WRITTEN_LINE = 1000
 _CALLS_IN_A_BUNDLE = 5000
+_CALLS_IN_MINIFIED_CODE = 100
 _CHARACTERS_PER_COLLECTION = 500_000
 
 
@@ -88,6 +89,10 @@ def _scan_file(context: FileContext, rules: Sequence[Rule], scan: Scan) -> None:
     if context.language and (line := next(lone_returns, None)):
         raise Unparsable(LONE_RETURN.format(line))
     rules = [rule for rule in rules if _applies(rule, context)]
+    if _count_minified_calls(context.file) > _CALLS_IN_MINIFIED_CODE:
+        # A minifier's idioms look like faults. Padding a line must not hide a vulnerability, though.
+        rules = [rule for rule in rules if not rule.languages or rule.category == "vulnerability"]
+        scan.limits[context.path] = MINIFIED
     for rule in rules:
         if isinstance(rule, FileRule):
             scan.add_hits(rule.name, _run_rule(rule, context, scan))
@@ -127,9 +132,12 @@ def _explain_unread(context: FileContext) -> str:
 
 def _is_a_bundle(file: FileChange) -> bool:
     """Whether the file is minified JavaScript, whose names change with each build and so cannot be compared."""
-    lines = (file.added if file.new_path else file.removed).values()
-    calls = sum(line.count("(") for line in lines if len(line) > _LONGEST_WRITTEN_LINE)
-    return calls > _CALLS_IN_A_BUNDLE and language_name(file.path) == "JavaScript"
+    return _count_minified_calls(file) > _CALLS_IN_A_BUNDLE
+
+
+def _count_minified_calls(file: FileChange) -> int:
+    lines = (file.added if file.new_path else file.removed).values() if language_name(file.path) == "JavaScript" else ()
+    return sum(line.count("(") for line in lines if len(line) > _LONGEST_WRITTEN_LINE)
 
 
 def _run_rule(rule: FileRule, context: FileContext, scan: Scan) -> Iterator[Hit]:

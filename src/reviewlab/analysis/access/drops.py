@@ -18,6 +18,7 @@ from reviewlab.analysis.access.permissions import to_phrase
 from reviewlab.analysis.access.protections import find_on_callers
 from reviewlab.analysis.access.requirements import Requirement, RequirementReader, spell
 from reviewlab.analysis.compare.alignment import align, list_new_statements
+from reviewlab.analysis.compare.change_index import strip_whitespace
 from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.compare.revision import Revision
 from reviewlab.analysis.symbols.file import FileSymbols
@@ -45,7 +46,20 @@ class Drop(NamedTuple):
         is_only_edit = len(list_new_statements(revision)) <= 1
         if not (value and CALLER.search(value.text) and is_only_edit) or CALLER.search(handler.body.text):
             return False
+        if self._has_moved:
+            return False
         return not _list_privileges(RequirementReader().read_function(handler, revision.comparison.new.symbols))
+
+    @property
+    def _has_moved(self) -> bool:
+        """Whether the change writes the filter again, in another function or file."""
+        comparison, node = self.revision.comparison, self.filter.node
+        # A bare `owner=user` is in many queries, so it counts only with its call.
+        code = strip_whitespace((node if isinstance(node, n.Call) else node.enclosing(n.Call) or node).text)
+        index = comparison.change_index
+        others = (text for path, text in index.added.texts.items() if path not in (comparison.path, *index.tests))
+        old, new = (strip_whitespace(side.document.text).count(code) for side in (comparison.old, comparison.new))
+        return new >= old or any(code in strip_whitespace(text) for text in others)
 
     @property
     def is_handed_on(self) -> bool:

@@ -36,8 +36,8 @@ _THE_CALLER = Pattern(
     r"\b((request|req|self|g|session|state|locals|current|auth|logged in) user|get user( id)? (c|r|ctx)|principal)\b"
 )
 _MARKS_AS_PUBLIC = Pattern(
-    r"(?i)\b((is)?public|permit_?all|allow_?any|(allow_?)?anonymous|(skip|no)_?auth|login_not_required)\b"
-    r"|permission_classes\W+[])]"
+    r"(?i)\b((is)?public|permit_?all|allow_?any|(allow_?)?anonymous|(skip|no)_?auth)\b"
+    r"|(login|auth\w*)_?not_?required|permission_classes\W+[])]"
 )
 _PRECEDES_A_LOGIN = Pattern(
     r"\b(log ?(in|out)|sign ?(in|up|out)|register|registration|web ?hooks?|callback|oauth\d?|oidc|saml|sso|forgot\w*"

@@ -3,6 +3,7 @@
 from reviewlab.analysis.access.permissions import to_phrase
 from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_callee
 from reviewlab.core.patterns import Pattern
 
 WRITES = Pattern(
@@ -28,6 +29,18 @@ def is_work(node: n.Node) -> bool:
     if not isinstance(node, n.Call) or node.is_new or is_logging(node):
         return False
     return not (_is_the_exchange(node.receiver) or _ANSWERS.search(to_phrase(node.name)))
+
+
+def gives_a_fixed_answer(function: n.Function) -> bool:
+    """Whether it uses no argument, and returns a response made of constants after at most loading them."""
+    *steps, last = function.body.statements or [function]
+    names = {name.id for name in function.body.find(n.Name) if not is_callee(name)}
+    loads = (
+        isinstance(step, n.Call) and not step.receiver and "load" in to_phrase(step.name).split() for step in steps
+    )
+    calls = list(last.find(n.Call))
+    is_response = bool(calls) and all(call.name.endswith("Response") for call in calls)
+    return is_response and all(loads) and all(map(str.isupper, names)) and not any(last.find(n.Attribute))
 
 
 def _is_the_exchange(node: n.Node | None) -> bool:

@@ -60,7 +60,9 @@ def _find_failure(new: ImportGraph, old: ImportGraph, routes: list[list[Edge]]) 
     if not (failures := {entry: failure for entry, failure in results.items() if failure}):
         return None
     entry, failure = next(iter(failures.items()))
-    if len(failures) == len(results):
+    # The failure may run through modules off the route, and a start from one of those may load them all.
+    others = sorted({failure.path, *(edge.path for edge in failure.chain)} - members)[:_MAX_ENTRIES]
+    if len(failures) == len(results) and all(Simulation(new, members).start(other) for other in others):
         return blame(entry, failure, "always")
     dependents = sorted(new.list_dependents(routes[0][0].path))
     programs = [one for one in dependents if new.loading.is_program(one, new.project.layout.read(one) or "")]

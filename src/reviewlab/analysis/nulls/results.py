@@ -15,8 +15,9 @@ from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.symbol import Type
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import is_await, is_generator
-from reviewlab.core.patterns import NOTHING
+from reviewlab.core.patterns import NOTHING, Pattern
 
+_OPTIONAL_PATTERN = Pattern(r"""[\w .(]*[/"'`]\^?(\(?(\\.|\[[^]]*\]|[. ])[*?]\)?)+[/"'`]\w*\)?""")
 _MAX_DEPTH = 2  # of functions that only pass a result on
 _MAX_LINES = 40  # of a look-up. A longer function gives null for reasons that its callers mostly rule out
 
@@ -38,7 +39,8 @@ def find_null_result(call: n.Call, file: FileSymbols, position: int | None = Non
         return None
     callee = file.callee(call)
     if not isinstance(callee, FunctionSymbol):
-        return None if position or _reads_a_known_key(call, file) else _look_up(call, callee.external_name, nulls)
+        found = None if position else _look_up(call, callee.external_name, nulls)
+        return found if found and not (_reads_a_known_key(call, file) or _always_matches(call, file)) else None
     target = file.target(call)
     if not target or not target.function or target.is_wrapped or any(one.is_overload for one in callee.signatures[:-1]):
         return None
@@ -68,6 +70,13 @@ def _reads_a_known_key(call: n.Call, file: FileSymbols) -> bool:
     table = file.resolve(call.receiver)
     items = table.value.children if isinstance(table, Variable) and table.value else []
     return any(isinstance(item, n.KeyValue) and item.name.key == call.args[0].key for item in items)
+
+
+def _always_matches(call: n.Call, file: FileSymbols) -> bool:
+    """Whether a call searches for a pattern of which every part is optional."""
+    parts = filter(None, [call.receiver, *call.args[:1]]) if call.name in ("match", "search", "exec") else ()
+    values = (one.value if isinstance(one := file.resolve(part), Variable) else part for part in parts)
+    return any(value and _OPTIONAL_PATTERN.fullmatch(value.text) for value in values)
 
 
 def _summarise(function: n.Function, file: FileSymbols, position: int, depth: int) -> NullResult | None:

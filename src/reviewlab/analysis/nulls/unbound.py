@@ -79,6 +79,9 @@ def _is_set_only_in(function: n.Function, target: n.Node, file: FileSymbols) -> 
     member = file.resolve(target)
     if not isinstance(member, Variable) or not member.owner or not member.owner.is_complete:
         return False
+    # With no base, a class that calls `super()` is a mixin, and the class beside it may set anything.
+    if not member.owner.inherited_member(function.name) and any(one.name == "super" for one in function.find(n.Call)):
+        return False
     is_inside = all(function.offset <= one.source.start_byte < function.end_offset for one in member.bindings)
     return is_inside and member.file is file and not member.owner.inherited_member(member.name)
 

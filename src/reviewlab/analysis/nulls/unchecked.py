@@ -11,7 +11,7 @@ from reviewlab.analysis.cfg.paths import list_paths
 from reviewlab.analysis.languages.nulls import may_fail_on_input, nulls_of
 from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.nulls.results import NullResult, find_null_result, is_nullable_entry
-from reviewlab.analysis.nulls.uses import Use, list_approach, list_statement_calls, list_uses
+from reviewlab.analysis.nulls.uses import Use, list_approach, list_branch_steps, list_statement_calls, list_uses
 from reviewlab.analysis.symbols.declarations import FunctionSymbol
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.project import ProjectSymbols
@@ -78,7 +78,7 @@ def list_precedents(found: UncheckedUse, project: ProjectSymbols) -> Iterator[Un
     """
     name, callee = found.call.name, found.file.callee(found.call)
     is_own = isinstance(callee, FunctionSymbol)
-    paths = project.layout.search(name, suffixes_like(found.file.path)) if is_own else [found.file.path]
+    paths = project.layout.search(name, suffixes_like(found.file.path)) if is_own else None
 
     def is_alike(other: UncheckedUse) -> bool:
         if (other.file.path, other.call.offset) == (found.file.path, found.call.offset):
@@ -87,8 +87,8 @@ def list_precedents(found: UncheckedUse, project: ProjectSymbols) -> Iterator[Un
             return other.file.callee(other.call).qualified_name == callee.qualified_name
         return other.call.callee.key == found.call.callee.key
 
-    folder = posixpath.dirname(found.file.path)
-    nearest = sorted(paths or (), key=lambda path: (path != found.file.path, posixpath.dirname(path) != folder))
+    folder = posixpath.dirname(home := found.file.path)
+    nearest = sorted(paths or [home], key=lambda path: (path != home, posixpath.dirname(path) != folder))
     for file in filter(None, map(project.file, nearest[:_MAX_FILES])):
         for definition in file.document.list_definitions("function"):
             if f"{name}(" in definition.text and isinstance(function := definition.node, n.Function):
@@ -113,7 +113,8 @@ def _follow_tests(use: Use) -> list[n.Call]:
     """The calls that run, on the way to a use, once a test has found its value to be false."""
     tests = {origin.test for origin in use.origins if origin.test}
     approach = list_approach(use) if tests else []
-    return list_statement_calls([step for step in approach if not tests.isdisjoint(use.flow.tests_at(step.node))])
+    steps = [step for step in approach if not tests.isdisjoint(use.flow.tests_at(step.node))]
+    return list_statement_calls(steps + [step for one in use.origins for step in list_branch_steps(one, approach)])
 
 
 def _follow_error(use: Use, origin: Step | None, result: NullResult) -> list[n.Call] | None:

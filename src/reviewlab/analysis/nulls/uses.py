@@ -225,7 +225,8 @@ def _find_null_branch(use: Use, origins: list[Step]) -> NullUse | None:
         doomed = [step for step in approach if origin in nulls.list_origins(use.path, step) and _is_null(use, step)]
         # A test takes effect after its step, which may lead straight to a join.
         if (doomed or (origin.test and origin in approach)) and not any(map(ends_a_case_analysis, doomed)):
-            return NullUse(use, _locate(origin), "branch", list_statement_calls(doomed))
+            calls = list_statement_calls([*doomed, *list_branch_steps(origin, approach)])
+            return NullUse(use, _locate(origin), "branch", calls)
     return NullUse(use, _locate(origins[0]), "branch") if _follows_a_failed_start(use, approach) else None
 
 
@@ -267,6 +268,14 @@ def list_approach(use: Use) -> list[Step]:
                 seen.add(source)
                 approach.append(source)
     return approach
+
+
+def list_branch_steps(origin: Step, steps: list[Step]) -> list[Step]:
+    """The steps of a branch that this test is one way into. After `!a || b`, none is known to follow `!a`."""
+    branch = origin.node.enclosing(n.If) if origin.test else None
+    if not branch or not isinstance(branch.condition, n.Operation) or branch.condition.op != "or":
+        return []
+    return [step for step in steps if branch.then in step.node.ancestors()]
 
 
 def list_statement_calls(steps: list[Step]) -> list[n.Call]:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from reviewlab.analysis.syntax.lowering import Source, field_text, parts, text
-from reviewlab.analysis.types.modules import Modules
+from reviewlab.analysis.types.modules import Modules, list_imports
 from reviewlab.analysis.types.places import (
     PythonFile,
     find_binder,
@@ -20,7 +20,7 @@ _EMPTY_BASES = {"object", "ABC", "Generic", "Protocol"}
 
 
 class ClassDefinition(NamedTuple):
-    """A class, with the last name of each base."""
+    """A class, with the last name of each base, and an empty name if one is from outside the project."""
 
     name: str
     bases: list[str]
@@ -78,10 +78,20 @@ class Members:
         header = rf"\bclass(?= +(?:\w+[^:\n(]*\([^:]{{0,500}}?)?\b(?:{'|'.join(names)})\b)"
         sources = ((path, found) for path in self._modules.search(names) for found in self.open(path).search(header))
         return [
-            ClassDefinition(field_text(source, "name"), _list_bases(source), path, source)
+            ClassDefinition(field_text(source, "name"), self._list_bases(source, path), path, source)
             for path, source in sources
             if source.type == "class_definition"
         ]
+
+    def _list_bases(self, definition: Source, path: str) -> list[str]:
+        bases = [one for one in parts(definition.child_by_field_name("superclasses")) if one.type != "keyword_argument"]
+        # A library's class often has a namesake in the project, as in `class SMTP(smtplib.SMTP)`.
+        roots = {re.split(r"\W", text(base))[0] for base in bases if get_last_name(base) not in _EMPTY_BASES}
+        is_foreign = any(
+            roots.intersection(one.names or one.module.split(".")) and self._modules.find_stem(one.module, path) is None
+            for one in (list_imports(self.open(path).text) if roots else ())
+        )
+        return [*map(get_last_name, bases), *[""] * is_foreign]
 
     def _find_family(self, name: str) -> Family:
         ancestors, has_foreign_base = self._list_ancestors({name})
@@ -91,7 +101,7 @@ class Members:
             descendants += (found for found in self._list_classes(frozenset(names)) if names & set(found.bases))
             names = {found.name for found in descendants} - seen
             seen = seen | names
-        known = seen | {word for found in ancestors for word in (found.name, *found.bases)}
+        known = seen | {word for found in ancestors for word in (found.name, *found.bases) if word}
         partners, is_open = self._list_ancestors({base for found in descendants for base in found.bases} - known)
         return Family(ancestors, descendants + partners, is_open or bool(names), has_foreign_base)
 
@@ -100,15 +110,11 @@ class Members:
         classes: list[ClassDefinition] = []
         seen: set[str] = set()
         while names := names - seen - _EMPTY_BASES:
-            classes += (found for found in self._list_classes(frozenset(names - {""})) if found.name in names)
+            named = self._list_classes(frozenset(names - {""})) if any(names) else []
+            classes += (found for found in named if found.name in names)
             seen |= names
             names = {base for found in classes for base in found.bases}
         return classes, bool(seen - {found.name for found in classes})
-
-
-def _list_bases(definition: Source) -> list[str]:
-    bases = parts(definition.child_by_field_name("superclasses"))
-    return [get_last_name(base) for base in bases if base.type != "keyword_argument"]
 
 
 def _find_owner(use: Source) -> str | None:

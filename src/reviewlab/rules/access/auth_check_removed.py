@@ -80,7 +80,11 @@ def _list_successors(loss: AccessLoss) -> list[n.Node]:
 
 def _is_certain(candidate: "Replacements") -> bool:
     """Whether it did nothing but refuse users, and code that it protected now runs for them."""
+    from reviewlab.analysis.access.operations import gives_a_fixed_answer
+
     loss = candidate.loss
+    if gives_a_fixed_answer(loss.revision.after):
+        return False
     if candidate.lesser or (not loss.code and not is_attached(loss.node) and _is_rewritten(loss)):
         return False
     is_mostly_new = 2 * len(loss.revision.lost_nodes) > len(loss.revision.old_nodes)
@@ -155,6 +159,11 @@ RULE = FileRule(
             -@login_required  <- critical
              def create_report():
                  return save(request.json)
+        """}),
+        Example({"views.py": """
+            -@login_required  <- minor
+             def script(request):
+                 return HttpResponse(SCRIPT, content_type="text/javascript")
         """}),
         Example({"views.py": """
             -@admin_required  <- critical

@@ -85,6 +85,15 @@ RULE = FileRule(
             +  await prisma.note.deleteMany({ where: { id: req.params.id } });  <- critical
              }
         """}),
+        Example({"notes.py": """
+             def count(request):
+            -    return Note.objects.filter(owner=request.user).count()
+            +    return Note.objects.filter().count()  <- minor
+            +def count_own(request):
+            +    return Note.objects.filter(
+            +        owner=request.user
+            +    ).count()
+        """}),
         Example({"Notes.java": """
              class Notes {
                  Note load(long id, long tenantId) {

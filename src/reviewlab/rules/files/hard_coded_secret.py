@@ -20,11 +20,13 @@ from reviewlab.rules.rule import FileContext, FileRule, Hit
 
 _SAMPLE_PATH = Pattern(
     r"(?i)(^|[/._-])(docs?|docs_src|fixtures?|locales?|i18n|mocks?|sample|template)([/._-]|$)|\.example"
-    r"|(^|/)(README|METADATA|PKG-INFO)$"
+    r"|(^|/)(README|METADATA|PKG-INFO)$|(^|/)(langs?|languages|intl|l10n|translations?)/.*\.(json|ya?ml|properties)$"
+    r"|\.env\.(test|ci|e2e)"
 )
+_TEST_SETUP_PATH = Pattern(r"(?i)(^|[/._-])(tests?|testing|e2e)[/._-]|/ci\.py$")
 _DEVELOPMENT_PATH = Pattern(
-    r"(?i)(^|[/._-])(seeds?|e2e|tests?|benchmarks?|demo|debug|examples?|dev|devcontainer|compose|workflows|contrib)"
-    r"([/._-]|$)"
+    r"(?i)(^|[/._-])(seeds?|e2e|tests?|benchmarks?|demo|debug|examples?|dev|devcontainer|compose|workflows|contrib"
+    r"|cypress|Makefile)([/._-]|$)"
 )
 _LOCAL_URL = Pattern(r"@(localhost|127\.0\.0\.1|[\w-]+[:/\"']|[\w.]*example\.)")
 # A name and its value as two strings: XML attributes, a Kubernetes variable, a setter, PHP's `define`.
@@ -43,6 +45,7 @@ _CLIENT_CONFIG = Pattern(
 )
 _MADE_UP = Pattern(r"(?i)abcdef|123456|0{8}|x{6}|[-_](test|fake|mock)|dummy|example|invalid|secret")
 _LONGEST_WRITTEN_LINE = 1000
+_KEY_HEADER = "-----BEGIN " + "PRIVATE KEY-----"
 _NAMES_ANOTHER = frozenset({"existing", "pull", "tls", "cert", "certificate", "external", "from", "credentials"})
 
 
@@ -52,6 +55,7 @@ class _Credential(NamedTuple):
     line: str
     path: str
     is_in_sample: bool
+    is_in_test: bool
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -76,6 +80,9 @@ def check(context: FileContext) -> Iterator[Hit]:
         at = bisect_right(starts, secret.start) - 1
         value, line = text[secret.start : secret.end], numbers[at]
         if secret.kind == "a private key":
+            # After a header with no key, long names in the code look like its lines.
+            if not re.search(r"[\d+/]", value):
+                continue
             is_continuation, last_key_line = line - last_key_line <= 1, line
             if is_continuation:
                 continue
@@ -83,19 +90,21 @@ def check(context: FileContext) -> Iterator[Hit]:
             continue
         if not secret.certain and _looks_generated(value) and any(value in text for text in removed):
             continue
+        is_throwaway = is_sample or _TEST_SETUP_PATH.search(context.path) is not None
         if secret.certain:
-            # Test suites keep throwaway keys for TLS. A provider's token is live wherever it stands.
-            is_throwaway = is_sample and secret.kind == "a private key"
+            # A provider's token is live wherever it stands.
+            is_throwaway &= secret.kind == "a private key"
             severity: Severity = "minor" if is_throwaway else "critical"
         elif _looks_real(secret, value, text, context.path):
-            severity = "critical" if _looks_generated(value) else "minor"
+            severity = "critical" if _looks_generated(value) and (is_sample or not is_throwaway) else "minor"
         else:
             continue
         title = f"A credential is hard-coded: {secret.kind}"
         if _is_for_clients(secret, lines[at], context.path, in_config=is_client_config(line)):
             severity, title = "minor", "A client-side key is hard-coded: restrict its use"
         is_example = is_sample or _is_in_documentation(context, line)
-        exemption = find_exemption(_EXEMPTIONS, _Credential(value, secret, lines[at], context.path, is_example))
+        credential = _Credential(value, secret, lines[at], context.path, is_example, context.is_test)
+        exemption = find_exemption(_EXEMPTIONS, credential)
         seen.add("" if exemption else value)
         yield Hit(context.path, "new", line, line, title, identity=value, severity=severity, exemption=exemption)
 
@@ -142,7 +151,7 @@ def _looks_real(secret: Secret, value: str, text: str, path: str) -> bool:
     is_quoted = text[secret.start - 1] in "\"'`" or "`" not in secret.kind
     if not is_quoted and is_source(path) and suffix(path) not in ("sh", "bash"):
         return False
-    if len(value) < 6 or not value.isascii() or re.search(r"[\s\\\[(]|://|^[./~$%]|\.\w{2,4}$", value):
+    if len(value) < 6 or not value.isascii() or re.search(r"[\s\\\[(]|://|^[./~$%]|\.\w{2,4}$|^0{16,}$", value):
         return False
     own_words, name_words = set(split_words(value)), set(split_words(secret.kind))
     # In Kubernetes and Helm, `existingSecret: orders-db` names a Secret.
@@ -184,6 +193,12 @@ _EXEMPTIONS: list[Exemption[_Credential]] = [
         "it is in a test, a sample or a document, and has the form of no provider's keys",
         lambda credential: credential.is_in_sample and not credential.secret.certain,
         Example({"docs/settings.py": '+DB_PASSWORD = "' + 'tulip-47-Harbour"'}),
+    ),
+    Exemption(
+        "test-key",
+        "it is a private key among tests, which keep throwaway ones for TLS and signatures",
+        lambda credential: credential.is_in_test and credential.secret.kind == "a private key",
+        Example({"tests/tls.pem": f"+{_KEY_HEADER}\n+" + "k7Qw2mZp9Lx4Vb8Rt3Ny6Hd1" * 2}),
     ),
     Exemption(
         "development-password",
@@ -238,6 +253,9 @@ RULE = FileRule(
         ),
         Example({"api.js": '+/**\n+ * connect({token: "' + 'k7Qw2mZp9Lx4Vb8Rt3Ny6Hd1"})\n+ */'}),
         Example({"a.py": '-log_in("' + 'k7Qw2mZp9Lx4Vb8Rt3Ny6")', "b.py": '+TOKEN = "' + 'k7Qw2mZp9Lx4Vb8Rt3Ny6"'}),
+        Example({"pem.py": f'+HEADER = "{_KEY_HEADER}"\n+def rejectsAnyTextThatDoesNotStartWithTheHeaderAbove(): ...'}),
+        Example({"lang/de.json": '+{"password": "Kennwort"}', "store.toml": '+rpc_secret = "' + "0" * 32 + '"'}),
+        Example({".env.test": "+CRON_SECRET=" + "k7Qw2mZp9Lx4Vb8Rt3Ny6Hd1"}),
         Example({"lexer.py": ' import re\n+END_TOKEN = "</block>"'}),
     ],
 )

@@ -53,12 +53,18 @@ def _is_abstract_in_name_only(fault: "NewFault") -> bool:
 
 
 def _sets_attributes_by_name(fault: "NewFault") -> bool:
-    if fault.kind != "attribute" or fault.is_of_builtins:
+    if fault.is_of_builtins:
+        return False
+    holder = fault.module.rpartition(".")[2] or fault.owner
+    patches = rf"\bsetattr\(\s*[\w.]*{holder}(Class\(\))?{_BY_NAME}"
+    if any(re.search(patches, content) for content in fault.modules.search(["setattr"]).values()):
+        return True
+    if fault.module:
         return False
     family = fault.members.find_family(fault.owner)
     for found in (*family.ancestors, *family.descendants):
-        holder = found.source.parent
-        decorators = [text(part) for part in holder.named_children if part.type == "decorator"] if holder else []
+        outer = found.source.parent
+        decorators = [text(part) for part in outer.named_children if part.type == "decorator"] if outer else []
         has_metaclass = re.search(r"metaclass=(?!(abc\.)?ABCMeta)", field_text(found.source, "superclasses"))
         if has_metaclass or re.search(_SETS_BY_NAME, text(found.source)):
             return True
@@ -68,6 +74,19 @@ def _sets_attributes_by_name(fault: "NewFault") -> bool:
     texts = [fault.file.text, *(fault.members.open(found.path).text for found in family.ancestors)]
     outside = rf"\bsetattr\((?!self\b)({names}){_BY_NAME}"
     return any(re.search(outside, content) for content in texts)
+
+
+def _may_be_transformed(fault: "NewFault") -> bool:
+    """Whether an operand is given in the body of a class that is built by unread code, as an enum or a model is."""
+    for origin in (origin for origin in fault.origins if origin.type == "attribute"):
+        holder = get_last_name(origin.child_by_field_name("object")) or fault.enclosing_class
+        family = fault.members.find_family(fault.enclosing_class if holder in ("self", "cls") else holder)
+        is_built = family.has_foreign_base or any("metaclass=" in text(found.source) for found in family.ancestors)
+        names = {found.name for found in family.ancestors if is_built and found.name != fault.owner}
+        places = (one.source.parent for one in fault.members.list_bindings(get_last_name(origin)) if one.owner in names)
+        if any(place and place.type == "assignment" for place in places):
+            return True
+    return False
 
 
 def _is_assigned_from_outside(fault: "NewFault") -> bool:
@@ -173,11 +192,17 @@ MIXIN: Exemption["NewFault"] = Exemption(
 )
 DYNAMIC_ATTRIBUTES: Exemption["NewFault"] = Exemption(
     "dynamic-attributes",
-    "the class gets attributes as it runs, through `setattr`, `__dict__`, a decorator or a metaclass",
+    "the class or module gets attributes as it runs, through `setattr`, `__dict__`, a decorator or a metaclass",
     _sets_attributes_by_name,
     new_file(
         "app.py", *_ORDER, "        return self.kind", "    def load(self, row):", "        vars(self).update(row)"
     ),
+)
+TRANSFORMED: Exemption["NewFault"] = Exemption(
+    "transformed-by-its-class",
+    "a metaclass, or a base class from outside the project, may replace what the class's body assigns",
+    _may_be_transformed,
+    new_file("app.py", "import orm", "class Size(orm.Choices):", "    BIG = 1, 2", "Size.BIG.label", "Size.BIG + 1"),
 )
 ASSIGNED_FROM_OUTSIDE: Exemption["NewFault"] = Exemption(
     "assigned-from-outside",

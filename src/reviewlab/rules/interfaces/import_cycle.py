@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from reviewlab.core.finding import Evidence
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
+from reviewlab.rules.repeats import merge_repeats
 from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule, quote
 
 if TYPE_CHECKING:
@@ -35,10 +36,13 @@ def check(importers: list[_Importer], context: ProjectContext) -> Iterator[Hit]:
     families = {family for _, family in importers}
     graphs = {family: (ImportGraph(new, family), ImportGraph(old, family)) for family in families}
     reported: set[str] = set()
+    hits = []
     for path, family in importers[:_MAX_FILES]:
         if path not in reported and (cycle := find_broken_cycle(*graphs[family], path)):
             reported |= {edge.path for edge in cycle.route}
-            yield _build_hit(cycle, new.layout)
+            hits.append(_build_hit(cycle, new.layout))
+    # Cycles that fail for one name have one cause.
+    yield from merge_repeats(hits, lambda hit: hit.title if hit.consequence else hit.path)
 
 
 def _build_hit(cycle: "BrokenCycle", layout: "Layout") -> Hit:

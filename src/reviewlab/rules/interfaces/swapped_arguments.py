@@ -12,6 +12,7 @@ from reviewlab.core.text import split_words
 from reviewlab.rules.example import Example, new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.interfaces._new_calls import check_new_calls, cite_signature, find_name_line
+from reviewlab.rules.repeats import merge_repeats
 from reviewlab.rules.rule import FileRule, Hit, quote, replace_node
 
 if TYPE_CHECKING:
@@ -228,7 +229,7 @@ RULE = FileRule(
     advice="Pass them in the order of the parameters.",
     confidence=0.8,
     cwe=683,
-    check=lambda context: check_new_calls(context, _check_call),
+    check=lambda context: merge_repeats(check_new_calls(context, _check_call), lambda hit: repr(hit.evidence)),
     exemptions=_EXEMPTIONS,
     bad=[
         Example({

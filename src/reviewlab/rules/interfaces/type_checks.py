@@ -42,9 +42,14 @@ def _judge_attribute(fault: "NewFault") -> _Verdict:
     evidence = [Evidence("the class", found.path, line := first_line(found.source), line) for found in classes[:1]]
     # A library's class may have subclasses that we cannot see, and an assignment from outside may be to this.
     is_closed = bool(classes) and all(binding.owner for binding in fault.members.list_bindings(fault.name))
+    # A base class may be one part of an object whose other parts are put together where we do not look.
+    if is_closed and fault.classes == ["Self"] and fault.is_known_attribute:
+        is_closed = not fault.members.find_family(fault.owner).descendants
     # Whether a stream gives text or bytes hangs on flags that ty may not follow.
     is_plain = fault.is_of_builtins and not fault.is_declared and fault.name not in ("decode", "encode")
     is_plain &= fault.owner != "Exception"
+    # A descriptor or a decorator may turn a stored value into one of the project's classes that has the name.
+    is_plain &= not (any(one.type == "attribute" for one in fault.origins) and fault.members.list_bindings(fault.name))
     is_certain = (is_plain or is_closed) and not fault.is_partly_known
     is_certain &= not (fault.is_declared and fault.is_known_attribute)
     subject = f"The bases of {quote(fault.owner)} have" if "<super" in fault.types[0] else f"{quote(fault.owner)} has"
@@ -188,6 +193,7 @@ MISSING_ATTRIBUTE = _make_rule(
         dynamics.SUBCLASS,
         dynamics.MIXIN,
         dynamics.DYNAMIC_ATTRIBUTES,
+        dynamics.TRANSFORMED,
         dynamics.ASSIGNED_FROM_OUTSIDE,
         dynamics.FIRST_VALUE,
         dynamics.ANNOTATION,
@@ -224,6 +230,14 @@ MISSING_ATTRIBUTE = _make_rule(
         Example({**_DATES, "shop/__init__.py": "dates = eval(input())", "a.py": " import shop\n+shop.dates.years()"}),
         Example({"old.py": ' import os\n print "Python 2"\n+os.tmpnam()'}),
         new_file("app.py", "from orm import Model", "class Order(Model):", "    def tag(self):", "        self.save()"),
+        new_file(
+            "app.py",
+            "import ftplib",
+            "class Loud:",
+            "    def greet(self): return self.welcome",
+            "class FTP(Loud, ftplib.FTP): ...",
+        ),
+        Example({"log.py": "import logging\nsetattr(logging, input(), 5)", "a.py": "+import logging\n+logging.TRACE"}),
     ],
 )
 
@@ -274,7 +288,7 @@ WRONG_ARGUMENTS = _make_rule(
 UNSUPPORTED_OPERATION = _make_rule(
     ["operation"],
     _judge_operation,
-    [*guards.GUARDS, dynamics.FIRST_VALUE, dynamics.ANNOTATION],
+    [*guards.GUARDS, dynamics.TRANSFORMED, dynamics.FIRST_VALUE, dynamics.ANNOTATION],
     name="unsupported-operation",
     summary="A value is called, iterated, unpacked, indexed or combined in a way that its type does not allow.",
     reason="Python raises an error, most often `TypeError`, as soon as this line runs.",

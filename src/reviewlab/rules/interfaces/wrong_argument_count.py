@@ -45,8 +45,7 @@ def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
     if _is_checked(nearest, call, version) or any(_fails_without(parameter, nearest) for parameter in missing):
         yield hit
     else:
-        consequence = "The function computes with `undefined`." if missing else "The function ignores the rest."
-        yield replace(hit, severity="minor", consequence=consequence)
+        yield replace(hit, severity="minor", consequence="The function computes with `undefined`.")
 
 
 def _check_untyped_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
@@ -107,10 +106,7 @@ def _rejects(signature: "Signature", call: n.Call, version: ParsedFile) -> bool:
         # TypeScript lets a call leave out a parameter whose type may be `void`.
         types = (signature.file.parse_type(one.type, one).text or one.type for one in arguments.missing)
         return bool(arguments.surplus) or any("void" not in map(str.strip, type_.split("|")) for type_ in types)
-    if function and arguments.surplus:
-        # A method may be a stub for subclasses that take more.
-        is_overridable = signature.symbol and signature.symbol.owner and not call.is_new
-        return bool(function.body.statements) and not is_overridable and "arguments" not in function.text
+    # Surplus arguments are ignored, and nearly always harmless.
     return any(_fails_without(one, signature) or _is_only_computed_with(one) for one in arguments.missing)
 
 
@@ -199,7 +195,7 @@ RULE = FileRule(
         Example({"mail.js": """
              function greet(text, user) { return text + user.name; }
             +greet("Hello");  <- major
-            +greet("Hello", guest, "!");  <- minor
+            +greet("Hello", guest, "!");
         """}),
         new_file("tax.js", "const addTax = (cents, rate) => cents * rate;", "addTax(1);  <- minor", "addTax(2);"),
     ],

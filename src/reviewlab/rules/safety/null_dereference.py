@@ -90,8 +90,19 @@ def _is_defensive(found: "NullUse") -> bool:
     return isinstance(negation.parent, n.Operation) and (found.kind == "late" or is_required)
 
 
+def _is_a_context(found: "NullUse") -> bool:
+    stores = found.use.flow.definitions_of(found.use.operand) if found.kind == "late" else []
+    return any(n.last_name(store.value) == "useContext" for store in stores)
+
+
 _EXEMPTIONS: list[Exemption["NullUse"]] = [
     *NULL_EXEMPTIONS,
+    Exemption(
+        "provided-context",
+        "the value is a React context, whose test only tells a developer that its provider is missing",
+        _is_a_context,
+        new_file("a.js", "function f() {", "  const form = useContext(Form)", "  g(form.id)", "  if (!form) h()", "}"),
+    ),
     Exemption(
         "only-defensive",
         "only one part of a longer test doubts a parameter that callers must give",
@@ -189,6 +200,7 @@ RULE = FileRule(
     ],
     near_misses=[
         Example({"tags.py": "+def label(tags=None):\n+    return len(tags)\n+label([])"}),
+        new_file("a.js", "function f(user) {", "  if (!user || user.isGuest) redirect('/')", "  return user.id", "}"),
         Example({"count.go": "+package count\n+func first() int { var counts map[int]int; return counts[0] }"}),
         Example({"Names.java": """
              class Names {

@@ -1,6 +1,7 @@
 """The rule `nullable-result-unchecked`."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.checks import is_logging
@@ -16,7 +17,8 @@ from reviewlab.rules.safety._null_exemptions import NULL_EXEMPTIONS
 if TYPE_CHECKING:
     from reviewlab.analysis.nulls.unchecked import UncheckedUse
 
-_GETTER = Pattern(r"[gG]et[A-Z]")
+_HABIT = 2  # other unchecked uses, where the change wrote them too
+_GETTER = Pattern(r"_?[gG]et[A-Z_]")
 _OBJECT_ID = Pattern(r"(?!.*\b(params|query|body|args|input|data|payload|action|event|request)\.).+\.(id|pk)")
 
 
@@ -88,12 +90,19 @@ def _is_customary(candidate: tuple["UncheckedUse", FileContext]) -> bool:
     from reviewlab.analysis.nulls.unchecked import list_precedents
 
     found, context = candidate
-    precedents = list_precedents(found, context.old.symbols.project)
-    return not found.result.needs_error and any(not find_exemption(EXEMPTIONS, one) for one in precedents)
+
+    def has_precedents(version: ParsedFile, count: int) -> bool:
+        others = (one for one in list_precedents(found, version.symbols.project) if not find_exemption(EXEMPTIONS, one))
+        return len(list(islice(others, count))) == count
+
+    if found.result.needs_error:
+        return False
+    return has_precedents(context.old, 1) or bool(found.result.node and has_precedents(context.new, _HABIT))
 
 
 def _reads_a_property(found: "UncheckedUse") -> bool:
-    return bool(found.result.node and found.call.receiver and not found.call.args and _GETTER.match(found.call.name))
+    call, result = found.call, found.result
+    return bool(result.node and not (result.needs_error or call.args or call.keywords) and _GETTER.match(call.name))
 
 
 def _reloads_an_object(found: "UncheckedUse") -> bool:
@@ -268,6 +277,12 @@ RULE = FileRule(
         ),
     ],
     near_misses=[
+        new_file("a.js", "const LEAD = /^[ \\t]*/", "function indent(text) { return text.match(LEAD)[0].length }"),
+        new_file("a.js", "const getUser = () => signedIn ? user : null", "show(getUser().age)"),
+        new_file(
+            "a.js", "const top = (all) => all.size ? all[0] : null",
+            *(f"function {name}(rows) {{ return top(rows).{name} }}" for name in ("age", "town", "job")),
+        ),
         new_file("a.js", "function list(criteria) { return Label.find(criteria).sort('id') }"),
         new_file("a.js", "const trim = (text) => text ? text.trim() : null", "show(trim(name).length)"),
         new_file("a.go", "package a", "func host() string {", "\tu, _ := url.Parse(home)", "\treturn u.Host", "}"),

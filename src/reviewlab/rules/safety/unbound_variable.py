@@ -166,6 +166,7 @@ RULE = FileRule(
             "        self.path = path",
         ),
         new_file("app.py", *_CART, "        self.load()", "        self.path = path", "    path = None"),
+        new_file("app.py", *_CART, "        super().__init__(path)", "        self.path = self.path or path"),
         new_file(*_in_function("if order.is_paid: tag = 1", "print(order)", "if order.is_paid: return tag")),
         new_file(*_in_function("for row in order:", "    if row.note: note = row.note", "return note")),
         new_file(*_in_function("try:", "    page = order.load()", "    page.check()", "except OSError: print(page)")),

@@ -39,7 +39,8 @@ def _misses_parameter(store: n.Assign, version: ParsedFile) -> bool:
 
 def _overwrites(second: n.Assign, first: n.Assign) -> bool:
     target = second.target
-    if first.target.key != target.key or (first.op, second.op) != ("=", "=") or second.type or not second.value:
+    is_same = first.target.key == target.key and make_exact_key(first.target) == make_exact_key(target)
+    if not is_same or (first.op, second.op) != ("=", "=") or second.type or not second.value:
         return False
     root = next(target.find(n.Name), None)
     # Any use of the object may read the member, or depend on it.
@@ -96,6 +97,7 @@ RULE = FileRule(
     near_misses=[
         new_file("box.py", "def fit(box, size):", "    box.width = size.width", "    box.width = box.clamp()"),
         new_file("box.py", "def fit(box, size):", "    box.width = None", "    box.width = size.width"),
+        new_file("box.py", "def fit(grid):", "    grid[0, 1] = 5", "    grid[0, 2] = 6"),
         new_file("box.py", "class Box:", "    unit = unit"),
         new_file(
             "box.js",

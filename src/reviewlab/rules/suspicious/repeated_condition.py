@@ -86,7 +86,7 @@ def _find_settling_test(node: n.Node, wanted: bool, flow: "Flow", version: Parse
         if other == form and (test.outcome == was_positive) != (wanted == is_positive):
             names = zip(test.node.find(n.Name), node.find(n.Name), strict=True)
             is_shadowed = (version.symbols.resolve(one) != version.symbols.resolve(two) for one, two in names)
-            if not _may_change(test, node, flow) and not any(is_shadowed):
+            if not _may_change(test, node, flow, version) and not any(is_shadowed):
                 return test.node
     return None
 
@@ -119,12 +119,16 @@ def _has_effect(node: n.Node) -> bool:
     return isinstance(node, n.Call | n.Assign | n.With)
 
 
-def _may_change(test: "Test", second: n.Node, flow: "Flow") -> bool:
+def _may_change(test: "Test", second: n.Node, flow: "Flow", version: ParsedFile) -> bool:
     """Whether something on a path between the two tests may change what they read."""
     from reviewlab.analysis.cfg.graph import find_reachable
+    from reviewlab.analysis.symbols.declarations import Variable
 
     names = {name.id for name in second.find(n.Name)} - flow.language.semantics.builtins - {"len"}
-    is_private = names <= flow.private - {"self"}
+    # A field or a global may share its name with a local of another block.
+    symbols = map(version.symbols.resolve, second.find(n.Name))
+    is_shared = any(isinstance(one, Variable) and not one.is_local for one in symbols)
+    is_private = names <= flow.private - {"self"} and not is_shared
     # Only the truth of a variable, or what is inside it, can change with no assignment to it.
     is_comparison = isinstance(second, n.Operation) and second.op not in ("in", "not in")
     if is_private and is_comparison and all(isinstance(operand, n.Name | n.Literal) for operand in second.children):
@@ -191,6 +195,15 @@ RULE = FileRule(
         new_file("job.py", "def run(jobs):", "    if jobs: return", "    fill(jobs)", "    if jobs: return"),
         new_file("job.py", "def run(a, b):", "    if a: return", "    if a or b: return"),
         new_file("job.js", "function run(a) {", "  if (a === null) return", "  if (a == null) return", "}"),
+        new_file(
+            "Pool.java",
+            "class Pool { static Link link; static void start() {",
+            "    if (link != null) return;",
+            "    LOCK.lock();",
+            "    if (link != null) return;",
+            "    try (Link link = open()) { link.ping(); }",
+            "} }",
+        ),
         new_method("void fit()", "if (box != null) return;", "synchronized (this) { if (box != null) return; }"),
     ],
 )

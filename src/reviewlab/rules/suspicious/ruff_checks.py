@@ -19,6 +19,9 @@ from reviewlab.rules.ruff import SYNTAX_ERROR, Lint
 from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule
 from reviewlab.rules.suspicious._declared_names import DeclaredNames
 
+_MODULES_OF_A_HOST = 5
+_IMPORTS = r"(?m)^[ \t]*(import|from) [\w., ]*\b({})\b"
+_LOGGERS = "loguru|structlog|logbook"
 _PYTHON_2_NAMES = Pattern(
     r"`(unicode|basestring|long|xrange|unichr|raw_input|reduce|file|cmp|reload|execfile|buffer|_)`"
 )
@@ -102,7 +105,9 @@ def _is_slip(candidate: _Candidate) -> bool:
 
 
 def _may_be_another_logger(candidate: _Candidate) -> bool:
-    if not candidate.has_code("PLE1205", "PLE1206") or candidate.mentions(r"\blogging\b"):
+    # A file that uses another library may still import `logging`, to quiet a dependency.
+    is_standard = candidate.mentions(_IMPORTS.format("logging")) and not candidate.mentions(_IMPORTS.format(_LOGGERS))
+    if not candidate.has_code("PLE1205", "PLE1206") or is_standard:
         return False
     row = candidate.diagnostic["location"]["row"]
     return not re.search(r"%[sdr]\b", "".join(candidate.lines[row - 1 : row + 1]))
@@ -181,8 +186,13 @@ def _make_rule(
 
     def check(_: list[None], context: ProjectContext) -> Iterator[Hit]:
         # A broken test shows all its faults when it runs, so one finding is enough.
-        tests = context.change_index.tests
-        return merge_repeats(find(context), lambda hit: "" if hit.path in tests else f"{hit.path} {hit.identity}")
+        tests, hits = context.change_index.tests, list(find(context))
+        # A name that many modules use and none defines is most likely put there by what loads them.
+        counts = Counter(hit.title for hit in hits if "F821" in codes and hit.path not in tests)
+        common = {title for title, count in counts.items() if count >= _MODULES_OF_A_HOST}
+        yield from merge_repeats(replace(hit, severity="minor") for hit in hits if hit.title in common)
+        rest = (hit for hit in hits if hit.title not in common)
+        yield from merge_repeats(rest, lambda hit: "" if hit.path in tests else f"{hit.path} {hit.identity}")
 
     def find(context: ProjectContext) -> Iterator[Hit]:
         declared = DeclaredNames(context.project)
@@ -228,9 +238,9 @@ _QUOTED_ANNOTATION: Exemption[_Candidate] = Exemption(
 )
 _OTHER_LOGGER: Exemption[_Candidate] = Exemption(
     "not-a-standard-logger",
-    "the file does not use `logging`, nor the message `%`, and another logger may format it in another way",
+    "the logger may not be `logging`'s, the message has no `%`, and another logger may format it in another way",
     _may_be_another_logger,
-    new_file("app.py", "import logs", "logger = logs.open()", 'logger.info("Sent {}", 3)'),
+    new_file("app.py", "import logging", "import loguru", "logger = loguru.logger.bind()", 'logger.info("Sent {}", 3)'),
 )
 _NOTEBOOK_AWAIT: Exemption[_Candidate] = Exemption(
     "top-level-await",

@@ -25,7 +25,7 @@ _HOST_NAMES = """
     sessionStorage setImmediate showDirectoryPicker showOpenFilePicker showSaveFilePicker skipWaiting speechSynthesis
     stop top trustedTypes unescape visualViewport
 """
-_HOST = frozenset(_HOST_NAMES.split())
+_HOST = frozenset([*_HOST_NAMES.split(), "await", "async", "yield"])  # the grammar may read `await (...)` as a call
 _HOST_CLASSES = (
     r"(?:HTML|SVG|DOM|CSS|IDB|RTC|XML|Web|Media|Audio|Text|File|Image|Abort|Performance|Readable|Writable)\w*"
     r"|\w*(?:Event|Observer|Stream|Array|Worker|Channel|Exception|(?:Syntax|Reference|URI|Eval|Aggregate)Error)"
@@ -37,7 +37,8 @@ _MODULE = Pattern(r"(?m)^(import|export)\b|\brequire\(|\bmodule\.exports\b")
 _STRICT = Pattern(r"(?m)^(import|export)\b|use strict")
 _NODE_MODULES = ("fs", "path", "os", "url", "util", "http", "https", "zlib", "assert", "stream")
 _AUTO_IMPORTS = r'"(nuxt|nitropack|wxt|zx|unplugin-auto-import|unimport|meteor[\w-]*)"\s*:'
-_GLOBAL_SETTINGS = ("html", "json", "yml", "yaml", "ejs", "hbs", "php")
+_PAGES = "html htm ejs hbs handlebars mustache pug njk liquid php twig erb jsp ftl vm tmpl tpl gohtml jinja jinja2 j2"
+_GLOBAL_SETTINGS = ("json", "yml", "yaml", *_PAGES.split())
 
 
 class JavaScript(Unbound):
