@@ -105,6 +105,11 @@ RULE = ProjectRule(
             "shop/cards.py": "from . import base\nclass Card(base.Payment): pass",
         }),
         Example({
+            "shop/links/__init__.py": "+from .client import fetch  <- minor",
+            "shop/links/client.py": "from shop.links import client\nimport shop.fields\ndef fetch(): pass",
+            "shop/fields.py": "from shop.links import fetch",
+        }),
+        Example({
             "go.mod": "module example.test/shop",
             "orders/orders.go": 'package orders\nimport "example.test/shop/users"',
             "users/users.go": ' package users\n+import "example.test/shop/orders"  <- major',
