@@ -134,7 +134,7 @@ _EXEMPTIONS: list[Exemption[_Overrun]] = [
         "a match that is not empty has all of its pattern's groups",
         _holds_groups,
         new_file(
-            "a.js", "function tag(text) {", "  const hit = TAG.exec(text)", "  if (hit.length > 0) use(hit[1])", "}"
+            "a.js", "function tag(text) {", "  const hit = TAG.exec(text)", "  if (hit.length > 0) hit[1].trim()", "}"
         ),
     ),
     Exemption(
