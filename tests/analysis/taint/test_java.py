@@ -79,3 +79,21 @@ def test_the_scriptlets_of_a_page_are_read():
     findings = run({"find.jsp": (None, page)}).findings
 
     assert [(one.rule, one.start_line) for one in findings] == [(SQL, 4), ("cross-site-scripting", 5)]
+
+
+@pytest.mark.parametrize(
+    ("method", "expected"),
+    [
+        ("@PUT void save(byte[] body) { SerializationUtils.deserialize(body); }", "unsafe-deserialisation"),
+        ("@GET void find(@Context String user) { s.executeQuery(user); }", ""),
+        ("@GetMapping void find(String name) { s.executeQuery(name); }", SQL),
+        ("@GetMapping void find(Principal user) { s.executeQuery(user.getName()); }", ""),
+        ("@GetMapping void find(@RequestBody Form form) { s.executeQuery(form.getName()); }", SQL),
+        ('@GetMapping void find(@RequestBody Form form) { s.executeQuery("" + form.getCount()); }', ""),
+        ('@GetMapping void find(String name) { client.sql("SELECT a FROM t WHERE b = " + name); }', SQL),
+    ],
+)
+def test_each_framework_has_its_own_inputs(method, expected):
+    form = "@Data class Form { String name; int count; }"
+
+    assert verdict(f"import jakarta.ws.rs.*;\n{form}\nclass Shop {{\n{method}\n}}\n") == expected

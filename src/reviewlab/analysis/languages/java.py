@@ -192,6 +192,7 @@ _REQUEST_SIGNS = (
     "RequestHeader", "RequestBody", "RequestPart", "CookieValue", "ModelAttribute", "QueryParam", "PathParam",
     "FormParam", "HeaderParam", "CookieParam", "Mapping", "ServerRequest", "ServerHttpRequest", "HttpExchange",
     "DataFetchingEnvironment", "@Argument", "@InputArgument", "ZipEntry", "JarEntry", "ArchiveEntry", "getNextEntry",
+    ".ws.rs.", "ServerSocket",
 )  # fmt: skip
 
 _SERVER_WORDS = (

@@ -36,6 +36,7 @@ def apply_to_elements(frame: Frame, call: Invocation) -> Value | None:
     if not callback:
         return _apply_unread(frame, subject, call.args[at]) if name in _MAPPING and subject.all_taints else None
     given = [call.args[-1] if len(call.args) > 1 else UNKNOWN, element] if name == "reduce" else [element]
+    given = [UNKNOWN, element] if "jQuery.each" in call.names else given
     inner = interprocedural.run(frame, call._replace(args=given, keywords={}, is_callback=True), callback)
     if name in _SELECTING:
         result = _select(inner, element)

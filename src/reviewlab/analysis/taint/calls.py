@@ -3,6 +3,7 @@
 from functools import partial, reduce
 
 from reviewlab.analysis.symbols.classes import ClassSymbol
+from reviewlab.analysis.symbols.declarations import Variable
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.taint import (
     access_paths,
@@ -80,7 +81,10 @@ def _resolve_names(frame: Frame, call: Invocation) -> Invocation:
     """The call with all its names. Where input is at stake, the symbol layer may know the receiver's type."""
     names, models = call.names, frame.run.models
     if not call.receiver.taints and any(value.all_taints for value in call.inputs):
-        names += models.expand(spell(known)) if (known := frame.file.callee(call.node).external_name) else ()
+        callee = frame.file.callee(call.node)
+        names += models.expand(spell(callee.external_name)) if callee.external_name else ()
+        if isinstance(callee, Variable) and isinstance(callee.value, n.Call):  # as in `run = promisify(exec)`
+            names += access_paths.evaluate_binding(frame, callee, callee.bindings[0], call.node).names
     return call._replace(names=models.add_aliases((*models.aliases.find([f"{call.node.name}()"]), *names)))
 
 

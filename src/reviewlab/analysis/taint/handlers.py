@@ -15,7 +15,6 @@ from reviewlab.analysis.taint.values import UNKNOWN, Value, constant, make_sourc
 from reviewlab.core.patterns import Pattern
 
 _HASHES_PASSWORDS = Pattern(r"(?i)(hash|digest|encode|encrypt)_?pass|pass(word)?_?(hash|digest)")
-_REQUEST = Source(())
 _HTML = Pattern(r"(?i)(response_class|produces)\W[^)]*html")
 
 
@@ -96,7 +95,7 @@ def _read_input(frame: Frame, parameter: n.Parameter, handler: Handler | None) -
         return types.restrict(parameter, make_input(sources[0], parameter, note))
     if not (handler and handler.inputs) or (handler.injected and re.search(handler.injected, parameter.text)):
         return None
-    value = make_input(_REQUEST, parameter, note)
+    value = make_input(Source((), is_structured="dict" in parameter.type.lower()), parameter, note)
     name = re.escape(parameter.name)
     if place := re.search(
         rf"\(\?P<{name}>(.{{0,30}})|<(?:(\w+)(?:\(.*?\))?:)?{name}>|\{{{name}(:.*?)?\}}", _read_route(frame)

@@ -31,11 +31,13 @@ _KINDS = {
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    if not (mentions(context, _SIGNS) and _may_build(context.shared(join_changed_code))):
+    # Such a module's functions go by any name that they are imported under.
+    runs_commands = mentions(context, ("child_process", "shelljs"))
+    if not (runs_commands or (mentions(context, _SIGNS) and _may_build(context.shared(join_changed_code)))):
         return
     from reviewlab.rules.security._introduced import find_own_flows
 
-    for flow, _ in find_own_flows(context, "argument", _may_build):
+    for flow, _ in find_own_flows(context, "argument", bool if runs_commands else _may_build):
         if flow.kind in _KINDS and isinstance(call := flow.node, n.Call) and _is_interpolated(flow, call):
             (cwe, how, danger), source = _KINDS[flow.kind], flow.taint.source
             value = quote(source.name if isinstance(source, n.Parameter) else source)
