@@ -34,6 +34,12 @@ _HANDS_ON = {"next", "Next", "ServeHTTP", "doFilter", "call_next", "get_response
 _VERDICT_HOOKS = ("preHandle", "canActivate")
 _IS_MIDDLEWARE = Pattern(r"\b(middleware|requires?|required|only|guard)\b")
 _ASKS_IF_SENT = Pattern(r"headersSent|writableEnded|\.sent\b|IsAborted|Written|isCommitted|_finished")
+_IN_A_BROWSER = Pattern(
+    r"""from ["'](p?react|vue|svelte|solid-js|@angular/)|\bwindow\.(location|open)\b|\b(local|session)Storage\."""
+    r"|\bdocument\.(getElementById|querySelector)|\bclassName="
+)
+_REQUESTS = {"req", "_req", "request", "ctx", "reply"}
+_REDIRECTS = Pattern(r"(send|\w*Response\w*)?_?[rR]edirect")
 
 
 class OpenRefusal(NamedTuple):
@@ -49,7 +55,7 @@ def find_open_refusals(function: n.Function, file: FileSymbols) -> Iterator[Open
     for block in function.find(n.Block):
         branch, holder = block.parent, block.enclosing(n.Function)
         refusal = next(filter(_refuses, block.statements), None) if isinstance(branch, n.If | n.Handler) else None
-        if not (branch and holder and refusal):
+        if not (branch and holder and refusal and _is_on_a_server(refusal, file)):
             continue
         if _needs_abort(holder) and _aborts_nothing(block, file):
             yield OpenRefusal(branch, refusal, None, True)
@@ -61,6 +67,16 @@ def find_open_refusals(function: n.Function, file: FileSymbols) -> Iterator[Open
                 yield OpenRefusal(
                     branch, refusal, works[0], _is_harmful(works[0]) and not _fails_first(branch, works[0])
                 )
+
+
+def _is_on_a_server(refusal: n.Node, file: FileSymbols) -> bool:
+    """False of a client, which only reacts to a refusal that the server has enforced."""
+    functions = (one for one in refusal.ancestors() if isinstance(one, n.Function))
+    parameters = {name for function in functions for name in function.parameter_names}
+    if parameters & _REQUESTS or any(one.text in parameters & {"w", "c", "res"} for one in refusal.find(n.Name)):
+        return True
+    is_an_answer = _names_the_status(refusal) or any(_REDIRECTS.fullmatch(one.name) for one in refusal.find(n.Call))
+    return is_an_answer and not _IN_A_BROWSER.search(file.document.text)
 
 
 def _is_harmful(work: n.Node) -> bool:

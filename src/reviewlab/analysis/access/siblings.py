@@ -16,6 +16,7 @@ from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import index_by
+from reviewlab.core.paths import is_test
 from reviewlab.core.patterns import Pattern
 
 _MIN_SIBLINGS = 2
@@ -46,8 +47,23 @@ class Gap(NamedTuple):
         if isinstance(node, n.Function):
             ways = protections.find_on_callers(reader.refuel(), self.comparison, node, file)
             found += [one.requirement for way in ways for one in way] if all(ways) else []
+        elif isinstance(node, n.Class):
+            wrapped = list(self._list_wrapped_routes(reader.refuel(), node.name))
+            found += [guard.requirement for guards in wrapped for guard in guards] if all(wrapped) else []
         needs_more = self.guard.requirement.kind == "privilege"
         return any(one.kind == "privilege" if needs_more else one.kind != "csrf" for one in found)
+
+    def _list_wrapped_routes(self, reader: RequirementReader, name: str) -> Iterator[list[Guard]]:
+        """The checks around each use of a class of views, as in `login_required(Notes.as_view())`."""
+        own = self.endpoint.file
+        paths = own.project.layout.search(name, suffixes_like(own.path)) or []
+        routing = [path for path in paths if not is_test(path) and ".as_view(" in (own.project.layout.read(path) or "")]
+        for file in filter(None, map(own.project.file, routing[:_MAX_FILES])):
+            tables = (one.node for one in file.document.outline if name in one.text)
+            for call in (call for table in tables for call in table.find(n.Call)):
+                if call.name == "as_view" and n.last_name(call.receiver) == name:
+                    wrappers = (one.callee for one in call.ancestors() if isinstance(one, n.Call))
+                    yield [guard for one in wrappers for guard in read_attached(reader, one, file)]
 
     def _list_installed(self, reader: RequirementReader) -> Iterator[Requirement]:
         own, route = self.endpoint.file, self.endpoint.route

@@ -90,6 +90,18 @@ def is_needless(loss: Loss) -> bool:
     return any(loss.edit.new.term(owner) in loss.subjects for owner in owners)
 
 
+def is_returned_directly(loss: Loss) -> bool:
+    """Whether the test only handed a call's error to the caller, and the function now returns that call."""
+    holder, tested = loss.check.holder, loss.check.tested
+    leaving = find_exit(holder.then) if isinstance(holder, n.If) else None
+    if not (isinstance(leaving, n.Jump) and leaving.value and leaving.value.key == tested.key):
+        return False
+    earlier = (one for one in loss.revision.had(n.Assign) if one.target.key == tested.key)
+    last = max((one for one in earlier if one.offset < tested.offset), key=lambda one: one.offset, default=None)
+    returned = {jump.value.key for jump in loss.revision.gained(n.Jump) if isinstance(jump.value, n.Call)}
+    return bool(last and last.value and last.value.key in returned)
+
+
 def has_another_contract(loss: Loss) -> bool:
     """Whether the function now gives another type, or is handed the tested value inside another parameter."""
     before, after, check = loss.revision.before, loss.revision.after, loss.check

@@ -52,6 +52,12 @@ def _add_view(*lines: str) -> Example:
     return Example({"views.py": "".join(views) + "\n".join(f"+{line}" for line in lines)})
 
 
+def _add_class_view(wrapper: str, marker: str = "") -> Example:
+    views = "".join(f" class {name}(LoginRequiredMixin, ListView):\n     model = {name}\n" for name in ("Tag", "Pin"))
+    urls = f'from views import Notes\nurlpatterns = [path("notes/", {wrapper}(Notes.as_view()))]'
+    return Example({"views.py": f"{views}+class Notes(ListView):{marker}\n+    model = Note", "urls.py": urls})
+
+
 _EXEMPTIONS: list[Exemption["Gap"]] = [
     Exemption(
         "public-by-nature",
@@ -107,6 +113,8 @@ RULE = FileRule(
              router.post("/notes", requireAuth, create);
             +router.delete("/notes/:id", remove);  <- minor
         """}),
+        _add_class_view("never_cache", "  <- minor"),
     ],
+    near_misses=[_add_class_view("login_required")],
     exemptions=_EXEMPTIONS,
 )  # fmt: skip

@@ -69,6 +69,21 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        Example({"Notes.jsx": """
+            +import { useState } from "react";
+            +async function drop(id) {
+            +  const answer = await api.drop(id);
+            +  if (answer.status === 401) setStatus(401);
+            +  cache.delete(id);
+            +}
+        """}),
+        Example({"sync.js": """
+            +function leaveAndRedirect(page) { history.push(page); }
+            +async function drop(id) {
+            +  try { await api.drop(id); } catch (error) { leaveAndRedirect("/login"); }
+            +  cache.delete(id);
+            +}
+        """}),
         Example({"views.py": "+def drop(user):\n+    if not user.is_admin:\n+        abort(403)\n+    notes.clear()"}),
     ],
 )  # fmt: skip

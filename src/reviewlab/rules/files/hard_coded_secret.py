@@ -21,11 +21,11 @@ from reviewlab.rules.rule import FileContext, FileRule, Hit
 _SAMPLE_PATH = Pattern(
     r"(?i)(^|[/._-])(docs?|docs_src|fixtures?|locales?|i18n|mocks?|sample|template)([/._-]|$)|\.example"
     r"|(^|/)(README|METADATA|PKG-INFO)$|(^|/)(langs?|languages|intl|l10n|translations?)/.*\.(json|ya?ml|properties)$"
-    r"|\.env\.(test|ci|e2e)"
+    r"|(^|/)(langs?|l10n|translations?)/[a-z]{2}([_-][a-z]{2,4})?[./]|\.env\.(test|ci|e2e)|/ci\.py$"
+    r"|(^|[/._-])(tests?|testing|e2e|seeds?|seeders?)[/._-]|(^|/)\.(vscode|idea|run|dredd)/"
 )
-_TEST_SETUP_PATH = Pattern(r"(?i)(^|[/._-])(tests?|testing|e2e)[/._-]|/ci\.py$")
 _DEVELOPMENT_PATH = Pattern(
-    r"(?i)(^|[/._-])(seeds?|e2e|tests?|benchmarks?|demo|debug|examples?|dev|devcontainer|compose|workflows|contrib"
+    r"(?i)(^|[/._-])(benchmarks?|demo|debug|examples?|dev|devcontainer|compose|workflows|contrib"
     r"|cypress|Makefile)([/._-]|$)"
 )
 _LOCAL_URL = Pattern(r"@(localhost|127\.0\.0\.1|[\w-]+[:/\"']|[\w.]*example\.)")
@@ -44,6 +44,11 @@ _CLIENT_CONFIG = Pattern(
     r"|maps/embed|geo\.API_KEY|google_?maps|docsearch|indexName"
 )
 _MADE_UP = Pattern(r"(?i)abcdef|123456|0{8}|x{6}|[-_](test|fake|mock)|dummy|example|invalid|secret")
+_REPEATS = Pattern(r"(?i)((?!(.)\2)[a-z]{3,12})[\d_-]?\1[\d_-]?\1")
+_HASH = Pattern(r"(?i)\{\w+\}.{20}|(pbkdf2|argon2|[bs]crypt|sha\d|md5)[\w:-]*\$")
+_HOLDS_HASHES = Pattern(r"(?i)hash|digest|sha-?\d|md5|<column\b|\binsert\b")
+# With no space, `#` may start a macro or a private field, and `//` a registry's name.
+_COMMENT = Pattern(r"\s*((#+|//+|--|;)\s|<!--(?!.*-->\s*\S))")
 _LONGEST_WRITTEN_LINE = 1000
 _KEY_HEADER = "-----BEGIN " + "PRIVATE KEY-----"
 _NAMES_ANOTHER = frozenset({"existing", "pull", "tls", "cert", "certificate", "external", "from", "credentials"})
@@ -90,19 +95,13 @@ def check(context: FileContext) -> Iterator[Hit]:
             continue
         if not secret.certain and _looks_generated(value) and any(value in text for text in removed):
             continue
-        is_throwaway = is_sample or _TEST_SETUP_PATH.search(context.path) is not None
-        if secret.certain:
-            # A provider's token is live wherever it stands.
-            is_throwaway &= secret.kind == "a private key"
-            severity: Severity = "minor" if is_throwaway else "critical"
-        elif _looks_real(secret, value, text, context.path):
-            severity = "critical" if _looks_generated(value) and (is_sample or not is_throwaway) else "minor"
-        else:
+        if not (secret.certain or _looks_real(secret, value, text, context.path)):
             continue
+        is_example = is_sample or bool(_COMMENT.match(lines[at])) or _is_in_documentation(context, line)
+        severity: Severity = "critical" if (secret.certain or _looks_generated(value)) and not is_example else "minor"
         title = f"A credential is hard-coded: {secret.kind}"
         if _is_for_clients(secret, lines[at], context.path, in_config=is_client_config(line)):
             severity, title = "minor", "A client-side key is hard-coded: restrict its use"
-        is_example = is_sample or _is_in_documentation(context, line)
         credential = _Credential(value, secret, lines[at], context.path, is_example, context.is_test)
         exemption = find_exemption(_EXEMPTIONS, credential)
         seen.add("" if exemption else value)
@@ -110,7 +109,7 @@ def check(context: FileContext) -> Iterator[Hit]:
 
 
 def _is_in_documentation(context: FileContext, line: int) -> bool:
-    """Whether a line is in a docstring or a doc comment. A plain comment may be real code that was switched off."""
+    """Whether a line is in a docstring or a doc comment."""
     if not context.language:
         return False
     if context.file.added[line].lstrip().startswith("* "):
@@ -176,6 +175,11 @@ def _is_for_development(credential: _Credential) -> bool:
     return is_simple and not is_deployed and bool(_DEVELOPMENT_PATH.search(credential.path))
 
 
+def _is_a_hash(credential: _Credential) -> bool:
+    is_digest = "pass" in credential.secret.kind.lower() and re.fullmatch(r"[a-fA-F\d]{32,128}", credential.value)
+    return bool(_HASH.match(credential.value) or (is_digest and _HOLDS_HASHES.search(credential.line)))
+
+
 def _is_in_a_recorded_page(credential: _Credential) -> bool:
     is_page = len(credential.line) > _LONGEST_WRITTEN_LINE or "<script" in credential.line
     return credential.is_in_sample and "Google" in credential.secret.kind and is_page
@@ -190,9 +194,21 @@ _EXEMPTIONS: list[Exemption[_Credential]] = [
     ),
     Exemption(
         "sample-credential",
-        "it is in a test, a sample or a document, and has the form of no provider's keys",
+        "it is in a test, seed data, a sample, a comment or a document, and has the form of no provider's keys",
         lambda credential: credential.is_in_sample and not credential.secret.certain,
         Example({"docs/settings.py": '+DB_PASSWORD = "' + 'tulip-47-Harbour"'}),
+    ),
+    Exemption(
+        "password-hash",
+        "it is a password's hash, with which nobody can sign in",
+        _is_a_hash,
+        Example({"users.xml": '+<column name="password" value="' + '9f3c1a7e5b2d8046c9e1f7a3b5d20c84"/>'}),
+    ),
+    Exemption(
+        "repeated-word",
+        "it repeats a word where a real one is random",
+        lambda credential: _REPEATS.search(credential.value),
+        Example({"app.py": '+TOKEN = "gh' + "p_" + "token" * 7 + '"'}),
     ),
     Exemption(
         "test-key",
@@ -202,7 +218,7 @@ _EXEMPTIONS: list[Exemption[_Credential]] = [
     ),
     Exemption(
         "development-password",
-        "it is a simple value in seed data, or in the set-up for development or CI",
+        "it is a simple value in the set-up for development or CI",
         _is_for_development,
         Example({"compose.dev.yaml": "+DB_PASSWORD: " + "tulip-47-Harbour"}),
     ),

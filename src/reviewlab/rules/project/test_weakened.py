@@ -14,6 +14,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule, describe, quote
+from reviewlab.rules.stated_intent import PURPOSE
 
 _ASSERTS = Pattern(r"(^|\.)(assert|expect|verify|raises)|^(assert|require)\.|^t\.(Error|Fatal)")
 _LOOSE = Pattern(
@@ -32,6 +33,7 @@ class Weakening(NamedTuple):
     calls: set[tuple[str, str]]
     is_deletion: bool
     is_about_wording: bool = False
+    is_whole_test: bool = False
 
 
 class NewCheck(NamedTuple):
@@ -56,6 +58,7 @@ class _Candidate(NamedTuple):
     weakening: Weakening
     covered: list[ChangedCode]
     checked_anew: set[str]
+    is_explained: bool
 
 
 def collect(context: FileContext) -> Iterator[Fact]:
@@ -100,7 +103,7 @@ def _collect_tests(context: FileContext) -> Iterator[Weakening | NewCheck]:
         checks = _list_assertions(old)
         if checks and "test" in f"{old.name} {old.text[:40]}".lower() and not _has_moved(context, checks[0]):
             hit = Hit(context.path, "old", old.line, old.line, f"The test {quote(old.name)} was deleted", old.name)
-            yield Weakening(hit, _list_calls(context.old, old), is_deletion=True)
+            yield Weakening(hit, _list_calls(context.old, old), is_deletion=True, is_whole_test=True)
 
 
 def _find_test(node: n.Node) -> n.Node:
@@ -201,18 +204,30 @@ def _find_skips(revision: Revision) -> Iterator[tuple[Hit, n.Node]]:
 def check(facts: list[Fact], context: ProjectContext) -> Iterator[Hit]:
     changed = group_by((fact for fact in facts if isinstance(fact, ChangedCode)), lambda code: code.name)
     checked_anew = {name for fact in facts if isinstance(fact, NewCheck) for name in fact.calls}
+    blocks = context.policy.rules.get(RULE.name) in ("major", "critical")
+    is_explained = not blocks and bool(PURPOSE.applies(context))
     for fact in (fact for fact in facts if isinstance(fact, Weakening)):
         calls = sorted(fact.calls)
         covered = [code for name, path in calls for code in changed.get(name, ()) if path in ("", code.path)]
         if kept := next((code for code in covered if code.line), None):
             evidence = Evidence("the same change alters a function that it calls", kept.path, kept.line, kept.line)
-            exemption = find_exemption(_EXEMPTIONS, _Candidate(fact, covered, checked_anew))
+            exemption = find_exemption(_EXEMPTIONS, _Candidate(fact, covered, checked_anew, is_explained))
             yield replace(fact.hit, evidence=(evidence,), exemption=exemption)
 
 
 _CHANGED_CODE = {"prices.py": " def total(items):\n-    return round(sum(items), 2)\n+    return sum(items)"}
 
 _EXEMPTIONS: tuple[Exemption[_Candidate], ...] = (
+    Exemption(
+        PURPOSE.name,
+        PURPOSE.why,
+        lambda found: found.weakening.is_whole_test and found.is_explained,
+        Example(_CHANGED_CODE | {"test_prices.py": """
+             import prices
+            -def test_cents():
+            -    assert total([0.125]) == 0.12
+        """}, title="Keep fractions of a cent"),
+    ),
     Exemption(
         "went-with-its-code",
         "the change also removes code that the test ran",
@@ -253,7 +268,7 @@ _EXEMPTIONS: tuple[Exemption[_Candidate], ...] = (
     ),
 )  # fmt: skip
 
-RULE = ProjectRule(
+RULE: ProjectRule[Fact] = ProjectRule(
     name="test-weakened",
     summary="An assertion was deleted, loosened or skipped beside a change to a function that the test calls.",
     reason="If the change broke what the test checked, no test now catches it.",
@@ -269,7 +284,7 @@ RULE = ProjectRule(
              def test_total():
                  assert total([1, 2]) == 3
             -    assert total([0.1, 0.2]) == 0.3  <- minor
-        """}),
+        """}, title="Keep fractions of a cent"),
         Example(_CHANGED_CODE | {"test_prices.py": """
              def test_total():
             -    assert total([0.1, 0.2]) == 0.3

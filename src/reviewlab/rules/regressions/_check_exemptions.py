@@ -30,6 +30,25 @@ LOSS_EXEMPTIONS: list[Exemption["Loss"]] = [
         """}),
     ),
     Exemption(
+        "returned-directly",
+        "the error that it passed on is now returned directly",
+        _ask("intent:is_returned_directly"),
+        Example({"page.go": """
+             package web
+             func show(w Writer) error {
+            -    page := load(1)
+            +    page := load(2)
+            -    err := write(w, page)
+            -    if err != nil {
+            -        return err
+            -    }
+                 w.SetType("text/html")
+            -    return nil
+            +    return write(w, page)
+             }
+        """}),
+    ),
+    Exemption(
         "tested-another-way",
         "a new test of the same value stands in its place",
         _ask("rechecks:is_tested_another_way"),

@@ -13,9 +13,13 @@ from reviewlab.analysis.syntax.queries import is_await, list_returned
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, replace_node
+from reviewlab.rules.stated_intent import PURPOSE
 
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.project import ProjectSymbols
+
+_COLLECTIONS = {"Set", "Map", "WeakSet", "WeakMap", "Array", "[]"}
+_PLAIN_METHODS = {"add", "set", "delete", "clear", "has", "push"}  # `get` and `pop` may give a stored promise
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -57,6 +61,10 @@ def _is_synchronous(removal: Removal) -> bool:
     if isinstance(call, n.Call) and (target := file.target(call)):
         was_async = any(old.is_async for old in removal.revision.comparison.old.symbols.signatures(_find_call(removal)))
         return not target.is_async and (was_async or not _may_return_a_promise(target.function))
+    if isinstance(call, n.Call) and call.receiver and call.name in _PLAIN_METHODS:
+        holder = file.type_of(call.receiver)
+        if (holder.symbol.external_name or holder.text.partition("<")[0]) in _COLLECTIONS:
+            return True
     # The receiver's type is unknown, so a function of this name that the change makes synchronous may be the callee.
     name, old = n.last_name(call), removal.revision.comparison.old.symbols
     return _count_async(file.project, name) < _count_async(old.project, name)
@@ -135,7 +143,7 @@ RULE = FileRule(
     advice="Await it again, or hand it to something that does.",
     confidence=0.7,
     languages=("Python", "JavaScript", "TypeScript"),
-    exemptions=_EXEMPTIONS,
+    exemptions=(*_EXEMPTIONS, PURPOSE),
     check=check,
     bad=[
         Example({"orders.py": """
@@ -162,6 +170,15 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        Example({"hub.ts": """
+             class Hub {
+               private plugins: Set<Plugin>;
+               async load(plugin: Plugin) {
+            -    await this.plugins.add(plugin);
+            +    this.plugins.add(plugin);
+               }
+             }
+        """}),
         Example({"orders.js": """
              async function place(order) {
             -  return await store.save(order);

@@ -21,7 +21,7 @@ from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._removal_exemptions import HANDED_OVER
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
-from reviewlab.rules.stated_intent import EXACT_INTENT
+from reviewlab.rules.stated_intent import STATED_INTENT
 
 _LOCKS = Pattern(r"(?i)(?<![a-z])r?lock|(?-i:Lock)|mutex|semaphore|atomic|transaction|synchroni[sz]ed")
 _THREAD_SAFE = Pattern(r"Concurrent|Atomic|CopyOnWrite|Blocking|ThreadLocal|LongAdder|atomic\.|sync\.Map|Queue\(")
@@ -99,13 +99,27 @@ def _is_locked_by_callers(removal: Removal) -> bool:
 
 def _has_safe_state(removal: Removal) -> bool:
     """Whether the change gives something that the code uses a type that is safe to share."""
-    revision = removal.revision
-    used = (node for statement in _list_guarded(removal.old) for node in statement.walk() if n.dotted(node))
+    revision, guarded = removal.revision, _list_guarded(removal.old)
+    if len(guarded) == 1 and _is_one_volatile_access(in_new(revision, revision.counterpart(guarded[0]))):
+        return True
+    used = (node for statement in guarded for node in statement.walk() if n.dotted(node))
     kept = (node for node in used if revision.new_keys[node.key])
     return any(
         _is_thread_safe(in_new(revision, revision.counterpart(old))) and not _is_thread_safe(in_old(revision, old))
         for old in kept
     )
+
+
+def _is_one_volatile_access(site: Site) -> bool:
+    """Whether a statement only returns a `volatile` field or sets it to a constant. `total++` still needs the lock."""
+    from reviewlab.analysis.symbols.declarations import Variable
+
+    node = site.node
+    field = node.value if isinstance(node, n.Jump) else None
+    if isinstance(node, n.Assign) and isinstance(node.value, n.Literal) and node.text.split()[1:2] == ["="]:
+        field = node.target
+    symbol = site.file.resolve(field) if field and n.dotted(field) else None
+    return isinstance(symbol, Variable) and "volatile" in symbol.file.document.lines[symbol.line - 1].split()
 
 
 def _is_thread_safe(site: Site) -> bool:
@@ -186,7 +200,7 @@ RULE = FileRule(
     reason="Two threads or tasks can now be in this code at once, and overwrite each other's work.",
     advice="Take the lock again, unless the state is no longer shared.",
     cwe=362,
-    exemptions=(*_EXEMPTIONS, *EXACT_INTENT),
+    exemptions=(*_EXEMPTIONS, *STATED_INTENT),
     check=check,
     bad=[
         Example({"stock.py": """
@@ -209,6 +223,8 @@ RULE = FileRule(
         """}),
         Example({"Counter.java": """
              class Counter {
+            -    int total;
+            +    volatile int total;
             -    synchronized void add() { total++; }  <- minor
             +    void add() { total++; }
              }
@@ -234,6 +250,16 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        Example({"Pump.java": """
+             class Pump {
+            -    private boolean running;
+            +    private volatile boolean running;
+                 boolean isRunning() {
+            -        synchronized (lock) { return running; }
+            +        return running;
+                 }
+             }
+        """}),
         Example({"counter.py": """
              def add(counter):
             -    with counter.lock:
