@@ -61,6 +61,11 @@ JAVA = "src/main/java/shop"
         +    return sum + count + other.total + discount  <- major
         +}
     """},
+    host_global_with_a_namesake={"icon.ts": "export const Infinity = 8;", "cap.ts": "+export const cap = Infinity;"},
+    class_not_imported={"till.ts": "export class Till {}", "shop.ts": "+export const a = new Till();  <- minor"},
+    java_class_in_a_librarys_package={
+        "src/org/widgets/Patch.java": "package org.widgets;\npublic class Patch {}",
+        "src/com/shop/Cart.java": "+package com.shop;\n+import org.widgets.Sheet;\n+class Cart { Sheet sheet; }"},
     go_generated={**GO_MOD, "kind.go": "package shop\n//go:generate stringer -type=Kind\ntype Kind int",
                   "name.go": "+package shop\n+func name(kind Kind) string { return kind.String() + names[0] }"},
     go_package_with_another_name={**GO_MOD, "load.go": """
@@ -123,7 +128,7 @@ JAVA = "src/main/java/shop"
         +import type { Account } from "./model";  <- major
         +export function show(user: User, done: (text: string) => void) {
         +  done(user.email);  <- major
-        +  done(new Team());  <- major
+        +  done(new Team());  <- minor
         +  return user.name + Role.Owner;  <- major
         +}
     """},

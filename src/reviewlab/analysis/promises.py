@@ -107,7 +107,10 @@ class PromiseUses:
                 kind = _BY_OPERATOR.get(op, "kept")
             case n.If() | n.Loop() | n.Conditional() | n.Assert() if parent.condition is node:
                 kind = "tested"
-            case n.Operation(op="and" | "or" | "??") if parent.operands[-1] is not node:
+            # After an optional call, `??` is for the call that is not made.
+            case n.Operation(op="and" | "or" | "??" as op) if parent.operands[-1] is not node and (
+                op != "??" or "?." not in node.text
+            ):
                 kind = "tested"
             case n.Operation(op="and" | "or" | "??") | n.Conditional() | n.Cast(type=""):
                 return self.classify(parent)

@@ -84,6 +84,9 @@ def _find_value_uses(code: str) -> dict[str, int]:
     return {found[found.lastindex or 0]: found.start() for found in re.finditer(uses, code)}
 
 
+# An `index` deeper down only gathers its folder's exports.
+_JAVASCRIPT_ENTRY = r"((^|(^|/)src/)index|(^|/)(main|app|server|cli))\.\w+$"
+
 LOADING = {
     "python": Loading(
         _list_python,
@@ -95,7 +98,7 @@ LOADING = {
     "go": Loading(_list_go, forbids_cycles=True),
     "javascript": Loading(
         _list_javascript,
-        lambda path, code: code.startswith("#!") or re.search(r"(^|/)(index|main|app|server|cli)\.\w+$", path),
+        lambda path, code: code.startswith("#!") or re.search(_JAVASCRIPT_ENTRY, path),
         early_name="undefined",
     ),
 }

@@ -204,10 +204,24 @@ def _may_select_nothing(call: n.Call) -> bool:
     return is_filtered and function is not None and any(name.id in inputs for name in function.body.find(n.Name))
 
 
-def _selects_rows(call: n.Call) -> bool:
-    return not _ONE_ROW.search(call.text)
+def _selects_by_input(call: n.Call) -> bool:
+    """Whether a query depends on the caller's values. Any other is mostly for a row that is known to be there."""
+    queries = (query for query in call.find(n.Call) if not _ONE_ROW.search(call.text))
+    keys = (key for query in queries for key in (*query.args, *query.keywords))
+    return not _list_parameters(call).isdisjoint(name.id for key in keys for name in key.find(n.Name))
 
 
+def _finds_by_input(call: n.Call) -> bool:
+    """Whether the key is a parameter or a request's. A constant or an object's own list mostly has all the keys."""
+    if not call.receiver or _OWN_LIST.search(call.receiver.text):
+        return False
+    keys = [read for read in call.args[0].walk() if not isinstance(read.parent, n.Attribute)]
+    inputs = _list_parameters(call)
+    return any(key in inputs or _REQUEST_VALUE.match(key) for key in map(n.dotted, keys))
+
+
+_OWN_LIST = Pattern(r"^(Object\.\w+\()?(this\b|(?!Object\b)[A-Z])")
+_REQUEST_VALUE = Pattern(r"(req|request|ctx)\.(params|query|body)\.")
 _SELECT, _WHERE = Pattern(r"(?i)\bselect\s"), Pattern(r"(?i)\swhere\s")
 _ONE_ROW = Pattern(r"(?i)\b(count|sum|min|max|avg|exists) *\(")
 _SYSTEM_VARIABLES = Pattern(r"(?i)PATH|HOME|USER(NAME|PROFILE)?|(LOCAL)?APPDATA|TEMP|WINDIR|SYSTEMROOT|PROGRAM\w+")
@@ -231,7 +245,7 @@ _BY_FAMILY = {
                 _NO_MATCH,
                 applies=_matches_input,
             ),
-            NullableCall(Pattern(rf".*\.{_QUERY}\b.*\.(first|last)\(\)"), _NO_ROW, applies=_selects_rows),
+            NullableCall(Pattern(rf".*\.{_QUERY}\b.*\.(first|last)\(\)"), _NO_ROW, applies=_selects_by_input),
             NullableCall(Pattern(r".*\.(one_or_none|scalar_one_or_none|find_one)\([^(]*"), _NO_ROW),
             NullableCall(Pattern(r".*\.fetchone\(\)"), _NO_ROW, applies=_may_select_nothing),
             NullableCall(Pattern(r"(.*\.(get|pop|getenv)|next)\([sx],n\)|getattr\(x,[sx],n\)"), _BY_DEFAULT),
@@ -268,10 +282,8 @@ _BY_FAMILY = {
     "javascript": Nulls(
         failure="throws `TypeError`",
         calls=(
-            NullableCall(Pattern(r".*\.(find|findLast)\(f\)"), _NO_MATCH, applies=_takes_input),
-            NullableCall(
-                Pattern(r"(.*\.match|RegExp\.exec)\(x\)|.*\.find(Last)?\(f\)"), _NO_MATCH, applies=_searches_input
-            ),
+            NullableCall(Pattern(r".*\.(find|findLast)\(f\)"), _NO_MATCH, applies=_finds_by_input),
+            NullableCall(Pattern(r"(.*\.match|RegExp\.exec)\(x\)"), _NO_MATCH, applies=_searches_input),
             NullableCall(Pattern(r".*\.(findOne|findByPk|findById|findUnique|findFirst)\([^(]*"), _NO_ROW),
             NullableCall(Pattern(r"(Weak)?Map\.get\([sx]\)"), _NO_KEY, applies=_looks_up_input),
             NullableCall(Pattern(r"(.*\.)?(local|session)Storage\.getItem\([sx]\)"), _NO_KEY),

@@ -12,13 +12,14 @@ class Resources(NamedTuple):
 
     openers: Pattern = NOTHING
     constructors: Pattern = NOTHING  # open when used with `new`. A constructor around an opener wraps it
-    typed_openers: Pattern = NOTHING  # matches `TYPE name`, for calls whose name alone says too little
+    typed_openers: Pattern = NOTHING  # matches `TYPE receiver.name`, for calls whose name alone says too little
     releases: Pattern = NOTHING
     borrowers: Pattern = NOTHING  # use an argument, and neither keep nor close it
     locks: Pattern = NOTHING
     unlocks: Pattern = NOTHING
     handle: str = ""  # the member through which a resource is read and closed
     exhausting_call: str = ""  # closes the resource when it gives false
+    drainers: Pattern = NOTHING  # read the handle to its end, which releases what is behind it
     self_closing_declarations: tuple[str, ...] = ()
 
 
@@ -40,7 +41,7 @@ _BY_FAMILY = {
             r"|Files\.(lines|list|walk|newDirectoryStream)|FileChannel\.open"
         ),
         constructors=Pattern(r"File(In|Out)putStream|FileReader|FileWriter|RandomAccessFile|(Server)?Socket|(Zip|Jar)File"),
-        typed_openers=Pattern(r"(Connection|var) getConnection"),
+        typed_openers=Pattern(r"(Connection|var) (?i:\w*(manager|source|pool|factory|provider)|ds|db)\.getConnection"),
         releases=Pattern(r"close\w*|getChannel"),
         borrowers=Pattern(r"IOUtils\.(copy\w*|toString|toByteArray)|Files\.copy|(?i:\w*prop\w*)\.(load|store)"),
         locks=Pattern(r"lock|lockInterruptibly"),
@@ -65,6 +66,7 @@ _BY_FAMILY = {
         locks=Pattern(r"R?Lock"),
         unlocks=Pattern(r"R?Unlock"),
         handle="Body",
+        drainers=Pattern(r"(io|ioutil)\.(ReadAll|Copy)"),
         exhausting_call="Next",
     ),
 }  # fmt: skip
@@ -80,6 +82,6 @@ def opens(call: n.Call, resources: Resources, declared_type: str = "") -> bool:
         return True
     if call.is_new:
         return any(isinstance(inner, n.Call) and opens(inner, resources) for inner in call.args[:1])
-    if call.receiver and resources.typed_openers.fullmatch(f"{declared_type} {call.name}"):
+    if call.receiver and resources.typed_openers.fullmatch(f"{declared_type} {n.last_name(call.receiver)}.{call.name}"):
         return True
     return bool(resources.openers.fullmatch(n.dotted(call.callee) or f"_.{call.name}"))

@@ -17,7 +17,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import is_await, is_generator
 from reviewlab.core.patterns import NOTHING, Pattern
 
-_OPTIONAL_PATTERN = Pattern(r"""[\w .(]*[/"'`]\^?(\(?(\\.|\[[^]]*\]|[. ])[*?]\)?)+[/"'`]\w*\)?""")
+_OPTIONAL_PATTERN = Pattern(r"""[\w .(]*[/"'`]\^?(\(?(\\.|\[[^]]*\]|[. ])[*?]\)?|\([^()]*\)[*?])+[/"'`]\w*\)?""")
 _MAX_DEPTH = 2  # of functions that only pass a result on
 _MAX_LINES = 40  # of a look-up. A longer function gives null for reasons that its callers mostly rule out
 

@@ -191,6 +191,7 @@ RULE = FileRule(
         new_file("show.ts", *_TYPESCRIPT, "  codes.forEach(async (one) => { await load(one); });  <- minor", "}"),
     ],
     near_misses=[
+        new_file("show.ts", *_TYPESCRIPT, '  return load?.("a") ?? 0;', "}"),
         new_file("show.py", *_PYTHON, "    return await gather(*[load(one) for one in code])"),
         new_file("show.py", *_PYTHON, "    item = load(code)", "    item = await item", "    return item.name"),
         new_file("rows.py", "async def rows(): ...", "async def show():", "    async for row in rows(): pass"),

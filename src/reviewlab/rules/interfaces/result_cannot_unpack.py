@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Evidence
+from reviewlab.core.paths import is_test
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, quote_start
@@ -22,6 +23,7 @@ class _Misfit(NamedTuple):
     function: n.Function
     jump: n.Jump
     unpacking: n.Assign
+    file: "FileSymbols"
 
 
 def _find(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
@@ -42,7 +44,7 @@ def _find(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
                 f"{quote_start(jump)} does not give the {wanted} values that a caller unpacks",
                 jump.key,
                 evidence=(Evidence("the caller", file.path, where, where, unpacking.text.partition("\n")[0]),),
-                exemption=find_exemption(EXEMPTIONS, _Misfit(function, jump, unpacking)),
+                exemption=find_exemption(EXEMPTIONS, _Misfit(function, jump, unpacking, file)),
             )
 
 
@@ -59,6 +61,8 @@ def _list_unpackings(function: n.Function, version: ParsedFile) -> Iterator[tupl
 
     project, own = version.symbols.project, version.symbols.resolve(function)
     paths = sorted(project.layout.search(function.name, ("py",)) or (), key=lambda path: path != version.path)
+    # A test knows which result its arguments give.
+    paths = [path for path in paths if path == version.path or not is_test(path)]
     for file in filter(None, map(project.file, paths[:_MAX_FILES] if own else ())):
         callers = (one.node for one in file.document.list_definitions("function") if f"{function.name}(" in one.text)
         for assign in (assign for caller in callers for assign in caller.find(n.Assign)):
@@ -78,6 +82,21 @@ def _is_chosen_by_caller(misfit: _Misfit) -> bool:
     return any(n.dotted(flag) in optional for flag in flags)
 
 
+def _is_ruled_out(misfit: _Misfit) -> bool:
+    """Whether the caller first tests an argument, or the `return` is for one class of argument."""
+    from reviewlab.analysis.cfg.flow import analyse_flow
+
+    branch, caller, value = misfit.jump.enclosing(n.If), misfit.unpacking.enclosing(n.Function), misfit.unpacking.value
+    checks = (call for call in branch.condition.find(n.Call) if call.name == "isinstance") if branch else ()
+    if any(n.dotted(argument) in misfit.function.parameter_names for call in checks for argument in call.args[:1]):
+        return True
+    if not caller or not value:
+        return False
+    given = {argument.key for call in value.find(n.Call) for argument in call.args}
+    tests = analyse_flow(caller, misfit.file.document.language).tests_at(value)
+    return any(read.key in given for test in tests for read in test.subject.walk())
+
+
 def _is_expected(misfit: _Misfit) -> bool:
     attempt = misfit.unpacking.enclosing(n.Try)
     return any({"TypeError", "ValueError"} & {*handler.types} for handler in (attempt.handlers if attempt else ()))
@@ -92,6 +111,12 @@ EXEMPTIONS: list[Exemption[_Misfit]] = [
         "an optional argument chooses what the function returns",
         _is_chosen_by_caller,
         Example({"shapes.py": _SIZE.format("flat: return 0") + _AREA}),
+    ),
+    Exemption(
+        "ruled-out-by-caller",
+        "the caller tests what it passes, or may never pass that class of argument",
+        _is_ruled_out,
+        Example({"shapes.py": _SIZE.format("shape.is_gone: return") + f"     if not shape.is_gone:{_AREA}"}),
     ),
     Exemption(
         "failure-is-caught",
@@ -117,5 +142,13 @@ RULE = FileRule(
         Example({"shapes.py": _SIZE.format("shape.is_gone: return False  <- minor") + _AREA}),
         Example({"shapes.py": _SIZE.format("shape.depth: return 1, 2, 3  <- minor") + _AREA}),
     ],
-    near_misses=[Example({"shapes.py": _SIZE.format("shape.is_gone: return None") + "     return size(shape)"})],
+    near_misses=[
+        Example({"shapes.py": _SIZE.format("shape.is_gone: return None") + "     return size(shape)"}),
+        Example(
+            {
+                "shapes.py": _SIZE.format("shape.is_gone: return None") + "     pass",
+                "tests/test_shapes.py": f"from shapes import size\ndef test_size(shape):\n{_AREA}",
+            }
+        ),
+    ],
 )

@@ -18,6 +18,8 @@ _SHORTEST, _LONG = 5, 8
 _OFTEN = 3
 _MAX_SUSPECTS, _MAX_FILES = 10, 100  # a suspect costs a search of the project, and reading the files that it finds
 _BUILT_IN = {name for kind in (str, bytes, list, dict, set) for name in dir(kind) if name[0] != "_"}
+# A bare name, or a member that is assigned: plainly, with an annotation, among several, or by `as` or `for`.
+_MENTION = r"(?m){0}(?<![.\w]{0})\b|\.{0} *=(?!=)|^ *[\w.]+\.{0}: *\S|\.{0}\b[\w., *]*[])]? = |\b(as|for) [\w.]+\.{0}\b"
 _DEFINITION = r"(?m)\b(def|class) {0}\b|\b(self|cls)\.{0} *[:=](?!=)|^ *{0} *[:=] "
 
 
@@ -40,7 +42,7 @@ def _collect(context: FileContext) -> Iterator[_Suspect]:
         if name in _BUILT_IN or name.startswith("__") or _mentions(context.file.before or "", name):
             continue
         # A mention of any other kind may define it, or test for it.
-        is_only_read = not re.search(rf"{name}(?<![.\w]{name})\b|\.{name} *=(?!=)", version.document.text)
+        is_only_read = not re.search(_MENTION.format(name), version.document.text)
         if is_only_read and not _is_of_a_dependency(read, version):
             receiver = "" if isinstance(read.owner, n.Call) else n.last_name(read.owner)
             yield _Suspect(name, receiver, context.path, read.end_line, find_exemption(_EXEMPTIONS, read))
@@ -161,6 +163,14 @@ RULE = ProjectRule(
         Example({"page.py": f"{_PAGE}+        self._on_load_ended()  <- minor"}),
     ],
     near_misses=[
+        new_file(
+            "app.py",
+            "class Cart:",
+            "    def __init__(self):",
+            "        self.line_count: int = 0",
+            "        self.count_line, self.paid = 0, 0",
+            "        self.line_counter = self.line_count + self.count_line",
+        ),
         Example({**_CART, "app.py": "+def fill(cart):\n+    cart.add_lines()\n+    cart.get_totel()"}),
         Example({**_CART, "app.py": "+def fill(sheet):\n+    sheet.line_add()"}),
         Example({**_CART, "app.py": "+def fill(cart):\n+    cart.line_add()", "old.py": "def line_add(): ..."}),

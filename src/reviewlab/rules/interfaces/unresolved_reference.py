@@ -236,6 +236,7 @@ RULE = ProjectRule(
         """}),
     ],
     near_misses=[
+        new_file("a.ts", 'export enum Size { Big = "big" }', "const show = (size: Size) => size.toUpperCase();"),
         new_file("row.ts", "export interface Row {}", "const show = (row: Row) => (isDated(row) ? row.day : 0);"),
         new_file("row.ts", "export interface Row { ids: Id[] }", 'const show = (ids: Row["ids"]) => ids.map(f);'),
         new_file("Cart.java", "class Cart {", "    int due;", "    Bill bill() { return new Bill(this.due); }", "}"),

@@ -215,7 +215,7 @@ RULE = FileRule(
             +async function greet(seats: Seats) { return (await seats.holder(1)).name }  <- minor
         """}),
         Example({"plans.js": """
-             function findPlan(id) { return PLANS.find((plan) => plan.id === id) }
+             function findPlan(id) { return plans.find((plan) => plan.id === id) }
             +function limit(id) { return findPlan(id).limit }  <- minor
         """}),
         Example({"years.py": """
@@ -277,6 +277,11 @@ RULE = FileRule(
         ),
     ],
     near_misses=[
+        new_file("a.js", "function limit(id) { return PLANS.find((plan) => plan.id === id).limit }"),
+        new_file("a.js", "class Shop { limit(id) { return this.plans.find((plan) => plan.id === id).limit } }"),
+        new_file("a.js", "function limit(user) { return plans.find((plan) => plan.id === user.plan).limit }"),
+        new_file("a.js", "function unit(size) { return size.match(/([0-9]+ )?(.*)/)[2] }"),
+        new_file("a.py", "def title(request):", "    return Site.objects.first().title"),
         new_file("a.js", "const LEAD = /^[ \\t]*/", "function indent(text) { return text.match(LEAD)[0].length }"),
         new_file("a.js", "const getUser = () => signedIn ? user : null", "show(getUser().age)"),
         new_file(

@@ -27,7 +27,7 @@ def check(context: FileContext) -> Iterator[Hit]:
 
 
 def _describe(leak: "Leak", version: ParsedFile, context: FileContext) -> Hit:
-    exemption = find_exemption(EXEMPTIONS, leak)
+    exemption = find_exemption(EXEMPTIONS, leak) or find_exemption([_DRAINED], (leak, version))
     if not leak.exit:
         return Hit.at(version, leak.acquisition, f"{quote(leak.name)} is opened and never closed", exemption=exemption)
     state = "locked" if leak.is_lock else "open"
@@ -46,6 +46,31 @@ def _describe(leak: "Leak", version: ParsedFile, context: FileContext) -> Hit:
     return replace(hit, cwe=667, consequence="The next attempt to take it blocks forever.") if leak.is_lock else hit
 
 
+def _is_drained(candidate: tuple["Leak", ParsedFile]) -> bool:
+    """Whether the handle is read to its end, with no way out before that but the one for a failure to open."""
+    from reviewlab.analysis.languages.resources import resources_of
+
+    leak, version = candidate
+    resources = resources_of(version.document.language)
+    drains = (call for call in leak.function.find(n.Call) if resources.drainers.fullmatch(n.dotted(call.callee)))
+    reads = (call for call in drains if f"{leak.name}.{resources.handle}" in map(n.dotted, call.args))
+    start, exits = leak.acquisition, list(leak.function.find(n.Jump))
+    return any(
+        read.enclosing(n.Block) is start.enclosing(n.Block)
+        and sum(start.offset < exit_.offset and exit_.end_offset < read.offset for exit_ in exits) <= 1
+        for read in reads
+    )
+
+
+_DRAINED: Exemption[tuple["Leak", ParsedFile]] = Exemption(
+    "read-to-its-end",
+    "the body is always read to its end, which releases the connection",
+    _is_drained,
+    new_file(
+        "a.go", "package a", "func load() ([]byte, error) {", "\tresp, err := http.Get(home)",
+        "\tif err != nil { return nil, err }", "\treturn io.ReadAll(resp.Body)", "}",
+    ),
+)  # fmt: skip
 EXEMPTIONS: list[Exemption["Leak"]] = [
     Exemption(
         "process-ends",
@@ -72,8 +97,9 @@ RULE = FileRule(
     needs_whole_file=True,
     defers_to=("cleanup-removed",),
     check=check,
-    exemptions=EXEMPTIONS,
+    exemptions=[*EXEMPTIONS, _DRAINED],
     bad=[
+        new_file("A.java", "class A { void run() {", "Connection link = pool.getConnection();  <- minor", "}}"),
         Example({"Notes.java": """
              class Notes {
             +    String first(File file) throws IOException {
@@ -128,6 +154,7 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        new_file("A.java", "class A { void run() {", "Connection link = session.getConnection(); link.commit();", "}}"),
         Example({"Notes.java": """
              class Notes {
             +    String first(File file) throws IOException {

@@ -89,6 +89,10 @@ def _describe_mismatch(call: n.Call, found: Format, version: ParsedFile) -> str:
     callee = quote(n.dotted(call.callee) or call.name)
     foreign = next((match[0] for match in PLACEHOLDER.finditer(found.text) if match[0] not in slots), "")
     if not formatter.style:
+        from reviewlab.analysis.symbols.declarations import FunctionSymbol
+
+        if foreign and isinstance(version.symbols.callee(call), FunctionSymbol):
+            return ""  # the project's own namesake may well format
         is_final = re.search(r"(Error|Exception|exit)$", call.name) and not _ABOUT_FORMATS.search(found.text)
         if is_final and not arguments and foreign in ("%s", "%d", "%r"):
             return f"Nothing fills in the {quote(foreign)} of this message"
@@ -170,6 +174,13 @@ RULE = FileRule(
         _new_go('log.Printf("%s failed: %w", name, err)  <- minor'),
     ],
     near_misses=[
+        Example(
+            {
+                "go.mod": "module example.test/shop",
+                "log/log.go": "package log\nfunc Fatal(message string, values ...any) {}",
+                "job.go": ' package job\n import "example.test/shop/log"\n+func stop() { log.Fatal("%s", id) }',
+            }
+        ),
         new_file("job.py", "def fail(size):", '    raise ValueError("the label must contain %s")'),
         new_file("job.py", "def tag(id):", '    text = "job %s"', '    text = "(%s)" % (text % id)', "    return text"),
         new_file("job.py", "def show(pair, out):", '    print("%d of %d" % pair, file=out)'),

@@ -9,12 +9,14 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.languages.formats import find_inert_strings
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import find_user, is_callee, is_key, is_statement
+from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
 from reviewlab.rules.example import new_file
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileRule, Hit, limit_suspects, quote, replace_node
 
 _FILLS = ("format", "format_map", "replace", "replaceAll", "substitute", "safe_substitute", "render")
+_TEMPLATE_MAKER = Pattern(r"(Template|Formatter|MessageFormat)(\.from\w+)?$|\.from_?[tT]emplate$")
 _SEARCHES = (
     "replace",
     "replaceAll",
@@ -137,6 +139,17 @@ def _is_passed_with_values(candidate: _Candidate) -> bool:
     return False
 
 
+def _is_given_as_template(candidate: _Candidate) -> bool:
+    for use in _list_uses(candidate):
+        keyword = use.parent if isinstance(use.parent, n.Keyword) else None
+        if isinstance(call := (keyword or use).parent, n.Call):
+            if keyword and keyword.name in ("template", "template_str", "fmt", "format"):
+                return True
+            if _TEMPLATE_MAKER.search(n.dotted(call.callee)):
+                return True
+    return False
+
+
 def _is_searched_for(candidate: _Candidate) -> bool:
     holder = candidate.value.parent
     if isinstance(holder, n.Call):
@@ -171,6 +184,12 @@ _EXEMPTIONS: list[Exemption[_Candidate]] = [
         "the call also gets the values, so it may fill them in",
         _is_passed_with_values,
         new_file("mail.py", "def send(name):", '    log.info("Writing to {name}", name=name)'),
+    ),
+    Exemption(
+        "given-as-template",
+        "the string is handed to a template class, which fills it in",
+        _is_given_as_template,
+        new_file("mail.py", "def prepare(name):", '    return LetterTemplate(text="Dear {name}")'),
     ),
     Exemption(
         "searched-for",

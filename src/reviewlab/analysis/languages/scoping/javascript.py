@@ -40,6 +40,13 @@ _OBJECT = frozenset(re.findall(r"\w+", """
     constructor prototype name length toString toLocaleString valueOf hasOwnProperty isPrototypeOf propertyIsEnumerable
     __proto__ call apply bind
 """))  # fmt: skip
+# The members of strings and numbers, which an enum's values are.
+_PRIMITIVE = frozenset(re.findall(r"\w+", """
+    at charAt charCodeAt codePointAt concat endsWith includes indexOf isWellFormed lastIndexOf localeCompare match
+    matchAll normalize padEnd padStart repeat replace replaceAll search slice split startsWith substr substring
+    toExponential toFixed toLocaleLowerCase toLocaleUpperCase toLowerCase toPrecision toUpperCase toWellFormed trim
+    trimEnd trimLeft trimRight trimStart
+"""))  # fmt: skip
 _GLOBALS = """
     Array ArrayBuffer BigInt Boolean Buffer Date Error Function Intl JSON Map Math Number Object Promise Proxy Reflect
     RegExp Set String Symbol TypeError RangeError URL URLSearchParams Uint8Array WeakMap WeakSet Request Response
@@ -146,7 +153,7 @@ class JavaScript(Scoping):
         is_open = (kind == "interface" and self._may_merge(cls)) or re.search(
             rb"\(\s*this\s*[,)]|\bthis\[|\n\s*(static )?\[|= this\b(?![.?!])", cls.text or b""
         )
-        return ClassShape(kind, bases, bool(is_open), _OBJECT)
+        return ClassShape(kind, bases, bool(is_open), _OBJECT | _PRIMITIVE if kind == "enum" else _OBJECT)
 
     def _may_merge(self, interface: Source) -> bool:
         """Whether an interface is global or ambient, so that other files add to it, or has a signature of its own."""

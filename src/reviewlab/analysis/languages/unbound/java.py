@@ -21,6 +21,7 @@ _GENERATED = (
     r"(Q|Immutable|Modifiable|Dagger|Hilt|Auto)[A-Z_].*|R|BR|.*_.*"
     r"|.*(Impl|Builder|Factory|Binding|Config|Grpc|Protos?|Parser|Lexer|Listener|Visitor|Constants|Directions|Args)"
 )
+_DOMAIN = r"[a-z]{2,3}\.\w+"
 _OTHER_SOURCES = ("kt", "groovy", "scala", "proto", "thrift", "avsc", "xsd", "wsdl", "json", "yaml", "yml", "xml")
 # What may hold an identifier that is not a variable.
 _NOT_USES = (
@@ -55,6 +56,10 @@ class Java(Unbound):
     def is_absent(self, imported: Import, file: FileSymbols) -> bool:
         layout, package = file.project.layout, file.resolve_module(imported.module)
         if not isinstance(package, ModuleSymbol) or not layout.is_whole or file.resolve_import(imported):
+            return False
+        # A project may put a class of its own into a library's package, to reach what is not public there.
+        own = re.search(rf"(?m)^package ({_DOMAIN})", file.document.text)
+        if own and re.match(rf"{_DOMAIN}|android", imported.module) and not imported.module.startswith(own[1]):
             return False
         # A class that each build variant declares for itself resolves to none of them.
         if imported.name == "*" or re.fullmatch(_GENERATED, imported.name) or package.may_declare(imported.name):

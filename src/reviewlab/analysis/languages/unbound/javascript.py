@@ -24,6 +24,10 @@ _HOST_NAMES = """
     requestIdleCallback sampleRate scheduler screen screenX screenY scroll scrollBy scrollTo scrollX scrollY self
     sessionStorage setImmediate showDirectoryPicker showOpenFilePicker showSaveFilePicker skipWaiting speechSynthesis
     stop top trustedTypes unescape visualViewport
+    browser captureEvents chrome clientInformation closed credentialless currentFrame currentTime
+    documentPictureInPicture external fetchLater frameElement getScreenDetails launchQueue locationbar menubar moveBy
+    moveTo navigation onerror onload onmessage orientation originAgentCluster personalbar queryLocalFonts releaseEvents
+    resizeBy resizeTo screenLeft screenTop scrollbars serviceWorker sharedStorage statusbar toolbar undefined
 """
 _HOST = frozenset([*_HOST_NAMES.split(), "await", "async", "yield"])  # the grammar may read `await (...)` as a call
 _HOST_CLASSES = (
@@ -31,8 +35,13 @@ _HOST_CLASSES = (
     r"|\w*(?:Event|Observer|Stream|Array|Worker|Channel|Exception|(?:Syntax|Reference|URI|Eval|Aggregate)Error)"
     r"|Animation|Attr|Blob|Bun|Cache|Clipboard\w*|Comment|Crypto\w*|Data\w+|Deno|Document\w*|Element|EventSource"
     r"|EventTarget|FontFace|FormData|History|Iterator|Location|Lock|Navigator|Node\w*|Notification|Option|Path2D|Plugin"
-    r"|Range|Report|Screen|Selection|Storage|Touch|Window"
+    r"|Range|Report|Screen|Selection|Storage|Touch|Window|Infinity|NaN|Atomics|Temporal|WeakRef|FinalizationRegistry"
+    r"|(?:Shared)?ArrayBuffer|\w*DisposableStack|(?:Suppressed|QuotaExceeded)Error|URLPattern|\w+QueuingStrategy"
+    r"|(?:GPU|XR|USB|HID|MIDI|Bluetooth|Canvas|Offscreen|Speech|Payment|Push|Video|XPath|XSLT|ServiceWorker)\w*"
+    r"|\w+Node|\w*Credential|Gamepad\w*|Geolocation\w*|Highlight|Keyboard|MessagePort|MimeType|Permissions|Scheduler"
+    r"|Sensor|Serial|ShadowRoot|StyleSheet|SubtleCrypto|TreeWalker|VTTCue|ViewTransition|VisualViewport|WakeLock"
 )
+_CLASS_NAME = r"[A-Z]+[a-z]|[A-Z]{1,4}$"
 _MODULE = Pattern(r"(?m)^(import|export)\b|\brequire\(|\bmodule\.exports\b")
 _STRICT = Pattern(r"(?m)^(import|export)\b|use strict")
 _NODE_MODULES = ("fs", "path", "os", "url", "util", "http", "https", "zlib", "assert", "stream")
@@ -65,12 +74,16 @@ class JavaScript(Unbound):
         visible = [bound for scope in file.scope_at(name.source).chain() for bound in scope.bindings]
         if name.id in _NODE_MODULES or get_close_matches(name.id, visible, cutoff=_MISSPELT):
             return False
+        if re.match(_CLASS_NAME, name.id):
+            return True  # no list has every class of every host
         paths = layout.search(name.id, suffixes_like(file.path))
         return paths is not None and not any(_declares(layout.read(path) or "", name.id) for path in paths[:_MAX_FILES])
 
     def escapes_checks(self, node: n.Node, file: FileSymbols) -> bool:
         if "@ts-nocheck" in file.document.text or "@ts-" in file.document.lines[max(node.line - 2, 0)]:
             return True
+        if file.path.endswith((".vue", ".svelte")):
+            return True  # a bundler only strips a component's types
         # To TypeScript, CommonJS's values are `any`.
         root = next((name.id for name in node.find(n.Name)), "")
         bindings = (one for scope in file.scope_at(node.source).chain() for one in scope.bindings.get(root, ()))
@@ -87,7 +100,7 @@ def _has_no_source(name: str, file: FileSymbols) -> bool:
     if re.search(declares, code) or any(re.search(_AUTO_IMPORTS, manifest) for manifest in manifests):
         return False
     # Hosts have hundreds of classes, so such a name counts only if the project exports it.
-    if re.match(r"[A-Z]+[a-z]|[A-Z]{1,4}$", name) and not _is_exported(layout, name, file.path):
+    if re.match(_CLASS_NAME, name) and not _is_exported(layout, name, file.path):
         return False
     return not _may_be_supplied(layout, name, file.path)
 
