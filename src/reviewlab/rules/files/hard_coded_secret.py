@@ -98,7 +98,10 @@ def check(context: FileContext) -> Iterator[Hit]:
         if not (secret.certain or _looks_real(secret, value, text, context.path)):
             continue
         is_example = is_sample or bool(_COMMENT.match(lines[at])) or _is_in_documentation(context, line)
-        severity: Severity = "critical" if (secret.certain or _looks_generated(value)) and not is_example else "minor"
+        # A provider's token is live wherever it stands.
+        is_live = secret.certain and secret.kind != "a private key"
+        is_strong = secret.certain or _looks_generated(value)
+        severity: Severity = "critical" if is_live or (is_strong and not is_example) else "minor"
         title = f"A credential is hard-coded: {secret.kind}"
         if _is_for_clients(secret, lines[at], context.path, in_config=is_client_config(line)):
             severity, title = "minor", "A client-side key is hard-coded: restrict its use"
