@@ -16,7 +16,7 @@ class RunRequest:
     progress: Callable[[str], None] = lambda step: None
 
 
-@record
+@frozen
 class ProofResult:
     """All of a review's findings after the tests have run. Each of `failures` escalates the review."""
 

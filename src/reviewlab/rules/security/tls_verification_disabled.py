@@ -43,7 +43,7 @@ def _was_already_off(candidate: tuple[Hit, FileContext]) -> bool:
 
 def _find_unverified(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
     for node in function.walk():
-        if _trusts_anyone(node) and not any(outer.grammar_type.startswith("import") for outer in node.ancestors()):
+        if _trusts_anyone(node) and not _is_imported(node):
             _, on = _SWITCHES.get(name_option(node), ("", ""))
             if not on and isinstance(node, n.Keyword) and is_literal(node.value, False):
                 on = "True"
@@ -51,6 +51,12 @@ def _find_unverified(function: n.Function, version: ParsedFile) -> Iterator[Hit]
             title = f"{quote(culprit)} accepts any server's certificate"
             fix = replace_node(version, node.children[-1], on) if on else None
             yield Hit.at(version, node, title, fix=fix, exemption=find_exemption(_EXEMPTIONS, node))
+
+
+def _is_imported(node: n.Node) -> bool:
+    # A file's top-level statements share a block that has the grammar type of the first.
+    statements = (outer for outer in node.ancestors() if not isinstance(outer, n.Function | n.Block))
+    return any(outer.grammar_type.startswith("import") for outer in statements)
 
 
 def _trusts_anyone(node: n.Node) -> bool:
