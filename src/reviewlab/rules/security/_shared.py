@@ -8,7 +8,7 @@ from reviewlab.rules.example import new_file
 from reviewlab.rules.exemption import Exemption
 from reviewlab.rules.rule import FileContext
 
-_SECURITY_SWITCH = Pattern(r"(?i)verif|valid|secure|cert|ssl|tls|trust|debug|dev|local|test|signed|unsafe|rejectUn")
+_SECURITY_SWITCH = Pattern(r"(?i)verif|valid|secure|cert|ssl|tls|trust|debug|dev|local|test|signed|unsafe|reject_?un")
 _OLD_PROTOCOL = Pattern(r"(?i)ntlm|kerberos|\bvnc|gravatar|pwned|websocket-?(key|accept)")
 _OPT_OUT = Pattern(r"(?i)insecure|self_?signed|skip_?(tls|ssl)?_?verif|verify_?(ssl|tls|cert)|(ssl|tls)_?verify")
 
