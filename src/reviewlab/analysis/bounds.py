@@ -182,7 +182,10 @@ class _Bounds:
             changed += [
                 arg for call in self.flow.function.find(n.Call) if call.name not in harmless for arg in call.args
             ]
-        changed += [assign.target for assign in self.flow.function.find(n.Assign)]
+        targets = [assign.target for assign in self.flow.function.find(n.Assign)]
+        changed += targets
+        if not self.library.index_error:  # an array that never fails grows when it is stored into
+            changed += [target.owner for target in targets if isinstance(target, n.Index) and not holder]
         return any(node and start <= node.offset < end and node.key == self.sequence.key for node in changed)
 
 

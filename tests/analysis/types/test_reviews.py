@@ -274,3 +274,10 @@ def test_a_plugin_gets_no_attribute_from_another_of_its_name():
     plugin = "class Export:\n    def send(self):\n        return self.host\n"
     other = {"csv_out.py": "class Export:\n    host = None\n"}
     assert summarise(review_texts({"sql_out.py": (None, plugin)}, other)) == [("missing-attribute", "sql_out.py", 3)]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("prod", ["Undefined name `HOSTS` (ruff F821)"]), ("prod-eu", [])])
+def test_a_relative_star_import_brings_names_to_a_file_of_any_name(name, expected):
+    text = "from .base import *\nprint(DEBUG, HOSTS)\n"
+    result = review_texts({f"conf/{name}.py": (None, text)}, {"conf/__init__.py": "", "conf/base.py": "DEBUG = 1\n"})
+    assert [found.title for found in result.findings] == expected

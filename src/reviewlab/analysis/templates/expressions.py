@@ -60,7 +60,7 @@ class _Parser:
         return not (self._dialect.calls_by_prefix and token.string[token.start() - 1].isspace())
 
     def read_sequence(self, depth: int) -> list[Read]:
-        """Reads to the closing bracket. Conditions, keys and the names of keywords yield no text."""
+        """Reads to the closing bracket. Conditions, arithmetic, keys and the names of keywords yield no text."""
         reads, operand = list[Read](), list[Read]()
         is_test, function = False, self._take_function()
         while depth < _MAX_DEPTH and (token := self._peek()) not in ("", ")", "]", "}"):
@@ -79,7 +79,8 @@ class _Parser:
                 operand, is_test = [], True
             else:
                 term = self._read_term(depth)
-                operand += [] if is_test or self._peek() in ("=", "=>") else term
+                is_number = self._peek() in ("-", "/") and self._peek(1).isdigit()
+                operand += [] if is_test or is_number or self._peek() in ("=", "=>") else term
         self._take()
         return _apply(function, operand) if function else (reads + operand)[:_MAX_READS]
 

@@ -29,7 +29,10 @@ def is_certain(fault: NewFault) -> bool:
         return _is_missing_member(fault)
     if fault.kind == "name":
         # Ruff finds the others, but cannot see what a star import brings.
-        return "import *" in fault.file.text and not fault.modules.has_unknown_names(fault.change.path)
+        # Nor can ty, by a relative import in a file such as `prod-eu.py`, which it does not take for a module.
+        path = fault.change.path
+        is_module = path.rpartition("/")[2].removesuffix(".py").isidentifier() or "from ." not in fault.file.text
+        return "import *" in fault.file.text and is_module and not fault.modules.has_unknown_names(path)
     if "module" in fault.classes:
         return fault.diagnostic.code == "not-callable" and _is_plain_module(fault)
     if fault.is_partly_known:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import field
 
 from reviewlab.core.finding import Finding
-from reviewlab.core.records import frozen, record
+from reviewlab.core.records import frozen
 
 
 @frozen

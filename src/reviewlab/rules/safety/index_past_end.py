@@ -234,6 +234,9 @@ RULE = FileRule(
             "void show(char[] s)", "for (int i = 0; i <= s.length; i++) if (i == s.length || s[i] == ',') cut(i);"
         ),
         new_file("rows.js", "rows[rows.length] = row"),
+        new_file(
+            "rows.js", "function add(row) {", "  const at = rows.length", "  rows[at] = row", "  rows[at].draw()", "}"
+        ),
         new_file("rows.go", "package rows", "func last(rows map[int]Row) Row { return rows[len(rows)] }"),
     ],
 )

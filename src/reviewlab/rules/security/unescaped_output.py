@@ -173,6 +173,10 @@ def _has_passed(pattern: str) -> Callable[[_Value], bool]:
 
 
 _is_slot = _is_named(r"\b(body|contents?|yield|head|scripts?|styles?)$")
+_is_free_text = _is_named(
+    r"\b(\w*name|title|subject|description|summary|comment|message|msg|note|text|body|content|bio|label|query|search"
+    r"|keyword|term|input|value|error|e?mail|address|url|author|user)s?$"
+)
 # Markdown's renderers pass HTML through.
 _is_rendered_text = _has_passed(r"markdown|markdownify|marked|nl2br|replace|replaceAll")
 
@@ -211,7 +215,13 @@ _EXEMPTIONS: list[Exemption[_Value]] = [
         "number-or-id",
         "the value is a count or an identifier",
         _is_named(r"\b(id|uuid|pk|count|total|limit|index|size|width|height|year|price|amount|quantity)$"),
-        new_file("cart.jsp", "<td>${item.quantity}</td>"),
+        new_file("cart.ejs", "<td><%- item.quantity %></td>"),
+    ),
+    Exemption(
+        "not-free-text",
+        "JSP escapes nothing by default, not even flags, and the value is not named as text that users write",
+        lambda value: value.words and ".jsp" in value.template.path and not _is_free_text(value),
+        new_file("list.jsp", "<td>${model.albumVisible}</td>"),
     ),
     Exemption(
         "sanitised",
@@ -264,6 +274,7 @@ RULE = FileRule(
         Example({"note.html": "+{% autoescape off %}  <- minor\n <p>{{ title }}</p>\n <p>{{ text }}</p>"}),
         Example({"note.html": " {% autoescape off %}\n <p>{{ title }}</p>\n+<p>{{ text }}</p>  <- minor"}),
         new_file("search.jsp", "<p>Results for ${param.q}</p>  <- major"),
+        new_file("album.jsp", "<h1>${album.title}</h1>  <- minor"),
         new_file("search.html", "<script>showPage({{ request.GET.page }})</script>  <- major"),
         new_file("app.js", 'nunjucks.configure("views", { express: app, autoescape: false });  <- minor'),
         new_file("Bio.jsx", "const Bio = ({ user }) => <p dangerouslySetInnerHTML={{ __html: user.bio }} />  <- minor"),
@@ -276,6 +287,7 @@ RULE = FileRule(
         new_file("search.html", "<script>showPage({{ request.args.page|tojson|safe }})</script>"),
         Example({"profile.html": "-<p>{{ user.bio|safe }}</p>\n+<div>{{ user.bio | safe }}</div>"}),
         new_file("search.html", "<a href=?{{ request.GET.urlencode }} id={{ request.args.get('n', type=int) }}></a>"),
+        new_file("cover.jsp", "<img width=${param.size - 16} alt=${param.rating/10}>"),
         new_file("app.py", "import flask", "# Never pass autoescape=False."),
     ],
 )
