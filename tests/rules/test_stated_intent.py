@@ -9,20 +9,24 @@ HIDDEN = ("def show(entry, menu):\n", "    if entry.is_hidden:\n        return\n
 NULL = ("def name(user=None):\n", "    if user is None:\n        return ''\n", "    return user.name\n")
 
 
-def list_severities(parts, title, **rules):
-    change = Change.from_texts({"a.py": ("".join(parts), parts[0] + parts[2])}, title)
+def list_severities(parts, title, description="", **rules):
+    change = Change.from_texts({"a.py": ("".join(parts), parts[0] + parts[2])}, title, description)
     policy = Policy(rules={name.replace("_", "-"): severity for name, severity in rules.items()})
     return [finding.severity for finding in BuiltinReviewer(policy).review(change, Project.of(change)).findings]
 
 
-@pytest.mark.parametrize("title", ["", "wip", "Update menu.py", "Updated the menu"])
-def test_a_title_with_no_purpose_excuses_nothing(title):
-    assert list_severities(HIDDEN, title) == ["minor"]
-
-
-@pytest.mark.parametrize("title", ["Refactor how the menu is built", "Fix typo", "Update the menu for guests"])
-def test_any_stated_purpose_excuses_a_minor_loss(title):
-    assert list_severities(HIDDEN, title) == []
+@pytest.mark.parametrize(
+    ("title", "description", "severities"),
+    [
+        ("Update the menu", "", ["minor"]),
+        ("Refactor how the menu is built", "", ["minor"]),
+        ("Fix a typo", "", ["minor"]),
+        ("Update the menu", "Hidden entries are no longer left out.", []),
+        ("Update the menu", "Drop an old icon. Hidden entries are as before.", ["minor"]),
+    ],
+)
+def test_only_words_about_the_removal_excuse_it(title, description, severities):
+    assert list_severities(HIDDEN, title, description) == severities
 
 
 def test_no_words_excuse_a_blocking_finding():

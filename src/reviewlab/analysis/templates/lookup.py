@@ -1,6 +1,7 @@
 """Finds the templates that a view, or another template, names."""
 
 import posixpath
+import re
 
 from reviewlab.analysis.symbols.layout import Layout, join
 from reviewlab.analysis.syntax.indexes import group_by
@@ -25,6 +26,17 @@ def list_included(path: str, text: str) -> list[str]:
     bodies = (body for kind, body, _ in find_tags(text, dialect) if kind == "statement")
     statements = (statement for body in bodies for statement in match_statement(body, dialect))
     return list(dict.fromkeys(groups["value"] or "" for action, groups in statements if action == "include"))
+
+
+def list_passed_parameters(layout: Layout, path: str) -> set[str]:
+    """The request parameters that pages set for a JSP that they include, and that no client can ask for directly."""
+    if "WEB-INF/" not in path or not (word := max(re.findall(r"\w+", _get_stem(path)), key=len, default="")):
+        return set()
+    name = re.escape(posixpath.basename(path))
+    inclusion = rf"""(?s)<(c:import|jsp:include)\s[^<>]*?["'/]{name}["']\s*>(.{{0,2000}}?)</\1>"""
+    texts = (layout.read(one) or "" for one in layout.search(word, ("jsp", "jspf", "jspx")) or ())
+    bodies = (found[2] for text in texts for found in re.finditer(inclusion, text))
+    return {name for body in bodies for name in re.findall(r""":param\s+name=["'](\w+)""", body)}
 
 
 def _index_templates(layout: Layout) -> dict[str, list[str]]:

@@ -23,7 +23,7 @@ from reviewlab.rules.registry import select_rules
 from reviewlab.rules.ruff import RuffRun
 from reviewlab.rules.rule import FileRule, Hit, ProjectContext, ProjectRule, Rule
 from reviewlab.rules.scan import MAX_RULE_SECONDS, Scan, scan_files
-from reviewlab.rules.stated_intent import STATED_INTENT
+from reviewlab.rules.stated_intent import STATED_INTENT, Claim
 from reviewlab.runtime.workers.time_limit import OutOfTime, limit_time
 from reviewlab.settings.globs import Globs
 from reviewlab.settings.schema import Policy
@@ -116,11 +116,12 @@ class BuiltinReviewer:
         return scan
 
     def _withhold_intended(self, scan: Scan, context: ProjectContext) -> None:
-        """Lets the change's title or size excuse a hit, unless it blocks."""
+        """Lets the change's words excuse a hit, unless it blocks or its lines came from a bug fix."""
         for rule in self._rules:
             exemptions = [exemption for exemption in STATED_INTENT if exemption in rule.exemptions]
             for hit in scan.hits.pop(rule.name, ()):
-                exemption = find_exemption(exemptions, context) if self._choose_severity(rule, hit) == "minor" else ""
+                is_open = self._choose_severity(rule, hit) == "minor" and not hit.is_backed_by_history
+                exemption = find_exemption(exemptions, Claim(hit, context)) if is_open else ""
                 scan.add_hits(rule.name, [replace(hit, exemption=exemption)])
 
     def _choose_severity(self, rule: Rule, hit: Hit) -> Severity:

@@ -8,7 +8,7 @@ from reviewlab.core.finding import Severity
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
-from reviewlab.rules.stated_intent import STATED_INTENT
+from reviewlab.rules.stated_intent import PLAIN_INTENT
 
 if TYPE_CHECKING:
     from reviewlab.analysis.access.drops import Drop
@@ -106,5 +106,5 @@ RULE = FileRule(
     near_misses=[
         Example({"notes.js": "-Note.create({ text, userId: user.id });\n+Note.create({ text });"}),
     ],
-    exemptions=[*_EXEMPTIONS, *STATED_INTENT],
+    exemptions=[*_EXEMPTIONS, *PLAIN_INTENT],
 )  # fmt: skip

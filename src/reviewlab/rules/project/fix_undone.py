@@ -15,7 +15,7 @@ from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import find_exemption
 from reviewlab.rules.registry import get_rule
 from reviewlab.rules.rule import Hit, ProjectContext, ProjectRule
-from reviewlab.rules.stated_intent import PURPOSE, STATED_INTENT
+from reviewlab.rules.stated_intent import ANNOUNCED, STATED_INTENT, Claim
 
 _RECENT_COMMITS = 500
 _MAX_BLAMED_FILES = 3
@@ -139,7 +139,7 @@ def _is_unexplained(name: str, hit: Hit, context: ProjectContext) -> bool:
     """Whether it is a removal that the change does not account for. Many lines come from a fix, and go on purpose."""
     rule = get_rule(name)
     accounts = (one for one in STATED_INTENT if one in rule.exemptions and (hit.severity or rule.severity) == "minor")
-    return hit.side == "old" and not find_exemption(accounts, context)
+    return hit.side == "old" and not find_exemption(accounts, Claim(hit, context))
 
 
 def _cite_commit(commit: Commit) -> Evidence:
@@ -153,7 +153,7 @@ RULE = ProjectRule(
     advice="Keep the fix, or check that the case it describes is still handled and tested.",
     confidence=0.8,
     languages=(),
-    exemptions=(PURPOSE,),
+    exemptions=(ANNOUNCED,),
     check=check,
     bad=[
         Example({"pages.py": """

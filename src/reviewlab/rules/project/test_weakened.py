@@ -14,7 +14,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule, describe, quote
-from reviewlab.rules.stated_intent import PURPOSE
+from reviewlab.rules.stated_intent import PURPOSE, Claim
 
 _ASSERTS = Pattern(r"(^|\.)(assert|expect|verify|raises)|^(assert|require)\.|^t\.(Error|Fatal)")
 _LOOSE = Pattern(
@@ -205,12 +205,12 @@ def check(facts: list[Fact], context: ProjectContext) -> Iterator[Hit]:
     changed = group_by((fact for fact in facts if isinstance(fact, ChangedCode)), lambda code: code.name)
     checked_anew = {name for fact in facts if isinstance(fact, NewCheck) for name in fact.calls}
     blocks = context.policy.rules.get(RULE.name) in ("major", "critical")
-    is_explained = not blocks and bool(PURPOSE.applies(context))
     for fact in (fact for fact in facts if isinstance(fact, Weakening)):
         calls = sorted(fact.calls)
         covered = [code for name, path in calls for code in changed.get(name, ()) if path in ("", code.path)]
         if kept := next((code for code in covered if code.line), None):
             evidence = Evidence("the same change alters a function that it calls", kept.path, kept.line, kept.line)
+            is_explained = not blocks and bool(PURPOSE.applies(Claim(fact.hit, context)))
             exemption = find_exemption(_EXEMPTIONS, _Candidate(fact, covered, checked_anew, is_explained))
             yield replace(fact.hit, evidence=(evidence,), exemption=exemption)
 
@@ -220,7 +220,7 @@ _CHANGED_CODE = {"prices.py": " def total(items):\n-    return round(sum(items),
 _EXEMPTIONS: tuple[Exemption[_Candidate], ...] = (
     Exemption(
         PURPOSE.name,
-        PURPOSE.why,
+        "a whole test is deleted, and the title promises other behaviour",
         lambda found: found.weakening.is_whole_test and found.is_explained,
         Example(_CHANGED_CODE | {"test_prices.py": """
              import prices

@@ -13,7 +13,6 @@ from reviewlab.analysis.syntax.queries import is_await, list_returned
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, replace_node
-from reviewlab.rules.stated_intent import PURPOSE
 
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.project import ProjectSymbols
@@ -143,7 +142,7 @@ RULE = FileRule(
     advice="Await it again, or hand it to something that does.",
     confidence=0.7,
     languages=("Python", "JavaScript", "TypeScript"),
-    exemptions=(*_EXEMPTIONS, PURPOSE),
+    exemptions=_EXEMPTIONS,
     check=check,
     bad=[
         Example({"orders.py": """

@@ -11,7 +11,6 @@ from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._fixes import revert
 from reviewlab.rules.regressions._lost_checks import name_function
 from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, replace_node
-from reviewlab.rules.stated_intent import PURPOSE
 
 _TINY = Pattern(r"(?i)eps|tiny|\de-\d")
 
@@ -66,7 +65,6 @@ RULE = FileRule(
     reason="The boundary value that the old check excluded now reaches code that cannot handle it.",
     advice="Check what happens at the boundary, and add a test for it.",
     cwe=193,
-    exemptions=(PURPOSE,),
     check=check,
     bad=[
         Example({"Sum.java": """

@@ -15,7 +15,7 @@ from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._fixes import restore
 from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, describe, quote
-from reviewlab.rules.stated_intent import STATED_INTENT
+from reviewlab.rules.stated_intent import EXACT_INTENT
 
 _RELEASES = {
     "close", "Close", "aclose", "release", "unlock", "Unlock", "RUnlock", "shutdown", "dispose", "closeQuietly",
@@ -226,7 +226,7 @@ RULE = FileRule(
     advice="Release it again, in a `with`, `finally`, try-with-resources or `defer`.",
     confidence=0.6,
     cwe=772,
-    exemptions=(*_EXEMPTIONS, *STATED_INTENT),
+    exemptions=(*_EXEMPTIONS, *EXACT_INTENT),
     check=check,
     bad=[
         Example({"notes.py": """

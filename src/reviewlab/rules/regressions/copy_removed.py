@@ -10,7 +10,7 @@ from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption
 from reviewlab.rules.regressions._skipped_steps import EXEMPTIONS, find_skipped, list_bare_uses, report
 from reviewlab.rules.rule import FileContext, FileRule, Hit
-from reviewlab.rules.stated_intent import STATED_INTENT
+from reviewlab.rules.stated_intent import PLAIN_INTENT
 
 _READS = Pattern(
     r"len|length|size|isEmpty|get|keys|values|items|contains\w*|has|includes|indexOf|join|map|filter|stream"
@@ -66,7 +66,7 @@ RULE = FileRule(
     reason="A change made through one reference is visible through the other.",
     advice="Copy it again, unless neither side ever changes it.",
     cwe=374,
-    exemptions=(*_EXEMPTIONS, *STATED_INTENT),
+    exemptions=(*_EXEMPTIONS, *PLAIN_INTENT),
     check=check,
     bad=[
         Example({"Team.java": """

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._skipped_steps import EXEMPTIONS, find_skipped, report
 from reviewlab.rules.rule import FileContext, FileRule, Hit
-from reviewlab.rules.stated_intent import STATED_INTENT
+from reviewlab.rules.stated_intent import EXACT_INTENT
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -21,7 +21,7 @@ RULE = FileRule(
     category="vulnerability",
     confidence=0.6,
     cwe=116,
-    exemptions=(*EXEMPTIONS, *STATED_INTENT),
+    exemptions=(*EXEMPTIONS, *EXACT_INTENT),
     check=check,
     bad=[
         Example({"page.py": """

@@ -22,7 +22,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example, new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
-from reviewlab.rules.stated_intent import PURPOSE
+from reviewlab.rules.stated_intent import ANNOUNCED, PURPOSE
 
 _UNUSED = Pattern(r"(?i)_|ignore|expected|unused")
 _EXPLANATION = Pattern(r"(#|//|/\*)(?!\s*(TODO|FIXME|noqa|pragma|reviewlab))\s*\w+\W+\w+")
@@ -166,7 +166,7 @@ RULE = FileRule(
     advice="Handle it, log it or re-raise it. If ignoring it is right, say why in a comment.",
     confidence=0.6,
     cwe=390,
-    exemptions=(*_EXEMPTIONS, PURPOSE),
+    exemptions=(*_EXEMPTIONS, ANNOUNCED, PURPOSE),
     check=check,
     bad=[
         new_method("void send()", "try { mail.send(); } catch (IOException e) { }  <- minor"),

@@ -23,7 +23,7 @@ from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._removal_exemptions import HANDED_OVER, NEWLY_TESTED
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
-from reviewlab.rules.stated_intent import STATED_INTENT
+from reviewlab.rules.stated_intent import PLAIN_INTENT
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -224,7 +224,7 @@ RULE = FileRule(
     reason="An error that used to be dealt with here now reaches the caller.",
     advice="Put the handler back, unless the error can no longer occur or a caller deals with it.",
     cwe=248,
-    exemptions=(*_EXEMPTIONS, *STATED_INTENT),
+    exemptions=(*_EXEMPTIONS, *PLAIN_INTENT),
     check=check,
     bad=[
         Example({"port.py": """

@@ -21,7 +21,7 @@ from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._removal_exemptions import HANDED_OVER
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
-from reviewlab.rules.stated_intent import STATED_INTENT
+from reviewlab.rules.stated_intent import EXACT_INTENT
 
 _LOCKS = Pattern(r"(?i)(?<![a-z])r?lock|(?-i:Lock)|mutex|semaphore|atomic|transaction|synchroni[sz]ed")
 _THREAD_SAFE = Pattern(r"Concurrent|Atomic|CopyOnWrite|Blocking|ThreadLocal|LongAdder|atomic\.|sync\.Map|Queue\(")
@@ -200,7 +200,7 @@ RULE = FileRule(
     reason="Two threads or tasks can now be in this code at once, and overwrite each other's work.",
     advice="Take the lock again, unless the state is no longer shared.",
     cwe=362,
-    exemptions=(*_EXEMPTIONS, *STATED_INTENT),
+    exemptions=(*_EXEMPTIONS, *EXACT_INTENT),
     check=check,
     bad=[
         Example({"stock.py": """

@@ -29,7 +29,7 @@ from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._fixes import restore, rewrite
 from reviewlab.rules.regressions._removal_exemptions import HANDED_OVER, OPTIONS_SPREAD
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
-from reviewlab.rules.stated_intent import STATED_INTENT
+from reviewlab.rules.stated_intent import PLAIN_INTENT
 
 _WAITS = {"join", "wait", "await", "result", "waitFor"}
 _TIMEOUT = Pattern(r"(?i)time_?out|deadline")
@@ -217,7 +217,7 @@ RULE = FileRule(
     advice="Restore the timeout.",
     confidence=0.6,
     cwe=1088,
-    exemptions=(*_EXEMPTIONS, *STATED_INTENT),
+    exemptions=(*_EXEMPTIONS, *PLAIN_INTENT),
     check=check,
     bad=[
         Example({"rates.py": """

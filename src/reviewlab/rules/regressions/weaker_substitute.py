@@ -12,7 +12,6 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.text import split_words
 from reviewlab.rules.example import Example
 from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
-from reviewlab.rules.stated_intent import PURPOSE
 
 _LOSSES: dict[Guarantee, str] = {
     "order": "Its items no longer keep their order, so whatever goes through them sees an arbitrary one.",
@@ -130,7 +129,6 @@ RULE = FileRule(
     summary="A type, call or test was replaced by a similar one with weaker guarantees.",
     reason="Code that relied on the stronger guarantee still compiles, and fails only on some inputs.",
     advice="Go back to the stronger one, unless nothing relies on it.",
-    exemptions=(PURPOSE,),
     check=check,
     bad=[
         Example({"Sessions.java": """

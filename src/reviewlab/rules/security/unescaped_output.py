@@ -74,11 +74,21 @@ def check(context: FileContext) -> Iterator[Hit]:
         written = "\n".join(lines[hit.line - 1 : hit.end_line]) if is_new else ""
         if is_new and not context.change_index.removed.has_lines(written, besides=context.path):
             reported.add(key)
-            yield (
-                hit
-                if hit.exemption or hit.severity
-                else replace(hit, exemption=find_exemption([_SAFE_IN_ITS_VIEWS], (hit, context)))
-            )
+            yield hit if hit.exemption else _weigh_origin(hit, context)
+
+
+def _weigh_origin(hit: Hit, context: FileContext) -> Hit:
+    if not hit.severity:
+        return replace(hit, exemption=find_exemption([_SAFE_IN_ITS_VIEWS], (hit, context)))
+    if ".jsp" in context.path and set(hit.identity.split()) <= context.shared(_list_passed_paths):
+        return replace(hit, title=f"{quote(hit.quote)} is written unescaped", consequence="", severity=None)
+    return hit
+
+
+def _list_passed_paths(context: FileContext) -> set[str]:
+    from reviewlab.analysis.templates.lookup import list_passed_parameters
+
+    return {f"param.{name}" for name in list_passed_parameters(context.sources.symbols("new").layout, context.path)}
 
 
 def _is_safe_in_its_views(candidate: tuple[Hit, FileContext]) -> bool:
@@ -274,6 +284,12 @@ RULE = FileRule(
         Example({"note.html": "+{% autoescape off %}  <- minor\n <p>{{ title }}</p>\n <p>{{ text }}</p>"}),
         Example({"note.html": " {% autoescape off %}\n <p>{{ title }}</p>\n+<p>{{ text }}</p>  <- minor"}),
         new_file("search.jsp", "<p>Results for ${param.q}</p>  <- major"),
+        Example(
+            {
+                "WEB-INF/tip.jsp": "+<p>${param.topic}</p>  <- minor\n+<p>${param.q}</p>  <- major",
+                "WEB-INF/page.jsp": '<c:import url="tip.jsp"><c:param name="topic" value="${topic}"/></c:import>',
+            }
+        ),
         new_file("album.jsp", "<h1>${album.title}</h1>  <- minor"),
         new_file("search.html", "<script>showPage({{ request.GET.page }})</script>  <- major"),
         new_file("app.js", 'nunjucks.configure("views", { express: app, autoescape: false });  <- minor'),
