@@ -1,7 +1,7 @@
 """The input and the result of proving. Every review imports this, so it imports nothing that runs tests."""
 
 from collections.abc import Callable
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from reviewlab.core.finding import Finding
 from reviewlab.core.records import frozen
@@ -16,7 +16,7 @@ class RunRequest:
     progress: Callable[[str], None] = lambda step: None
 
 
-@frozen
+@dataclass
 class ProofResult:
     """All of a review's findings after the tests have run. Each of `failures` escalates the review."""
 
