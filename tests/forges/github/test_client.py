@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.forges.github import errors
+from reviewlab.forges import errors
 from reviewlab.forges.github.access import GitHubAccess
 from reviewlab.forges.github.client import GitHub, ResponseCache
 from tests.support.github import FakeGitHub, Reply, Routes, description, refusal
@@ -59,14 +59,14 @@ def test_the_token_follows_no_link_off_the_host(github, client, tmp_path):
         github.fail("pulls", Reply(200, [], {"Link": f'<{other.api_url}{SHOP}/pulls>; rel="next"'}))
         github.fail("shop$", Reply(301, None, {"Location": other.api_url + SHOP}))
         for ask in (lambda: list(client.paginate(f"{SHOP}/pulls")), lambda: client.get(SHOP)):
-            with pytest.raises(errors.GitHubError, match="not on its own host"):
+            with pytest.raises(errors.ForgeError, match="not on its own host"):
                 ask()
         assert not other.requests
 
 
 def test_pages_that_never_end_are_refused(github, client):
     github.fail("pulls", Reply(200, [], {"Link": f'<{github.api_url}{SHOP}/pulls>; rel="next"'}), times=9)
-    with pytest.raises(errors.GitHubError, match="circle"):
+    with pytest.raises(errors.ForgeError, match="circle"):
         list(client.paginate(f"{SHOP}/pulls"))
 
 

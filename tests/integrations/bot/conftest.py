@@ -1,6 +1,7 @@
 import pytest
 
-from reviewlab.forges.github import access, client
+from reviewlab.forges import client
+from reviewlab.forges.github import access
 from reviewlab.llm.openai import chat
 from tests.integrations.bot.scene import Scene
 from tests.support.github.writes import WritableGitHub

@@ -2,8 +2,9 @@
 
 import pytest
 
-from reviewlab.forges.github import client
+from reviewlab.forges import client
 from reviewlab.forges.github.access import GitHubAccess
+from reviewlab.forges.github.client import GitHub
 from tests.integrations.bot.scene import CLEAN, faulty
 from tests.support.github import Reply, changes, refusal
 
@@ -138,7 +139,7 @@ def test_a_refused_review_is_split_only_for_an_anchor_and_not_without_end(scene,
 def test_a_long_series_of_writes_is_spaced_out(scene, monkeypatch):
     monkeypatch.setattr(client, "_WRITE_PAUSE", 1)
     pauses, pull = [], scene.open({"Roles.java": faulty("a")})
-    with client.GitHub(GitHubAccess(scene.github.api_url, scene.github.token), sleep=pauses.append) as github:
+    with GitHub(GitHubAccess(scene.github.api_url, scene.github.token), sleep=pauses.append) as github:
         for _ in range(5):
             github.write("POST", f"/repos/acme/shop/issues/{pull.number}/comments", {"body": "Words."})
     assert pauses == [1, 1]

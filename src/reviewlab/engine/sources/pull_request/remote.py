@@ -11,8 +11,8 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_lock_file, is_source, suffix
 from reviewlab.core.project import TextTree, Tree
 from reviewlab.core.text import MAX_FILE_BYTES, decode, is_binary
+from reviewlab.forges.errors import ForgeError
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.errors import GitHubError
 from reviewlab.forges.github.pulls import PullRequest, fetch_file, fetch_merge_base, list_paths
 from reviewlab.git.changes import recover_texts
 from reviewlab.git.files import PathFilter
@@ -49,7 +49,7 @@ class Remote:
         self._downloads += 1
         try:
             return fetch_file(self.github, self.pull.repository, self.pull.head if is_new else self._start, path)
-        except GitHubError as error:
+        except ForgeError as error:
             self.obstacle = error.cause
             return None
 
@@ -116,7 +116,7 @@ class ListedFiles:
 
     def _read_file(self, record: object, is_excluded: PathFilter) -> FileChange:
         if not (path := text_at(record, "filename")):
-            raise GitHubError("GitHub's list of changed files has an entry with no name", "Check GITHUB_API_URL.")
+            raise ForgeError("GitHub's list of changed files has an entry with no name", "Check GITHUB_API_URL.")
         status = _STATUSES.get(text_at(record, "status"), "modified")
         old_path = None if status == "added" else text_at(record, "previous_filename") or path
         file = FileChange(old_path, None if status == "deleted" else path, status)

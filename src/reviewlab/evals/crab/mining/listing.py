@@ -9,8 +9,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from reviewlab.evals.crab.reasons import SkipReason
+from reviewlab.forges.errors import ForgeError, NotFound, Unavailable
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.errors import GitHubError, NotFound, Unavailable
 from reviewlab.runtime.progress import log
 
 _LOG_EVERY = 500
@@ -150,4 +150,4 @@ def _parse_record(kind: type[_Record], record: Any) -> _Record:
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
-        raise GitHubError(f"GitHub sent a record that cannot be read ({place}: {first['msg']})") from error
+        raise ForgeError(f"GitHub sent a record that cannot be read ({place}: {first['msg']})") from error

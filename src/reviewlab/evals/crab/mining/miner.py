@@ -17,8 +17,8 @@ from reviewlab.evals.crab.mining.listing import ClosedPullRequest, Criteria, Rev
 from reviewlab.evals.crab.mining.snapshots import SnapshotBuilder
 from reviewlab.evals.crab.mining.triplets import Triplet, build_triplet, extract_triplet, with_outcome
 from reviewlab.evals.crab.reasons import TRANSIENT, FailureReason, SkipReason, describe_outcome
+from reviewlab.forges.errors import BadToken, ForgeError, RateLimited
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.errors import BadToken, GitHubError, RateLimited
 from reviewlab.runtime.checkpoint import Journal
 from reviewlab.runtime.progress import log
 from reviewlab.runtime.workers.pool import Died, map_unordered
@@ -152,7 +152,7 @@ class _Miner:
                 wanted = self._select_pulls(repo)
             except (BadToken, RateLimited):
                 raise
-            except GitHubError as error:
+            except ForgeError as error:
                 self.summary.unread[repo] = str(error)
                 log(f"  {error}")
                 continue

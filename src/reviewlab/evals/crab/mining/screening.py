@@ -20,8 +20,8 @@ from reviewlab.evals.crab.mining.listing import clone_url
 from reviewlab.evals.crab.mining.repos import VERDICT_COLUMN, is_ruled_out
 from reviewlab.evals.crab.mining.snapshots import Snapshot, SnapshotBuilder, detect_system, require_passing
 from reviewlab.evals.crab.reasons import TRANSIENT, FailureReason, MiningError, describe_outcome
+from reviewlab.forges.errors import Forbidden, NotFound, Unavailable
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.errors import Forbidden, NotFound, Unavailable
 from reviewlab.git.repository import GitError
 from reviewlab.runtime.checkpoint import Journal
 from reviewlab.runtime.outputs import write_output
