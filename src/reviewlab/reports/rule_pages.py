@@ -80,7 +80,8 @@ def _to_dict(rule: Rule, title: str) -> dict[str, Any]:
 
 
 def _format_facts(rule: Rule) -> str:
-    facts = [f"{rule.severity} {rule.category.replace('_', ' ')}", ", ".join(rule.languages) or "any text"]
+    files = rule.files.name if rule.files else ", ".join(rule.languages) or "any text"
+    facts = [f"{rule.severity} {rule.category.replace('_', ' ')}", files]
     facts += [f"CWE-{rule.cwe}"] if rule.cwe else []
     facts += [f"from ruff's {', '.join(rule.ruff_codes)}"] if rule.ruff_codes else []
     return "; ".join(facts if rule.on_by_default else [*facts, "off by default"])

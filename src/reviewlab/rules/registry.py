@@ -110,6 +110,12 @@ FAMILIES = {
         "suspicious.command_options",
         "suspicious.debugger_left_in",
     ),
+    "Workflows, images, migrations and packages": (
+        "config.workflow_injection",
+        "config.untrusted_checkout",
+        "config.runs_as_root",
+        "config.unverified_download",
+    ),
     "Debt": ("maintainability.function_size", "maintainability.pasted_block"),
 }
 

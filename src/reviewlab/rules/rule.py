@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.compare.comparison import FileComparison, ParsedFile
 from reviewlab.analysis.compare.revision import Revision
+from reviewlab.analysis.file_kinds import FileKind
 from reviewlab.analysis.languages.registry import LANGUAGE_NAMES
 from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.analysis.syntax.language import Language
@@ -110,6 +111,7 @@ class ProjectContext:
     sources: Sources  # `sources.symbols(side)` resolves names in either revision
     lint: Sequence[Lint]  # ruff's diagnostics for each changed Python file
     type_faults: Sequence["NewFault"]  # what the type checker finds that the change introduced
+    failed: dict[str, str]  # a rule that cannot read a file puts the cause here, by path
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -132,6 +134,7 @@ class Rule:
     confidence: float = 0.5
     cwe: int | None = None
     languages: Sequence[str] = LANGUAGE_NAMES  # empty for a rule that reads any text
+    files: FileKind | None = None  # for a rule with no languages: the only files that it reads
     reads_tests: bool = False
     needs_whole_file: bool = False
     on_by_default: bool = True

@@ -98,10 +98,13 @@ def _scan_file(context: FileContext, rules: Sequence[Rule], scan: Scan) -> None:
             scan.add_hits(rule.name, _run_rule(rule, context, scan))
         elif isinstance(rule, ProjectRule):
             scan.facts[rule.name] += rule.collect(context)
-    if not any(rule.languages for rule in rules) and (reason := _explain_unread(context)):
-        scan.unread[context.path] = f"text rules only: {reason}"
+    subject = next((f"read only as text, and for {rule.files.subject}" for rule in rules if rule.files), "")
+    # A migration in SQL is its statements. One in another language can do anything else besides.
+    is_read = any(rule.languages for rule in rules) or (subject and language_name(context.path) == "SQL")
+    if not is_read and (reason := _explain_unread(context)):
+        scan.unread[context.path] = f"{subject}: no other rule reads it" if subject else f"text rules only: {reason}"
     elif not context.language:
-        scan.limits[context.path] = NO_PARSER
+        scan.limits[context.path] = subject or NO_PARSER
     # Reading `pairs` enforces the nesting limit even where no rule applies, as in a test file.
     elif context.pairs and context.file.whole:
         for gap in context.new.document.gaps:
@@ -161,6 +164,8 @@ def _applies(rule: Rule, context: FileContext) -> bool:
     # Their globals come from other scripts and parts of them from the template, which would mislead other rules.
     if INLINE_CODE in context.path and not (rule.languages and rule.category == "vulnerability"):
         return False
+    if rule.files:
+        return context.file.kind == "file" and bool(rule.files.includes(context.path))
     if not rule.languages:
         # A rule for any text reads the real file.
         return not (isinstance(rule, FileRule) and context.path in context.change_index.extracts)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from reviewlab.core.paths import suffix
 from reviewlab.core.patterns import Pattern
 
-_MAX_DEPTH = 100
+MAX_DEPTH = 100
 _STRICT_JSON = Pattern(r"(^|/)(package(-lock)?|npm-shrinkwrap|composer)\.json$")
 _JSON5 = Pattern(r"(?i)renovate|babel|\.json5")
 _JSON_WITH_COMMAS = Pattern(
@@ -114,7 +114,7 @@ def _read_events(events: Iterable[Any]) -> DataError | None:
     for event in events:
         name = type(event).__name__
         depth += name.endswith("StartEvent") - name.endswith("EndEvent")
-        if depth > _MAX_DEPTH:
+        if depth > MAX_DEPTH:
             raise RecursionError
         if name != "AliasEvent":
             anchors.add(getattr(event, "anchor", None))

@@ -70,7 +70,7 @@ class BuiltinReviewer:
         file_hits = {rule.name: scan.hits[rule.name] for rule in self._rules if isinstance(rule, FileRule)}
         project = replace(project, head=embedded)
         context = ProjectContext(
-            readable, project, self._policy, change_index, excluded, file_hits, sources, lint, type_faults
+            readable, project, self._policy, change_index, excluded, file_hits, sources, lint, type_faults, scan.failed
         )
         scan.failed |= {lint.file.path: lint.failure for lint in context.lint if lint.failure}
         for rule in self._rules:
@@ -166,7 +166,8 @@ def _run_project_rule(rule: ProjectRule[Any], scan: Scan, context: ProjectContex
         cause = f"{rule.name} needed over {seconds} s; split the change, or turn the rule off"
     except GitError as error:
         cause = f"{rule.name} could not search the project: {error.cause}"
-    scan.failed |= {file.path: cause for file in files if not rule.languages or suffixes_like(file.path)}
+    paths = (file.path for file in files if not rule.files or rule.files.includes(file.path))
+    scan.failed |= {path: cause for path in paths if not rule.languages or suffixes_like(path)}
     return []
 
 

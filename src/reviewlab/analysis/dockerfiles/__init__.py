@@ -1,0 +1,1 @@
+"""Dockerfiles: their stages, who the image runs as, and what it downloads."""

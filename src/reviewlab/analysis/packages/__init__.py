@@ -1,0 +1,1 @@
+"""The packages that a file imports, and those that its project declares."""
