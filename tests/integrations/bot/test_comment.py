@@ -123,8 +123,8 @@ def test_no_text_escapes_from_a_finding(words):
         fix=Fix(1, 1, "", words),
     )  # fmt: skip
     blocks = [
-        *render_in_full(finding, [Row("+", 1, 1, words)], "https://github.invalid"),
-        render_in_brief(finding, "https://github.invalid"),
+        *render_in_full(finding, [Row("+", 1, 1, words)], lambda *_: "https://github.invalid"),
+        render_in_brief(finding, lambda *_: "https://github.invalid"),
     ]
     assert_inert(escape_html_comments("\n\n".join(blocks)))
 

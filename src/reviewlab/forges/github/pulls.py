@@ -4,7 +4,6 @@ import base64
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -12,51 +11,42 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import encode_path
 from reviewlab.forges.github.client import RAW, GitHub
 from reviewlab.forges.github.errors import GitHubError, NotFound
+from reviewlab.forges.records import PullRequest, User
 from reviewlab.runtime.loose_json import at, count_at, text_at
 
 MAX_LISTED_FILES = 3000
 REPOSITORY_NAME = r"\w[\w.-]*/(?!\.\.?(?:[/#]|$))[\w.-]+"
 
 
-@dataclass(frozen=True)
-class PullRequest:
-    """A pull request of `owner/name`. `head` and `base` are commit ids; `base` is not always the merge base."""
+def read_pull(repository: str, record: object) -> PullRequest:
+    number, head = count_at(record, "number"), read_commit(record, "head", "sha")
+    if number is None or not head:
+        raise GitHubError("the record of the pull request lacks its number or its head commit")
+    source = text_at(record, "head", "repo", "full_name")
+    return PullRequest(
+        repository,
+        number,
+        head,
+        read_commit(record, "base", "sha"),
+        text_at(record, "head", "ref"),
+        text_at(record, "title"),
+        text_at(record, "body"),
+        tuple(text_at(label, "name") for label in at(record, "labels") or ()),
+        text_at(record, "state") != "closed",
+        count_at(record, "changed_files"),
+        read_user(at(record, "user")),
+        text_at(record, "base", "ref"),
+        source if re.fullmatch(REPOSITORY_NAME, source, re.ASCII) else "",
+    )
 
-    repository: str
-    number: int
-    head: str
-    base: str = ""
-    branch: str = ""
-    title: str = ""
-    description: str = ""
-    labels: tuple[str, ...] = ()
-    is_open: bool = True
-    changed_files: int | None = None
 
-    @classmethod
-    def from_record(cls, repository: str, record: object) -> "PullRequest":
-        number, head = count_at(record, "number"), _read_commit(record, "head")
-        if number is None or not head:
-            raise GitHubError("the record of the pull request lacks its number or its head commit")
-        return cls(
-            repository,
-            number,
-            head,
-            _read_commit(record, "base"),
-            text_at(record, "head", "ref"),
-            text_at(record, "title"),
-            text_at(record, "body"),
-            tuple(text_at(label, "name") for label in at(record, "labels") or ()),
-            text_at(record, "state") != "closed",
-            count_at(record, "changed_files"),
-        )
+def read_user(record: object) -> User:
+    login = text_at(record, "login")
+    return User(login, count_at(record, "id"), text_at(record, "type") == "Bot" or login.endswith("[bot]"))
 
-    @property
-    def api_path(self) -> str:
-        return f"/repos/{self.repository}/pulls/{self.number}"
 
-    def __str__(self) -> str:
-        return f"{self.repository}#{self.number}"
+def make_pull_path(pull: PullRequest) -> str:
+    return f"/repos/{pull.repository}/pulls/{pull.number}"
 
 
 def parse_address(address: str) -> tuple[str | None, str, int]:
@@ -73,14 +63,14 @@ def parse_address(address: str) -> tuple[str | None, str, int]:
 
 def get_pull(github: GitHub, repository: str, number: int) -> PullRequest:
     record = github.get(f"/repos/{repository}/pulls/{number}")
-    return PullRequest.from_record(repository, {"number": number, **record} if isinstance(record, dict) else None)
+    return read_pull(repository, {"number": number, **record} if isinstance(record, dict) else None)
 
 
 def list_pulls_with_commit(github: GitHub, repository: str, commit: str) -> list[PullRequest]:
     records = github.paginate(f"/repos/{repository}/commits/{commit}/pulls")
     return [
         # A record that is too sparse to go by is asked for in full.
-        PullRequest.from_record(repository, record)
+        read_pull(repository, record)
         if (number := count_at(record, "number")) is None or record.keys() >= {"head", "base", "labels"}
         else get_pull(github, repository, number)
         for record in records
@@ -89,7 +79,7 @@ def list_pulls_with_commit(github: GitHub, repository: str, commit: str) -> list
 
 def list_files(github: GitHub, pull: PullRequest) -> list[Any]:
     """Lists the changed files page by page, since a diff or a comparison stops at 300."""
-    return list(github.paginate(f"{pull.api_path}/files"))
+    return list(github.paginate(f"{make_pull_path(pull)}/files"))
 
 
 def fetch_merge_base(github: GitHub, pull: PullRequest) -> str:
@@ -98,7 +88,7 @@ def fetch_merge_base(github: GitHub, pull: PullRequest) -> str:
         comparison = github.get(f"/repos/{pull.repository}/compare/{pull.base}...{pull.head}", per_page=1)
     except NotFound:
         return ""
-    return _read_commit(comparison, "merge_base_commit")
+    return read_commit(comparison, "merge_base_commit", "sha")
 
 
 def list_paths(github: GitHub, repository: str, commit: str) -> set[str] | None:
@@ -126,6 +116,6 @@ def fetch_file(github: GitHub, repository: str, commit: str, path: str) -> bytes
     return data
 
 
-def _read_commit(record: object, name: str) -> str:
+def read_commit(record: object, *path: str) -> str:
     """Reads a commit id and checks its form, since it goes into URLs and git's arguments."""
-    return commit if re.fullmatch(r"\w[\w-]{0,63}", commit := text_at(record, name, "sha"), re.ASCII) else ""
+    return commit if re.fullmatch(r"\w[\w-]{0,63}", commit := text_at(record, *path), re.ASCII) else ""

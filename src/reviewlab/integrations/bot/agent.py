@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import count
-from reviewlab.forges.github.errors import Forbidden
 from reviewlab.integrations.bot import publishing, reviewing
 from reviewlab.integrations.bot.job import BotRun, describe_error
 from reviewlab.llm.client import ModelClient, Question
@@ -20,8 +19,6 @@ _MAX_PATHS = 40
 _MAX_PATH = 120
 _TOOL_KEYS = ("tool", "tool_name", "next_tool", "action", "name")
 _STOPS = ("stop", "done", "finish", "none")
-_READ_ONLY = "A fork's token is read-only; any other needs `pull-requests: write` and `checks: write`."
-_NOT_AN_APP = "A personal token cannot write checks. Use the workflow's own token, or a GitHub App's."
 
 
 @dataclass(frozen=True)
@@ -188,9 +185,6 @@ def _act(tool: BotTool, job: BotRun) -> str:
     except Exception as error:
         if not tool.publishes:
             job.mark_incomplete(f"{tool.failure}: {describe_error(error)}")
-        elif isinstance(error, Forbidden):
-            is_personal = re.search("/check-runs.*(via a GitHub App|personal access token)", error.cause)
-            job.warn(f"{tool.failure}: {error.cause}. {_NOT_AN_APP if is_personal else _READ_ONLY}")
         else:
             job.warn(f"{tool.failure}: {describe_error(error)}")
         return "failed"

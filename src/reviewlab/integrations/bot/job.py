@@ -1,10 +1,11 @@
 """The state of one run on one pull request, and its log."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.review import Reason, Review
@@ -18,8 +19,8 @@ from reviewlab.engine.reviewers.model.options import is_classifier, resolve_mode
 from reviewlab.engine.reviewers.model.pool import ModelPool
 from reviewlab.engine.reviewers.registry import is_model
 from reviewlab.engine.sources.target import ReviewTarget
-from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.pulls import PullRequest
+from reviewlab.forges.records import PullRequest
+from reviewlab.integrations.bot.forge import Forge, Trigger
 from reviewlab.integrations.bot.history import FindingHistory, PastFinding, Status
 from reviewlab.integrations.bot.options import BotOptions, read_variable
 from reviewlab.llm.registry import PROVIDERS
@@ -28,7 +29,7 @@ from reviewlab.settings.schema import Settings
 
 @dataclass(frozen=True)
 class JobLog:
-    """The Actions job's log and summary page.
+    """The CI job's log and, on Actions, its summary page.
 
     `show` and `show_progress` escape workflow commands; `send_command` sends one.
     """
@@ -48,6 +49,10 @@ class JobLog:
         else:
             self.show_progress(f"warning: {one_line(text)}")
 
+    def show_write(self, method: str, path: str, body: object) -> None:
+        """Prints a request that a dry run does not send."""
+        self.show("\n".join([f"=== Would {method} {path}", *_format_record(body)]) + "\n\n")
+
     def summarise(self, markdown: str) -> bool:
         """Appends to the job summary, and returns whether there was one to write to."""
         if self.is_dry_run or not (path := read_variable("GITHUB_STEP_SUMMARY")):
@@ -59,6 +64,18 @@ class JobLog:
             self.warn(f"cannot write the job summary {path}: {error.strerror}")
             return False
         return True
+
+
+def _format_record(record: Any) -> Iterator[str]:
+    """Markdown is printed as it is, so that it can be read, or pasted into a preview."""
+    for name, value in record.items():
+        if isinstance(value, dict):
+            yield from _format_record(value)
+        elif isinstance(value, list):
+            for number, item in enumerate(value, 1):
+                yield from (f"--- {name} {number} of {len(value)}", *_format_record(item))
+        else:
+            yield f"{name}:\n{value}" if "\n" in str(value) else f"{name}: {value}"
 
 
 def describe_error(error: Exception) -> str:
@@ -75,16 +92,13 @@ class BotRun:
     """The state of one run. `failures` are the bot's own steps that left the review incomplete; `warnings` did not.
 
     `candidates` are the files that a model might read, the most deserving first. `unseen` are those past the limit.
-    `publisher` is the client that writes: `github` itself, or a `DryRunClient`.
     """
 
     options: BotOptions
-    github: GitHub
-    publisher: GitHub
-    pull: PullRequest
+    forge: Forge
+    trigger: Trigger
     log: JobLog
     resources: ExitStack
-    may_run_code: bool
 
     target: ReviewTarget | None = None
     settings: Settings = field(default_factory=Settings)
@@ -103,6 +117,10 @@ class BotRun:
     failures: list[Reason] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     model_pools: list[ModelPool] = field(default_factory=list)
+
+    @property
+    def pull(self) -> PullRequest:
+        return self.trigger.pull
 
     def mark_incomplete(self, why: str) -> None:
         self.failures.append(Reason("failure", why))

@@ -1,18 +1,18 @@
-"""The review as Markdown for the comment, the check run and the job summary, each within GitHub's size limit.
+"""The review as Markdown for the comment, the check run and the job summary, each within its size limit.
 
 Text from the pull request or a model gets in only through `prose`, `span` or `fenced`.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from textwrap import dedent
 from typing import NamedTuple
-from urllib.parse import quote
 
 from reviewlab.core.finding import SEVERITIES, Finding
 from reviewlab.core.hunks import Row
-from reviewlab.core.text import count, encode_path
+from reviewlab.core.text import count
 from reviewlab.core.usage import Usage
 from reviewlab.engine.reviewers.classifier.reviewer import RULE as CLASSIFIED
 from reviewlab.engine.reviewers.model.reviewer import UNSEEN
@@ -22,8 +22,7 @@ from reviewlab.reports.excerpt import Excerpts
 from reviewlab.reports.markdown import escape_prose, format_block, format_span
 from reviewlab.reports.summary import format_evidence, format_place, summarise
 
-# Sizes are taken in bytes, which are never fewer than characters however GitHub counts those.
-MAX_COMMENT = 65_536
+# Sizes are taken in bytes, which are never fewer than characters however a forge counts those.
 _MAX_CHECK_SUMMARY = 65_535
 _MAX_JOB_SUMMARY = 1_000_000
 _MAX_OUTPUT = 3000
@@ -38,6 +37,7 @@ _MARKS = {"critical": "🔴", "major": "🟠", "minor": "🟡"}
 _MAX_LINE = 200
 _MAX_TEXT = 1200
 _MAX_EVIDENCE = 4
+_Link = Callable[[str, int, int], str]  # from a path and a range of lines to their URL
 
 
 class _Limits(NamedTuple):
@@ -80,7 +80,8 @@ def render_headline(job: BotRun) -> str:
 def _render_to_fit(job: BotRun, max_bytes: int, limits: _Limits) -> str:
     history, excerpts = job.history, Excerpts(job.review)
     while True:
-        markdown = escape_html_comments("\n\n".join(_render_blocks(job, history, excerpts, limits))) + "\n"
+        blocks = _render_blocks(job, history, excerpts, limits)
+        markdown = job.forge.dialect.defuse(escape_html_comments("\n\n".join(blocks))) + "\n"
         if len(markdown.encode(errors="backslashreplace")) <= max_bytes or not any(limits):
             return markdown
         limits = _Limits(*(limit * 3 // 4 for limit in limits))
@@ -116,12 +117,12 @@ def _render_alert(opening: Sequence[str], causes: Sequence[str], limits: _Limits
 
 
 def _render_findings(job: BotRun, findings: Sequence[Finding], excerpts: Excerpts, limits: _Limits) -> Iterator[str]:
-    files_url = f"{job.github.access.web_url}/{job.pull.repository}/blob/{job.pull.head}"
+    link = partial(job.forge.link_lines, job.pull.head)
     for finding in findings[: limits.full]:
-        yield from render_in_full(finding, excerpts.rows(finding), files_url)
+        yield from render_in_full(finding, excerpts.rows(finding), link)
     if rest := findings[limits.full :]:
         yield from [f"#### {len(rest):,} more, in brief"] if limits.full else []
-        yield "\n".join(_truncate([render_in_brief(finding, files_url) for finding in rest], limits.brief))
+        yield "\n".join(_truncate([render_in_brief(finding, link) for finding in rest], limits.brief))
 
 
 def _render_earlier(title: str, mark: str, entries: Sequence[PastFinding], limits: _Limits) -> Iterator[str]:
@@ -157,10 +158,10 @@ def _truncate(items: Sequence[str], most: int, lead: str = "- ") -> list[str]:
     return [*items[:most], *([f"{lead}and {len(items) - most:,} more"] if len(items) > most else [])]
 
 
-def render_in_full(finding: Finding, rows: Sequence[Row], files_url: str) -> Iterator[str]:
+def render_in_full(finding: Finding, rows: Sequence[Row], link: _Link) -> Iterator[str]:
     yield f"#### {_MARKS[finding.severity]} {escape_text(finding.title)}"
     cwe = f"CWE-{finding.cwe}" if finding.cwe else ""
-    facts = [describe_kind(finding), _render_location(finding, files_url), format_span(finding.rule), cwe]
+    facts = [describe_kind(finding), _render_location(finding, link), format_span(finding.rule), cwe]
     yield " · ".join(filter(None, facts))
     if rows:
         numbered = [(row, str(row.old if row.mark == "-" else row.new)) for row in rows]
@@ -172,8 +173,8 @@ def render_in_full(finding: Finding, rows: Sequence[Row], files_url: str) -> Ite
         yield format_block(dedent(finding.fix.replacement))
 
 
-def render_in_brief(finding: Finding, files_url: str) -> str:
-    facts = [describe_kind(finding), _render_location(finding, files_url), escape_text(finding.title)]
+def render_in_brief(finding: Finding, link: _Link) -> str:
+    facts = [describe_kind(finding), _render_location(finding, link), escape_text(finding.title)]
     return f"- {_MARKS[finding.severity]} {' · '.join(facts)}"
 
 
@@ -204,8 +205,7 @@ def escape_html_comments(markdown: str) -> str:
     return markdown.replace("<!--", "<\u200b!--")
 
 
-def _render_location(finding: Finding, files_url: str) -> str:
+def _render_location(finding: Finding, link: _Link) -> str:
     if finding.side == "old":
         return f"{format_span(format_place(finding))} (removed)"
-    lines = f"L{finding.start_line}" + (f"-L{finding.end_line}" if finding.end_line > finding.start_line else "")
-    return f"[{format_span(format_place(finding))}]({files_url}/{quote(encode_path(finding.path))}#{lines})"
+    return f"[{format_span(format_place(finding))}]({link(finding.path, finding.start_line, finding.end_line)})"

@@ -17,7 +17,6 @@ from reviewlab.engine.prove.prover import Prover
 from reviewlab.engine.prove.runner import explain_inconclusive, hit_a_limit, open_runner
 from reviewlab.engine.reviewers.classifier.reviewer import suggest
 from reviewlab.engine.reviewers.registry import is_model
-from reviewlab.engine.sources.pull_request.loader import open_pull
 from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.engine.tracing import describe_review
 from reviewlab.integrations.bot.job import BotRun
@@ -27,7 +26,7 @@ from reviewlab.telemetry import span
 
 def inspect_diff(job: BotRun) -> str:
     exclusions = job.options.review.read_exclusions
-    target = job.resources.enter_context(open_pull(job.github, job.pull, Path.cwd(), exclusions=exclusions))
+    target = job.resources.enter_context(job.forge.open_change(job.trigger, Path.cwd(), exclusions))
     job.settings = load_config(target.unmasked_change, target.unmasked_project, job.options.review.config).settings
     files = select_reviewable(target.unmasked_change, Globs(job.settings.exclude)).files
     paths = [file.path for file in files if file.hunks]
@@ -70,8 +69,8 @@ def run_tests(job: BotRun) -> str:
     """Runs the tests once. If some fail, the base is run too, to find which lines broke them."""
     if not job.options.tests.test_command:
         return "there is no test command"
-    if not job.may_run_code:
-        job.tests = "not run, since nothing from a pull request is run under pull_request_target"
+    if job.trigger.why_no_code:
+        job.tests = f"not run, since nothing from a {job.forge.dialect.noun} is run {job.trigger.why_no_code}"
         return job.tests
     target = _get_target(job)
     head = target.unmasked_project.head

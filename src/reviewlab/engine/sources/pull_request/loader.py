@@ -16,7 +16,8 @@ from reviewlab.engine.sources.pull_request.remote import ListedFiles, Remote, Re
 from reviewlab.engine.sources.target import ReviewTarget, match_prefixes
 from reviewlab.forges.github.access import GitHubAccess
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.pulls import MAX_LISTED_FILES, PullRequest, get_pull, list_files, parse_address
+from reviewlab.forges.github.pulls import MAX_LISTED_FILES, get_pull, list_files, parse_address
+from reviewlab.forges.records import PullRequest
 from reviewlab.git.bases import list_parents
 from reviewlab.git.changes import Exclusions, no_exclusions
 from reviewlab.git.files import PathFilter, read_changed_files

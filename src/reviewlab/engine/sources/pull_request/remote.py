@@ -13,7 +13,8 @@ from reviewlab.core.project import TextTree, Tree
 from reviewlab.core.text import MAX_FILE_BYTES, decode, is_binary
 from reviewlab.forges.errors import ForgeError
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.pulls import PullRequest, fetch_file, fetch_merge_base, list_paths
+from reviewlab.forges.github.pulls import fetch_file, fetch_merge_base, list_paths
+from reviewlab.forges.records import PullRequest
 from reviewlab.git.changes import recover_texts
 from reviewlab.git.files import PathFilter
 from reviewlab.git.filters import IN_LFS, LFS_POINTER

@@ -8,10 +8,10 @@ from reviewlab.core.finding import Finding, Severity, reaches
 from reviewlab.core.text import printable
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.errors import Forbidden, NotFound, Rejected
-from reviewlab.forges.github.pulls import PullRequest
+from reviewlab.integrations.bot.forge import Verdict
 from reviewlab.integrations.bot.job import describe_error
 from reviewlab.integrations.bot.markdown import describe_kind, escape_html_comments
-from reviewlab.reports.annotations import format_message
+from reviewlab.reports.annotations import format_message, list_annotations
 from reviewlab.runtime.loose_json import at, count_at, text_at
 
 MAX_ANNOTATIONS = 1000
@@ -23,27 +23,30 @@ _Record = dict[str, Any]
 
 
 class CheckRun:
-    """The bot's check run on a pull request's head commit."""
+    """The bot's check run on one commit."""
 
-    def __init__(self, github: GitHub, pull: PullRequest, name: str) -> None:
-        self._github, self._head, self._name = github, pull.head, name
-        self._repository = f"/repos/{pull.repository}"
+    def __init__(self, github: GitHub, repository: str, commit: str, name: str) -> None:
+        self._github, self._head, self._name = github, commit, name
+        self._repository = f"/repos/{repository}"
         self._foreign: list[object] = []  # the ids of runs that this token may not edit
 
-    def write(
-        self, conclusion: str, title: str, summary: str, findings: Sequence[Finding], fail_on: Severity | None
-    ) -> list[str]:
+    def read_record(self) -> str:
+        return text_at(self._find(), "output", "text")
+
+    def write(self, verdict: Verdict) -> list[str]:
         """Creates or updates the run, and returns the problems that kept annotations off it."""
-        built = (_build_annotation(fail_on, finding) for finding in findings)
+        findings = list_annotations(verdict.review) if verdict.review.files else []
+        built = (_build_annotation(verdict.fail_on, each) for each in findings if each.rule != "needs-a-person")
         notes = list({_identify_annotation(note): note for note in built}.values())
         problems = [f"only the first {MAX_ANNOTATIONS:,} findings are annotated"] * (len(notes) > MAX_ANNOTATIONS)
-        state = {"name": self._name, "status": "completed", "conclusion": conclusion, "external_id": _EXTERNAL_ID}
+        state = {"name": self._name, "external_id": _EXTERNAL_ID, "status": "completed"}
+        state["conclusion"] = verdict.conclusion
         run, notes = self._find(), notes[:MAX_ANNOTATIONS]
         unsent = self._filter_unsent(run, notes) if run else notes
         # There is always one request, since it carries the conclusion.
         for start in range(0, len(unsent) or 1, _PER_REQUEST):
             batch = unsent[start : start + _PER_REQUEST]
-            output: _Record = {"title": title, "summary": summary}
+            output: _Record = {"title": verdict.title, "summary": verdict.summary, "text": verdict.record}
             try:
                 run = self._send(run, state | {"output": output | {"annotations": batch}}, notes)
             except Rejected as error:
@@ -54,7 +57,7 @@ class CheckRun:
                     raise
                 # Only the App that made a run may edit it.
                 self._foreign = [found.get("id") for found in (run, *self._list())]
-                return self.write(conclusion, title, summary, findings, fail_on)
+                return self.write(verdict)
         return list(dict.fromkeys(problems))
 
     def _send(self, run: _Record | None, body: _Record, notes: Sequence[_Record]) -> _Record:

@@ -9,17 +9,15 @@ from pathlib import Path
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import decode
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.pulls import REPOSITORY_NAME, PullRequest, list_pulls_with_commit
+from reviewlab.forges.github.pulls import REPOSITORY_NAME, list_pulls_with_commit, read_pull
+from reviewlab.forges.records import PullRequest
+from reviewlab.integrations.bot.forge import NothingToDo, Trigger
 from reviewlab.integrations.bot.options import MAX_INPUT_BYTES, read_variable
 from reviewlab.runtime.inputs import read_input
 from reviewlab.runtime.loose_json import at, count_at, text_at
 
 TARGET_EVENT = "pull_request_target"
 _EVENTS = ("pull_request", TARGET_EVENT, "push")
-
-
-class NothingToDo(Exception):
-    """The event needs no review, for the reason given. This is not a failure."""
 
 
 @dataclass(frozen=True)
@@ -55,14 +53,15 @@ class Event:
             raise ReviewlabError("the event names no repository", "Set GITHUB_REPOSITORY to OWNER/NAME.")
         return cls(name, repository, payload)
 
-    def pull(self, github: GitHub, label: str | None) -> PullRequest:
-        """The pull request to review, with the event's commit as its `head`. Only a push costs a request."""
-        return self._pull_from_push(github, label) if self.name == "push" else self._pull_from_payload(label)
+    def read_trigger(self, github: GitHub, label: str | None) -> Trigger:
+        if self.name == "push":
+            return Trigger(self._pull_from_push(github, label), is_fresh=True)
+        return Trigger(self._pull_from_payload(label), f"under {TARGET_EVENT}" if self.name == TARGET_EVENT else "")
 
     def _pull_from_payload(self, label: str | None) -> PullRequest:
         if not isinstance(record := self.payload.get("pull_request"), dict):
             raise ReviewlabError(f"the payload of this {self.name} event holds no pull request", "Check its path.")
-        pull = PullRequest.from_record(self.repository, {"number": count_at(self.payload, "number"), **record})
+        pull = read_pull(self.repository, {"number": count_at(self.payload, "number"), **record})
         action = text_at(self.payload, "action")
         if action == "closed" or not pull.is_open:
             raise NothingToDo(f"{pull} is closed")

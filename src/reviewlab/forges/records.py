@@ -1,0 +1,73 @@
+"""What every forge has: pull requests, and the people, comments and approvals on them."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from reviewlab.core.errors import ReviewlabError
+
+
+@dataclass(frozen=True)
+class User:
+    """An account. `login` is empty for one that was deleted; `id` is there for a forge that asks for it."""
+
+    login: str = ""
+    id: int | None = None
+    is_bot: bool = False
+
+    def is_same(self, other: "User") -> bool:
+        return self.login.casefold() == other.login.casefold()
+
+
+@dataclass(frozen=True)
+class PullRequest:
+    """A pull request, or merge request. `head` and `base` are commit ids; `base` is not always the merge base."""
+
+    repository: str
+    number: int
+    head: str
+    base: str = ""
+    branch: str = ""
+    title: str = ""
+    description: str = ""
+    labels: tuple[str, ...] = ()
+    is_open: bool = True
+    changed_files: int | None = None
+    author: User = field(default_factory=User)
+    base_branch: str = ""
+    head_repository: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.repository}#{self.number}"
+
+
+@dataclass(frozen=True)
+class Comment:
+    """A comment in a pull request's conversation. `is_own`: the bot's account wrote it. Times are the forge's."""
+
+    id: int
+    author: User
+    body: str
+    created_at: datetime
+    updated_at: datetime
+    is_own: bool = False
+
+    @property
+    def is_edited(self) -> bool:
+        return self.updated_at != self.created_at
+
+
+@dataclass(frozen=True)
+class Approval:
+    """An approval that still stands. `commit` is empty if the forge does not say which was approved."""
+
+    author: User
+    created_at: datetime
+    commit: str = ""
+
+
+def parse_time(text: str) -> datetime:
+    try:
+        time = datetime.fromisoformat(text)
+    except ValueError as error:
+        raise ReviewlabError(f"the forge gave {text!r:.40} as a time", "Check the address of its API.") from error
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
