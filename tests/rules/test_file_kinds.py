@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from reviewlab.analysis.languages.ipython import to_python
+from reviewlab.analysis.languages.python.ipython import to_python
 from reviewlab.core.change import Change
 from reviewlab.core.project import Project
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reviewlab.analysis.languages.promises import PROMISES
+from reviewlab.analysis.languages.promises import promises_of
 from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.symbols.callers import find_calls
 from reviewlab.analysis.symbols.calls import Signature
@@ -33,7 +33,7 @@ class PromiseUses:
 
     def __init__(self, file: FileSymbols) -> None:
         self._file = file
-        self.rules = PROMISES[file.document.language.family]
+        self.rules = promises_of(file.document.language)
 
     def is_promise(self, call: n.Call) -> bool:
         if name := self._file.callee(call).external_name:

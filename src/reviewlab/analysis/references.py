@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from reviewlab.analysis.languages.unbound.base import load_unbound
+from reviewlab.analysis.languages.unbound import load_unbound
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.module import ModuleSymbol

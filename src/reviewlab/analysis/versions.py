@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reviewlab.analysis.compare.comparison import ParsedFile
-from reviewlab.analysis.languages.versions.platform import Minimum, Platform, Version, load_platform
+from reviewlab.analysis.languages.platform import Minimum, Platform, Version, load_platform
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.lowering import Source, line

@@ -33,7 +33,8 @@ _TEST_FOLDER = Pattern(
     r"(^|/)(tests?|__tests__|testdata|(tests?[_-])?e2e|cypress|src/(it|[\w-]*[tT]est\w*)(?=/(java|kotlin|resources)/))/"
 )
 _TEST_NAME = Pattern(
-    r"(^|/)(test_[^/]*|tests?|conftest)\.py$|_tests?\.\w+$|\.(test|spec)\.\w+$|[a-z0-9](Tests?|TestCase|IT)\.(java|kt)$"
+    r"(^|/)(test_[^/]*|tests?|conftest)\.py$|_tests?\.\w+$|\.(test|spec)\.\w+$"
+    r"|[a-z0-9](Tests?|TestCase|IT)\.(java|kt|cs|php)$"
 )
 # What Maven and Gradle ship, and files whose path a web framework serves as a URL.
 _SHIPPED = Pattern(
@@ -71,7 +72,7 @@ def find_test_folder(path: str) -> str:
 
 
 def is_test(path: str) -> bool:
-    """Whether the path suggests a test. Where the text is at hand, `testcode` knows better."""
+    """Whether the path suggests a test. Where the text is at hand, `TestCode` knows better."""
     folder = find_test_folder(path)
     if (shipped := _SHIPPED.search(path)) and not 0 < len(folder) <= shipped.start() + 1:
         return False

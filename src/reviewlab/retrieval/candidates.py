@@ -189,7 +189,7 @@ def _resolve(corpus: Corpus, source: QuotedFile, reference: Reference, *, is_cha
         _Resolved(rate_reference(corpus, source, reference, path, symbol), path, symbol)
         for path in dict.fromkeys([source.path] * (source.path in paths) + paths[:MAX_DEFINING_FILES])
         for symbol in corpus.symbols_named(name, path)
-        if not symbol.is_constructor
+        if not symbol.is_constructor(path)
     ]
     best = max((match.certainty for match in found), default=NO)
     is_worth_parsing = (
@@ -201,7 +201,7 @@ def _resolve(corpus: Corpus, source: QuotedFile, reference: Reference, *, is_cha
     if len(found) == 1 and reference.is_call and found[0].symbol.kind == "class":
         _, path, cls = found[0]
         members = (symbol for symbol in corpus.outline(path).symbols if symbol.owner == cls.label)
-        constructors = [_Resolved(best, path, member) for member in members if member.is_constructor]
+        constructors = [_Resolved(best, path, member) for member in members if member.is_constructor(path)]
         return _filter_overloads(corpus, source, reference, constructors)[:1] or found
     return [match._replace(certainty=best / len(found) ** 0.5) for match in found] if len(found) <= 2 else []
 
@@ -242,7 +242,7 @@ def find_users(
     takes = corpus.source(defined_in).argument_count(symbol.name, symbol.start) if is_overloaded else None
     owner, _, name = symbol.owner.rpartition(".")
     # Callers name a constructor by its class.
-    called = symbol._replace(kind="class", name=name, owner=owner) if symbol.is_constructor else symbol
+    called = symbol._replace(kind="class", name=name, owner=owner) if symbol.is_constructor(defined_in) else symbol
     target = _Target(defined_in, called, takes, shown)
     paths = _list_mentioning_paths(corpus, defined_in, target.symbol)
     for role, (max_files, max_places) in _LIMITS.items():

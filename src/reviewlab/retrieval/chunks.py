@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from reviewlab.analysis.languages.registry import CONSTRUCTOR_NAMES, language_of
+from reviewlab.analysis.languages.registry import language_of, semantics_of
 from reviewlab.analysis.syntax.document import Document
 from reviewlab.analysis.syntax.language import Import
 from reviewlab.analysis.syntax.lowering import Unparsable
@@ -18,7 +18,7 @@ MAX_MEAN_LINE_LENGTH = 200
 MAX_CHUNK_LINES = 60
 MAX_CHUNKS = 1 << 16  # of one file
 
-_CONSTRUCTORS = (*CONSTRUCTOR_NAMES, "__new__", "__post_init__")
+_CONSTRUCTORS = ("__new__", "__post_init__")
 _PREAMBLE = ("#", "//", "/*", "*", "@")
 _OTHER_TEXT = frozenset({
     "toml", "yaml", "yml", "json", "jsonc", "ini", "cfg", "conf", "properties", "xml", "html", "htm", "css", "scss",
@@ -56,10 +56,13 @@ class Symbol(NamedTuple):
     def label(self) -> str:
         return f"{self.owner}.{self.name}" if self.owner else self.name
 
-    @property
-    def is_constructor(self) -> bool:
+    def is_constructor(self, path: str) -> bool:
         is_method = self.kind == "function" and bool(self.owner)
-        return is_method and self.name in (*_CONSTRUCTORS, self.owner.rpartition(".")[2])
+        return is_method and self.name in (
+            *_CONSTRUCTORS,
+            semantics_of(path).constructor,
+            self.owner.rpartition(".")[2],
+        )
 
 
 class Outline(NamedTuple):

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
+from reviewlab.analysis.languages.testcode import TestCode
 from reviewlab.analysis.symbols.layout import Layout
 from reviewlab.core.project import MaskedTree, TextTree, Tree
-from reviewlab.core.testcode import TestCode
 from reviewlab.retrieval.chunks import MAX_CHUNKS, Chunk, Outline, Symbol
 from reviewlab.retrieval.excerpts import QuotedFile
 from reviewlab.retrieval.store import IndexDatabase, StoredFile

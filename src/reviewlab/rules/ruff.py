@@ -10,7 +10,6 @@ from dataclasses import field
 from functools import cached_property
 from typing import Any
 
-from reviewlab.analysis.languages.ipython import replace_magics
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import suffix
@@ -124,7 +123,11 @@ def _apply_declared_encoding(text: str) -> str:
 
 def _mask_magics(text: str) -> str:
     """A notebook kept as a script may hold IPython's `%magic` and `!command` lines."""
-    return replace_magics(text.replace("\r\n", "\n") + "\n") if NOTEBOOK_SCRIPT.search(text) else text
+    if not NOTEBOOK_SCRIPT.search(text):
+        return text
+    from reviewlab.analysis.languages.python.ipython import replace_magics
+
+    return replace_magics(text.replace("\r\n", "\n") + "\n")
 
 
 def _read_diagnostics(run: BackgroundRun) -> list[tuple[int, dict[str, Any]]]:

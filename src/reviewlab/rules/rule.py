@@ -10,7 +10,7 @@ from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.compare.comparison import FileComparison, ParsedFile
 from reviewlab.analysis.compare.revision import Revision
 from reviewlab.analysis.file_kinds import FileKind
-from reviewlab.analysis.languages.registry import LANGUAGE_NAMES
+from reviewlab.analysis.languages.registry import languages_with
 from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.analysis.syntax.language import Language
 from reviewlab.analysis.syntax.nodes import Function, Node
@@ -27,6 +27,10 @@ from reviewlab.settings.schema import Policy
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.file import FileSymbols
     from reviewlab.analysis.types.faults import NewFault
+
+# A rule that needs fewer tables says which, and then applies to every language that supplies those.
+FULLY_SUPPORTED = languages_with("conditions", "control_flow", "flow", "formats", "library", "nulls", "resources")
+WITH_CONTROL_FLOW = languages_with("conditions", "control_flow")
 
 _MAX_SNIPPET = 70
 _MAX_SUSPECTS = 60
@@ -133,7 +137,7 @@ class Rule:
     severity: Severity = "minor"
     confidence: float = 0.5
     cwe: int | None = None
-    languages: Sequence[str] = LANGUAGE_NAMES  # empty for a rule that reads any text
+    languages: Sequence[str] = FULLY_SUPPORTED  # empty for a rule that reads any text
     files: FileKind | None = None  # for a rule with no languages: the only files that it reads
     reads_tests: bool = False
     needs_whole_file: bool = False

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewlab.analysis.bounds import find_overrun
-from reviewlab.analysis.languages.python import PYTHON
+from reviewlab.analysis.languages.python.syntax import PYTHON
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Document
 

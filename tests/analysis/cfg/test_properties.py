@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from reviewlab.analysis.cfg.dominators import Dominators
 from reviewlab.analysis.cfg.flow import Flow
 from reviewlab.analysis.cfg.graph import Step, find_reachable
-from reviewlab.analysis.languages.python import PYTHON
+from reviewlab.analysis.languages.python.syntax import PYTHON
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Document
 

@@ -6,9 +6,11 @@ from reviewlab.analysis.syntax.document import Document
 from reviewlab.core.paths import language_name
 
 
-@pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.suffixes[0])
-def test_a_language_owns_its_suffixes_and_its_grammar_loads(language):
-    for suffix in language.suffixes:
+@pytest.mark.parametrize("entry", LANGUAGES, ids=lambda entry: entry.suffixes[0])
+def test_a_language_owns_its_suffixes_and_its_grammar_loads(entry):
+    language = entry.load()
+    assert (language.name, language.family) == (entry.name, entry.family)
+    for suffix in entry.suffixes:
         assert language_of(f"src/a.{suffix}") is language
         assert language_name(f"src/a.{suffix}") == language.name
     assert Document(language, "").outline == []

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewlab import Change
-from reviewlab.analysis.languages.python import PYTHON
+from reviewlab.analysis.languages.python.syntax import PYTHON
 from reviewlab.analysis.syntax.document import Document, OtherVersion
 from reviewlab.analysis.syntax.edits import edit_lines
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from reviewlab.analysis import languages
-from reviewlab.analysis.languages.registry import LANGUAGES
+from reviewlab.analysis.languages.registry import LANGUAGES, languages_with
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.settings.flow import FlowSettings
 from reviewlab.settings.validation import build
@@ -48,14 +48,16 @@ def test_a_wrong_kind_is_refused_with_the_nearest_one():
     assert "sql" in raised.value.remedy
 
 
-@pytest.mark.parametrize("family", sorted({language.family for language in LANGUAGES}))
+@pytest.mark.parametrize(
+    "family", sorted({entry.family for entry in LANGUAGES if entry.name in languages_with("flow")})
+)
 def test_builtin_names_list_alternatives_only_in_their_last_part(family):
     def list_names(value):
         if isinstance(value, dict):
             return [name for key, inner in value.items() if key != "handlers" for name in list_names(inner)]
         return [name for inner in value for name in list_names(inner)] if isinstance(value, list) else [str(value)]
 
-    names = list_names(tomllib.loads((Path(languages.__file__).parent / "flow" / f"{family}.toml").read_text()))
+    names = list_names(tomllib.loads((Path(languages.__file__).parent / family / "flow.toml").read_text()))
 
     assert [name for name in names if "|" in name.rpartition(".")[0]] == []
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.languages.paths import module_of
-from reviewlab.analysis.languages.registry import CONSTRUCTOR_NAMES
+from reviewlab.analysis.languages.registry import semantics_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Definition, Document
 from reviewlab.analysis.syntax.indexes import group_by
@@ -30,7 +30,7 @@ class ChangedDefinition(NamedTuple):
 
     @property
     def is_constructor(self) -> bool:
-        return bool(self.owner) and self.name in (*CONSTRUCTOR_NAMES, self.owner.rpartition(".")[2])
+        return bool(self.owner) and self.name in (semantics_of(self.path).constructor, self.owner.rpartition(".")[2])
 
     @property
     def top(self) -> str:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from reviewlab.analysis.languages.loading import LOADING
-from reviewlab.analysis.languages.registry import language_of
+from reviewlab.analysis.languages.loading import Loading
+from reviewlab.analysis.languages.registry import entry_of
 from reviewlab.analysis.symbols.layout import list_ancestors
 from reviewlab.analysis.symbols.project import ProjectSymbols
 from reviewlab.analysis.symbols.scoping import Location, load_scoping
+from reviewlab.analysis.syntax.language import load_table
 
 MAX_FILES = 1500  # that are read; the others seem to import nothing
 
@@ -29,7 +30,7 @@ class ImportGraph:
 
     def __init__(self, project: ProjectSymbols, family: str) -> None:
         self.project = project
-        self.loading = LOADING[family]
+        self.loading: Loading = load_table(family, "loading")
         self._family = family
         self._scoping = load_scoping(family)
         self._edges: dict[str, list[Edge]] = {}
@@ -73,7 +74,7 @@ class ImportGraph:
     def importers(self) -> dict[str, set[str]]:
         importers: dict[str, set[str]] = {}
         for path in (path for paths in self.project.layout.folders.values() for path in paths):
-            if (language := language_of(path)) and language.family == self._family:
+            if (entry := entry_of(path)) and entry.family == self._family:
                 for edge in self.list_edges(path):
                     importers.setdefault(edge.target, set()).add(path)
         return importers
@@ -91,7 +92,7 @@ class ImportGraph:
             inner = {name: self._find_submodule(location, name) for name in statement.names}
             names = tuple(name for name in statement.names if not inner[name])
             loaded = [*self._enter(location.paths, path), *location.paths]
-            for target in (target for target in loaded if target != path and language_of(target)):
+            for target in (target for target in loaded if target != path and entry_of(target)):
                 yield Edge(path, line, target, names if target in location.paths else (), statement.is_hoisted)
             yield from (Edge(path, line, target) for paths in inner.values() for target in paths if target != path)
 

@@ -29,54 +29,8 @@ class Conditions(NamedTuple):
     traversals: tuple[str, ...] = ()  # calls that go through a collection, and give nothing or zero for an empty one
 
 
-_BY_FAMILY = {
-    "python": Conditions(
-        size_functions=("len",),
-        truth_functions=("bool",),
-        empty_is_false=True,
-        platform=Pattern(r"(sys\.)?version_info(\.\w+)?|sys\.(hex)?version|(six\.)?PY\d+|(typing\.)?TYPE_CHECKING|.*\.__version__"),
-        lookup_errors=("KeyError", "IndexError", "LookupError", "AttributeError", "StopIteration", "ZeroDivisionError"),
-        defaults={"get": 2, "pop": 2, "getattr": 3, "next": 2, "getenv": 2},
-        promises_non_null=Pattern(r"(?s)(?!(\w+\.)?(Any|object)$).+"),
-        inert_calls=Pattern(r"print|repr|str|id|type"),
-        testing_calls=("min", "max", "any", "all", "filter", "get", "getattr", "pop", "setdefault", "discard", "next",
-                       "partition", "rpartition", "removeprefix", "removesuffix"),
-        traversals=("sum", "list", "set", "sorted", "any"),
-    ),
-    "java": Conditions(
-        size_members=("length", "size"),
-        strict_lookups=("charAt", "substring", "get"),
-        lookup_errors=("IndexOutOfBoundsException", "ArrayIndexOutOfBoundsException", "StringIndexOutOfBoundsException",
-                       "ArithmeticException"),
-        defaults={"getOrDefault": 2, "getProperty": 2},
-        promises_non_null=Pattern(r"(\w+\.)*(Non[Nn]ull|NotNull)"),
-        inert_calls=Pattern(r"String\.(valueOf|format)"),
-        testing_calls=("min", "max", "anyMatch", "noneMatch", "allMatch", "filter", "getOrDefault", "computeIfAbsent",
-                       "putIfAbsent", "ofNullable", "requireNonNullElse", "orElseThrow", "orElse", "orElseGet"),
-        traversals=("stream", "map", "filter", "forEach", "toList"),
-    ),
-    "javascript": Conditions(
-        size_members=("length", "size"),
-        truth_functions=("Boolean",),
-        platform=Pattern(r"process\.(versions?(\.node)?|env\.NODE_ENV)|import\.meta\.env\.(DEV|PROD)"),
-        lenient_subscripts=True,
-        defaults={"get": 2},
-        promises_non_null=Pattern(r"(?s)(?!(any|unknown)$).+"),
-        inert_calls=Pattern(r"String|JSON\.stringify"),
-        testing_calls=("min", "max", "some", "every", "filter", "find", "includes"),
-        traversals=("map", "flatMap", "filter", "forEach", "some"),
-    ),
-    "go": Conditions(
-        size_functions=("len",),
-        refusals=Pattern(r"(\w+\.)?([eE]rr\w*|errors\.\w+)"),
-        inert_calls=Pattern(r"fmt\.\w+"),
-        testing_calls=("min", "max", "Contains", "ContainsFunc", "Cut", "TrimPrefix", "TrimSuffix", "Or"),
-    ),
-}  # fmt: skip
-
-
 def conditions_of(language: Language) -> Conditions:
-    return _BY_FAMILY.get(language.family) or Conditions()
+    return language.load("conditions") or Conditions()
 
 
 def is_markup(node: n.Node) -> bool:

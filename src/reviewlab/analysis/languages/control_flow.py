@@ -29,64 +29,8 @@ class ControlFlow(NamedTuple):
     address_operator: str = ""
 
 
-_BY_FAMILY = {
-    "python": ControlFlow(
-        raising_calls=Pattern(
-            r"(sys\.)?exit|quit|(flask\.)?abort|(typing\.)?assert_never|pytest\.(fail|skip|exit)|\w*parser\.(error|exit)"
-            r"|ctx\.(exit|abort|fail)"
-        ),
-        halting_calls=Pattern(r"os\.(_exit|abort|exec[lv]p?e?)"),
-        suppressors=Pattern(r"(contextlib\.)?suppress|pytest\.raises|self\.assertRaises\w*"),
-        catch_all=("BaseException",),
-        presence_tests=Pattern(r"isinstance|hasattr|callable|bool"),
-        null_assertions=Pattern(r"self\.assert(IsNotNone|IsInstance|True)"),
-        null_members=Pattern(r"__\w+__"),
-        capturing_patterns=True,
-        binders={
-            "import_statement": slice(None),
-            "import_from_statement": slice(1, None),
-            "aliased_import": slice(1, None),
-            "delete_statement": slice(None),
-        },
-        outer_declarations=("global_statement", "nonlocal_statement"),
-    ),
-    "java": ControlFlow(
-        raising_calls=Pattern(r"(Assert(ions)?\.)fail"),
-        halting_calls=Pattern(r"System\.exit"),
-        catch_all=("Throwable",),
-        null_tests=Pattern(r"(Objects\.)?isNull"),
-        presence_tests=Pattern(r"(Objects\.)?nonNull|(\w+Utils\.)?(isNot(Blank|Empty)|hasText|hasLength)"),
-        null_assertions=Pattern(r"(\w+\.)*(requireNonNull|checkNotNull|verifyNotNull|notNull|assertNotNull)"),
-    ),
-    "javascript": ControlFlow(
-        raising_calls=Pattern(r"assert\.fail|assertNever|ctx\.throw"),
-        halting_calls=Pattern(r"(process|Deno)\.exit|process\.abort"),
-        presence_tests=Pattern(r"Array\.isArray|Boolean"),
-        null_assertions=Pattern(r"assert(\.ok)?|invariant"),
-        starts_null=Pattern(r"let"),
-        binders={
-            "pair_pattern": slice(1, None),
-            "assignment_pattern": slice(1),
-            "object_assignment_pattern": slice(1),
-        },
-    ),
-    "go": ControlFlow(
-        raising_calls=Pattern(
-            r"(log|logger|logrus)\.Panic(f|ln)?|runtime\.Goexit|[tb]\.(Fatalf?|FailNow|Skip(f|Now)?)"
-        ),
-        halting_calls=Pattern(r"os\.Exit|(\w+\.)*(k?log|glog|[lL]ogger|logrus)\.Fatal(f|ln|w)?"),
-        recovering_call="recover",
-        null_assertions=Pattern(r"require\.NotNil"),
-        starts_null=Pattern(r"(?s)(\*|map\[|func\().*|error"),
-        null_receivers=True,
-        binders={"receive_statement": slice(-1)},
-        address_operator="&",
-    ),
-}
-
-
 def control_flow_of(language: Language) -> ControlFlow:
-    return _BY_FAMILY.get(language.family) or ControlFlow()
+    return language.load("control_flow") or ControlFlow()
 
 
 # The grammars agree on the names below, where they have the construct at all.

@@ -4,13 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reviewlab.analysis.languages.ipython import PREAMBLE, to_python
 from reviewlab.analysis.languages.registry import LANGUAGES
 from reviewlab.core.notebooks import read_notebook
 from reviewlab.core.paths import suffix
 from reviewlab.core.patterns import Pattern
 
-_INTERPRETERS = {program: language.suffixes[0] for language in LANGUAGES for program in language.interpreters}
+_INTERPRETERS = {program: entry.suffixes[0] for entry in LANGUAGES for program in entry.interpreters}
 _SCRIPT_LANGUAGES = {"js": "js", "javascript": "js", "jsx": "js", "ts": "ts", "typescript": "ts", "tsx": "tsx"}
 _TEMPLATES = ("j2", "jinja", "jinja2", "in", "tmpl", "tpl", "template", "erb", "ejs", "hbs", "mustache", "mako")
 _SHEBANG = Pattern(r"#! ?/[^\n]*")
@@ -78,6 +77,8 @@ def extract_scriptlets(text: str) -> Code:
 
 
 def _read_cells(text: str) -> Code | None:
+    from reviewlab.analysis.languages.python.ipython import PREAMBLE, to_python
+
     notebook = read_notebook(text)
     if not notebook or not (
         ending := "py" if "python" in notebook.language else _SCRIPT_LANGUAGES.get(notebook.language)

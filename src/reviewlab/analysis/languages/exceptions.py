@@ -1,6 +1,5 @@
 """Each language's exceptions, and its other ways of saying that it cannot go on."""
 
-import builtins
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,31 +12,6 @@ if TYPE_CHECKING:
 
 _ERROR_MAKERS = ("errors.New", "fmt.Errorf", "log.Fatal", "log.Fatalf", "log.Panic", "log.Panicf")
 _EXHAUSTION_CHECKS = ("typing.assert_never", "typing_extensions.assert_never")
-_JAVA_ERRORS = {
-    "Throwable": "Exception Error",
-    "Error": "AssertionError LinkageError OutOfMemoryError StackOverflowError",
-    "Exception": "RuntimeException IOException InterruptedException ReflectiveOperationException",
-    "RuntimeException": (
-        "ArithmeticException ClassCastException ConcurrentModificationException DateTimeException "
-        "IllegalArgumentException IllegalStateException IndexOutOfBoundsException NoSuchElementException "
-        "NullPointerException SecurityException UncheckedIOException UnsupportedOperationException"
-    ),
-    "IllegalArgumentException": "NumberFormatException PatternSyntaxException InvalidPathException",
-    "IndexOutOfBoundsException": "ArrayIndexOutOfBoundsException StringIndexOutOfBoundsException",
-    "DateTimeException": "DateTimeParseException",
-}
-
-
-def _list_java_ancestry(name: str) -> list[str]:
-    parent = next((parent for parent, children in _JAVA_ERRORS.items() if name in children.split()), "")
-    return [name, *_list_java_ancestry(parent)] if parent or name == "Throwable" else []
-
-
-def _list_python_ancestry(name: str) -> list[str]:
-    if name == "JSONDecodeError":
-        return [name, *_list_python_ancestry("ValueError")]
-    error = getattr(builtins, name, None)
-    return [cls.__name__ for cls in error.__mro__[:-1]] if isinstance(error, type) else []
 
 
 class Exceptions(NamedTuple):
@@ -51,24 +25,8 @@ class Exceptions(NamedTuple):
     optional_binding: bool = False  # a handler leaves out its variable to show that the error is of no interest
 
 
-_BY_FAMILY = {
-    "python": Exceptions(
-        list_ancestry=_list_python_ancestry,
-        broad_errors=("Exception", "BaseException"),
-        import_errors=("ImportError", "ModuleNotFoundError"),
-        asks_by_catching=True,
-    ),
-    "java": Exceptions(
-        list_ancestry=_list_java_ancestry,
-        broad_errors=("Exception", "Throwable", "RuntimeException"),
-        unchecked_errors=("RuntimeException", "Error"),
-    ),
-    "javascript": Exceptions(broad_errors=("Exception",), optional_binding=True),
-}
-
-
 def exceptions_of(language: Language) -> Exceptions:
-    return _BY_FAMILY.get(language.family) or Exceptions()
+    return language.load("exceptions") or Exceptions()
 
 
 def is_failure(statement: n.Node, file: "FileSymbols") -> bool:

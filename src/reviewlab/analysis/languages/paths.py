@@ -3,7 +3,7 @@
 import posixpath
 from functools import lru_cache
 
-from reviewlab.analysis.languages.registry import language_of, semantics_of
+from reviewlab.analysis.languages.registry import entry_of, language_of, semantics_of
 from reviewlab.core.paths import suffix
 
 _CACHE_SIZE = 4096
@@ -12,7 +12,7 @@ _CACHE_SIZE = 4096
 @lru_cache(maxsize=_CACHE_SIZE)
 def family_of(path: str) -> str:
     """The file's language family, which is the same for files that can import each other."""
-    return language.family if (language := language_of(path)) else suffix(path)
+    return entry.family if (entry := entry_of(path)) else suffix(path)
 
 
 @lru_cache(maxsize=_CACHE_SIZE)

@@ -15,7 +15,7 @@ from reviewlab.core.case import Label
 from reviewlab.core.paths import suffix
 from reviewlab.core.text import split_words
 
-FAMILY_BY_SUFFIX = {language.suffixes[0]: language.family for language in registry.LANGUAGES if language.mutation}
+FAMILY_BY_SUFFIX = {entry.suffixes[0]: entry.family for entry in registry.LANGUAGES if entry.load().mutation}
 MAX_SIZE_DIFFERENCE = 40
 
 _OPERATORS: tuple[Callable[[n.Node, MutationContext], Iterator[Rewrite]], ...] = (

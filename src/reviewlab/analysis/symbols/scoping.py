@@ -1,16 +1,15 @@
-"""What the symbol layer asks of a language. The answers are in `analysis.languages.scoping`, one module a family.
+"""What the symbol layer asks of a language. The answers are in the `scoping.py` of its folder.
 
 They read the grammar's own tree, since the neutral one leaves out types, patterns and much of what declares a name.
 """
 
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from importlib import import_module
 from typing import ClassVar, Literal, NamedTuple
 
 from reviewlab.analysis.symbols.layout import Layout
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.language import load_table
 from reviewlab.analysis.syntax.lowering import Lowering, Source, parts
 
 WHOLE_EXPORT = "="  # the name of what a module exports in place of itself, as with `module.exports = f`
@@ -222,9 +221,8 @@ class Scoping:
         return lower.node(source)
 
 
-@cache
 def load_scoping(family: str) -> Scoping:
-    scoping: Scoping = import_module(f"reviewlab.analysis.languages.scoping.{family}").SCOPING
+    scoping: Scoping = load_table(family, "scoping")
     return scoping
 
 

@@ -2,8 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
+from reviewlab.analysis import languages
 from reviewlab.analysis.syntax.lexing import Lexicon
 from reviewlab.analysis.syntax.lowering import Builder, Source
 from reviewlab.analysis.syntax.nodes import Node
@@ -50,6 +54,7 @@ class Semantics(NamedTuple):
     spreads_results: bool = False  # `f(g())` passes all of `g`'s results
 
     static_types: bool = False
+    has_checkers: bool = False  # ruff and ty report its undefined names and wrong calls
     null: str = "null"
     null_is_empty: bool = False  # the length of null is zero
     not_operator: str = "!"
@@ -58,10 +63,10 @@ class Semantics(NamedTuple):
 
 
 class TaintSupport(NamedTuple):
-    """What taint analysis needs to know about a language. Its libraries are in `languages/flow`."""
+    """What taint analysis needs to know about a language. Its libraries are in its `flow.toml`."""
 
-    request_signs: tuple[str, ...]  # a file that holds none of these has no builtin source
-    server_words: tuple[str, ...]  # a project whose manifests, or else whose code, hold none takes no requests
+    request_signs: tuple[str, ...] = ()  # a file that holds none of these has no builtin source
+    server_words: tuple[str, ...] = ()  # a project whose manifests, or else whose code, hold none takes no requests
     manifests: tuple[str, ...] = ()
     map_literals: tuple[str, ...] = ()  # the grammar's types for them
     # The pattern of a parameter that has one in place of a name.
@@ -92,9 +97,7 @@ class Language:
     """A language that reviewlab parses. Code elsewhere reads these fields and never tests the name or a suffix."""
 
     name: str
-    family: str  # the same for languages whose files can import each other
-    suffixes: tuple[str, ...]
-    interpreters: tuple[str, ...] = ()  # as a shebang names them
+    family: str  # its folder, which languages whose files can import each other share
     grammar: str  # the function that returns the tree-sitter grammar, as `module:name`
     builders: Mapping[str, Builder]  # by the grammar's node type; a type with none becomes `Other`
     classify: Callable[[Source], OutlineEntry]
@@ -102,5 +105,25 @@ class Language:
     complete: Callable[[str], str]  # closes what a diff's hunks leave open, without moving any line
     lexicon: Lexicon
     semantics: Semantics
-    taint: TaintSupport
+    taint: TaintSupport = TaintSupport()  # noqa: RUF009
     mutation: MutationSupport | None = None
+
+    def load(self, table: str) -> Any:
+        """One of its tables, such as `LIBRARY` in `library.py`; None if it leaves that out."""
+        return load_table(self.family, table)
+
+
+@cache
+def list_tables(family: str) -> frozenset[str]:
+    """The stems of the files in a language's folder."""
+    return frozenset(path.stem for path in Path(languages.__path__[0], family).iterdir())
+
+
+@cache
+def load_table(family: str, table: str) -> Any:
+    return load_constant(family, table, table.upper()) if table in list_tables(family) else None
+
+
+@cache
+def load_constant(family: str, module: str, name: str) -> Any:
+    return getattr(import_module(f"{languages.__name__}.{family}.{module}"), name)

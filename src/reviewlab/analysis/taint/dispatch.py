@@ -3,6 +3,7 @@
 import re
 
 from reviewlab.analysis.languages.registry import suffixes_like
+from reviewlab.analysis.languages.testcode import TestCode
 from reviewlab.analysis.symbols.calls import Signature
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import FunctionSymbol
@@ -13,7 +14,6 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.taint.frame import Frame, Invocation
 from reviewlab.analysis.taint.values import UNKNOWN, Value
 from reviewlab.core.paths import suffix
-from reviewlab.core.testcode import TestCode
 
 _MAX_IMPLEMENTATIONS = 4
 _MAX_FILES = 30

@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.compare.pairing import FunctionPair
-from reviewlab.analysis.languages.registry import LANGUAGES, language_of, suffixes_like
+from reviewlab.analysis.languages.registry import LANGUAGES, entry_of, languages_with, suffixes_like
+from reviewlab.analysis.languages.testcode import TestCode
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.analysis.syntax import nodes as n
@@ -21,7 +22,6 @@ from reviewlab.analysis.taint.analyser import EntryPoint, interpret, start_run
 from reviewlab.analysis.taint.values import Value
 from reviewlab.core.change import Side
 from reviewlab.core.patterns import Pattern
-from reviewlab.core.testcode import TestCode
 from reviewlab.settings.flow import FlowSettings
 
 Entries = dict[Side, list[EntryPoint]]
@@ -88,7 +88,8 @@ def _search_views(sources: Sources, template: str) -> tuple[str, list[str]]:
     """The longest word of a template's name, and the files that hold the name in a string."""
     stem = template.rpartition("/")[2].partition(".")[0]
     word = max(re.findall(r"\w+", stem), key=len, default="")
-    layout, suffixes = sources.symbols("new").layout, tuple(one for language in LANGUAGES for one in language.suffixes)
+    layout, traced = sources.symbols("new").layout, languages_with("flow")
+    suffixes = tuple(ending for entry in LANGUAGES if entry.name in traced for ending in entry.suffixes)
     named = re.compile(rf"""["'`/]{re.escape(stem)}[."'`]""")
     paths = [path for path in (word and layout.search(word, suffixes)) or () if named.search(layout.read(path) or "")]
     return word, paths[:_MAX_FILES]
@@ -157,9 +158,7 @@ def _find_in_files(sources: Sources, paths: list[str], names: set[str], entries:
     """Adds the definitions that use one of `names` and are the same in both revisions. Gives the new ones."""
     old_project, new_project = sources.symbols("old"), sources.symbols("new")
     start = len(entries["new"])
-    for path in (
-        path for path in paths if language_of(path) and not TestCode().includes(path, new_project.layout.read)
-    ):
+    for path in (path for path in paths if entry_of(path) and not TestCode().includes(path, new_project.layout.read)):
         if (old := old_project.file(path)) and (new := new_project.file(path)):
             for before, after in _pair_users(old, new, names)[: _MAX_CALLERS - len(entries["new"])]:
                 entries["old"].append(_start_at(before, old))

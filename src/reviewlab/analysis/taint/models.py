@@ -176,5 +176,5 @@ def load_models(language: Language, own: FlowSettings) -> TaintModels:
 
 @cache
 def _load_family(family: str, own: FlowSettings) -> TaintModels:
-    text = files("reviewlab.analysis.languages").joinpath("flow", f"{family}.toml").read_text(encoding="utf-8")
+    text = files("reviewlab.analysis.languages").joinpath(family, "flow.toml").read_text(encoding="utf-8")
     return TaintModels(build(Libraries, tomllib.loads(text)), own)

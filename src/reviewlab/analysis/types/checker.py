@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from reviewlab.analysis.languages.versions.platform import Version
+from reviewlab.analysis.languages.platform import Version
 from reviewlab.analysis.types.stubs import write_stubs
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.patterns import Pattern

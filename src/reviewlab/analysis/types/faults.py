@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import Literal
 
-from reviewlab.analysis.languages.versions.platform import Minimum
+from reviewlab.analysis.languages.platform import Minimum
 from reviewlab.analysis.syntax.lowering import Source, field_text, parts
 from reviewlab.analysis.types import later_additions
 from reviewlab.analysis.types.checker import Diagnostic

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Container, Iterable, Sequence
 from contextlib import ExitStack, closing
 
-from reviewlab.analysis.languages.versions.platform import Version
+from reviewlab.analysis.languages.platform import Version
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.analysis.types.certainty import is_certain, is_standard_import

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from reviewlab.analysis.languages.versions.platform import Version
+from reviewlab.analysis.languages.platform import Version
 from reviewlab.analysis.syntax.lowering import Source, field_text, parts, text
 from reviewlab.analysis.types.checker import Diagnostic
 from reviewlab.analysis.types.places import (

@@ -8,7 +8,7 @@ from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from reviewlab.analysis.languages.scoping.python_modules import find_tops
+from reviewlab.analysis.languages.python.modules import find_tops
 from reviewlab.analysis.symbols.layout import Layout, list_ancestors
 from reviewlab.analysis.types.checker import UNKNOWN_MODULE, Program
 from reviewlab.core.patterns import Pattern

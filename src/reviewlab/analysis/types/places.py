@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from reviewlab.analysis.languages.python import PYTHON
+from reviewlab.analysis.languages.python.syntax import PYTHON
 from reviewlab.analysis.syntax.document import Document
 from reviewlab.analysis.syntax.lowering import Source, Unparsable, field_text, parts, text
 

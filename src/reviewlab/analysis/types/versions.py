@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from reviewlab.analysis.languages.versions.platform import Minimum, Version, count_lines
+from reviewlab.analysis.languages.platform import Minimum, Version, count_lines
 from reviewlab.analysis.symbols.layout import list_ancestors
 from reviewlab.analysis.types.modules import Modules
 

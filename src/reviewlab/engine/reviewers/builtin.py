@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from reviewlab.analysis.compare.change_index import ChangeIndex
 from reviewlab.analysis.languages.registry import suffixes_like
+from reviewlab.analysis.languages.testcode import TestCode
 from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.core.change import Change, FileChange, Side
 from reviewlab.core.finding import SEVERITIES, Finding, Severity, Withheld, fingerprint
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import Project
-from reviewlab.core.testcode import TestCode
 from reviewlab.engine.reviewers.reviewer import ReviewerResult
 from reviewlab.git.repository import GitError
 from reviewlab.rules.embedded import EmbeddedCode

@@ -8,12 +8,12 @@ from itertools import islice
 from pathlib import Path
 
 from reviewlab import __version__
+from reviewlab.analysis.languages.testcode import TestCode
 from reviewlab.analysis.mutation.mutations import FAMILY_BY_SUFFIX, Mutation, find_mutations, parse_mutable
 from reviewlab.core.case import Basis, Case, FileTexts
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_lock_file, suffix
-from reviewlab.core.testcode import TestCode
 from reviewlab.core.text import count
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.evals.cases.clones import get_changed_texts, get_repo_name, open_clone, resolve_commit

@@ -18,7 +18,7 @@ MAX_FILES = 20
 MAX_LINES = 400
 
 _UNPARSED_SUFFIXES = {"kt", "cs", "c", "h", "cc", "cpp", "hpp"}  # no parser here, but C's comments and strings
-_SUFFIXES = {ending for language in LANGUAGES for ending in language.suffixes} - {"pyi", "pyw"} | _UNPARSED_SUFFIXES
+_SUFFIXES = {ending for entry in LANGUAGES for ending in entry.suffixes} - {"pyi", "pyw"} | _UNPARSED_SUFFIXES
 _NOT_THE_PRODUCT = re.compile(
     r"(^|/)(docs?|examples?|samples?|demos?|benchmarks?|vendor|third_party|node_modules|specs?|testing)/"
     r"|(^|/)(setup|noxfile|_?version)\.py$|\.min\.js$"

@@ -20,7 +20,7 @@ from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import find_exemption
 from reviewlab.rules.regressions._fixes import keeps_names, restore
 from reviewlab.rules.regressions._lost_checks import describe_csrf
-from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, describe, quote, replace_node
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, cite, describe, quote, replace_node
 from reviewlab.rules.stated_intent import STATED_INTENT
 
 if TYPE_CHECKING:
@@ -146,6 +146,7 @@ RULE = FileRule(
     severity="critical",
     confidence=0.8,
     cwe=862,
+    languages=WITH_CONTROL_FLOW,
     check=check,
     bad=[
         Example({"views.py": """

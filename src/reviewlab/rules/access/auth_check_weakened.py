@@ -27,7 +27,16 @@ from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._fixes import keeps_names, restore
 from reviewlab.rules.regressions._lost_checks import describe_csrf
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start, replace_node
+from reviewlab.rules.rule import (
+    WITH_CONTROL_FLOW,
+    FileContext,
+    FileRule,
+    Hit,
+    describe,
+    quote,
+    quote_start,
+    replace_node,
+)
 from reviewlab.rules.stated_intent import STATED_INTENT
 
 _INVERTED = "is inverted"
@@ -293,6 +302,7 @@ RULE = FileRule(
     severity="critical",
     confidence=0.8,
     cwe=863,
+    languages=WITH_CONTROL_FLOW,
     check=check,
     bad=[
         Example({"views.py": """

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, cite, quote
 
 if TYPE_CHECKING:
     from reviewlab.analysis.access.siblings import Gap
@@ -106,6 +106,7 @@ RULE = FileRule(
     confidence=0.6,
     cwe=862,
     needs_whole_file=True,
+    languages=WITH_CONTROL_FLOW,
     check=check,
     bad=[
         Example({"routes.js": """

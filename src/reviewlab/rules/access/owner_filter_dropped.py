@@ -7,7 +7,7 @@ from reviewlab.analysis.compare.revision import list_revisions
 from reviewlab.core.finding import Severity
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, describe, quote
 from reviewlab.rules.stated_intent import PLAIN_INTENT
 
 if TYPE_CHECKING:
@@ -76,6 +76,7 @@ RULE = FileRule(
     category="vulnerability",
     confidence=0.7,
     cwe=639,
+    languages=WITH_CONTROL_FLOW,
     check=check,
     defers_to=("auth-check-removed",),
     bad=[

@@ -8,7 +8,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._fixes import rewrite
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, describe, quote
 from reviewlab.rules.stated_intent import STATED_INTENT
 
 if TYPE_CHECKING:
@@ -82,6 +82,7 @@ RULE = FileRule(
     category="vulnerability",
     confidence=0.7,
     cwe=863,
+    languages=WITH_CONTROL_FLOW,
     check=check,
     defers_to=("auth-check-removed", "auth-check-weakened"),
     bad=[

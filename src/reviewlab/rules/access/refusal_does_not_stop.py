@@ -6,7 +6,7 @@ from reviewlab.analysis.compare.comparison import ParsedFile
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
-from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, limit_suspects, quote, quote_start
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, cite, limit_suspects, quote, quote_start
 
 _MAY_REFUSE = Pattern(r"(?i)\b40[13]\b|forbidden|unauthori[sz]ed|(permission|access)_?denied|redirect\(.*login")
 _MAX_LINES = 10
@@ -48,6 +48,7 @@ RULE = FileRule(
     confidence=0.9,
     cwe=698,
     needs_whole_file=True,
+    languages=WITH_CONTROL_FLOW,
     check=check,
     defers_to=("auth-check-weakened", "auth-check-removed"),
     bad=[

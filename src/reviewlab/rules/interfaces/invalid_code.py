@@ -24,7 +24,7 @@ def check(context: FileContext) -> Iterator[Hit]:
 
 
 def _find(version: ParsedFile, functions: Iterable[n.Function | None], context: FileContext) -> Iterator[Hit]:
-    from reviewlab.analysis.languages.invalid.base import load_validity
+    from reviewlab.analysis.languages.validity import load_validity
     from reviewlab.analysis.symbols.scoping import walk
 
     file, change = version.symbols, context.file

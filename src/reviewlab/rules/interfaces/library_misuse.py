@@ -10,7 +10,7 @@ from reviewlab.rules.rule import FileRule, Hit, quote
 
 
 def _find(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
-    from reviewlab.analysis.languages.python_misuses import find_misuses
+    from reviewlab.analysis.languages.python.misuses import find_misuses
 
     for node, problem, is_certain in find_misuses(function, version):
         yield Hit.at(version, node, f"{quote(node)} {problem}", severity="major" if is_certain else "minor")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def check(context: FileContext) -> Iterator[Hit]:
     if not context.file.added or context.path in context.change_index.extracts:
         return
-    from reviewlab.analysis.languages.versions.platform import load_platform
+    from reviewlab.analysis.languages.platform import load_platform
     from reviewlab.analysis.versions import find_newer_usages
 
     new, platform = context.new, load_platform(context.new.document.language)

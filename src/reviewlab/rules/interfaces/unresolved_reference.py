@@ -86,7 +86,7 @@ def _identify(reference: "Reference") -> str:
 
 def _rate(reference: "Reference", context: FileContext) -> Severity | None:
     """Without static types, a missing member is only undefined, which fails when it is used in turn."""
-    from reviewlab.analysis.languages.unbound.base import load_unbound
+    from reviewlab.analysis.languages.unbound import load_unbound
 
     version, node = context.new, reference.node
     file = version.symbols

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from reviewlab.analysis.compare.comparison import ParsedFile
-from reviewlab.analysis.languages.python import PYTHON
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.paths import is_test
 from reviewlab.core.text import count
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def _check_call(call: n.Call, version: ParsedFile) -> Iterator[Hit]:
-    if version.document.language is PYTHON:
+    if version.document.language.semantics.has_checkers:
         yield from _check_untyped_call(call, version)
         return
     # A tagged template passes its pieces, and a literal with fields is no call.
@@ -86,7 +85,7 @@ def _describe_misuse(call: n.Call, version: ParsedFile) -> str:
 
 
 def _is_checked(signature: "Signature", call: n.Call, version: ParsedFile) -> bool:
-    from reviewlab.analysis.languages.unbound.base import load_unbound
+    from reviewlab.analysis.languages.unbound import load_unbound
 
     is_typed = version.symbols.semantics.checks_arity and signature.file.semantics.checks_arity
     return is_typed and not load_unbound(version.symbols).escapes_checks(call.callee, version.symbols)

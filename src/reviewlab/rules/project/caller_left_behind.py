@@ -5,7 +5,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from reviewlab.analysis.compare.definitions import ChangedDefinition, find_changed_definitions
-from reviewlab.analysis.languages.python import PYTHON
+from reviewlab.analysis.languages.registry import languages_with
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.core.change import Change
@@ -48,7 +48,7 @@ def _find_stale_uses(symbol: ChangedDefinition, user: "User") -> list["StaleUse"
     """One use for each line, in order."""
     # Within one Python file, ruff already knows an undefined name.
     is_own_name = user.file.path == symbol.path and symbol.is_removed and not symbol.owner
-    if is_own_name and user.file.document.language is PYTHON:
+    if is_own_name and user.file.document.language.semantics.has_checkers:
         return []
     by_line = {use.line: use for use in reversed(list(user.find_stale_uses(symbol)))}
     return [by_line[line] for line in sorted(by_line)]
@@ -229,6 +229,7 @@ RULE = ProjectRule(
     reads_tests=True,
     needs_whole_file=True,
     collect=find_changed_definitions,
+    languages=languages_with("scoping"),
     check=check,
     exemptions=_EXEMPTIONS,
     bad=[

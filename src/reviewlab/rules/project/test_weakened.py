@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from reviewlab.analysis.compare.comparison import FileComparison, ParsedFile
 from reviewlab.analysis.compare.revision import Revision, list_revisions
+from reviewlab.analysis.languages.registry import languages_with
+from reviewlab.analysis.languages.testing import Testing, testing_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.analysis.syntax.queries import with_arguments
@@ -79,29 +81,31 @@ def _collect_code(context: FileContext) -> Iterator[ChangedCode]:
 
 
 def _collect_tests(context: FileContext) -> Iterator[Weakening | NewCheck]:
-    revisions = list_revisions(context)
+    revisions, testing = list_revisions(context), testing_of(context.new.document.language)
     for revision in revisions:
-        for hit, node in [*_find_skips(revision), *_find_loosened(revision)]:
+        for hit, node in [*_find_skips(revision, testing), *_find_loosened(revision, testing)]:
             calls = _list_calls(context.new, _find_test(node))
             yield Weakening(hit, calls, is_deletion=False, is_about_wording=_keeps_a_phrase(revision, node))
-        for hit, node in _find_deleted(revision):
+        for hit, node in _find_deleted(revision, testing):
             yield Weakening(hit, _list_calls(context.old, _find_test(node)), is_deletion=True)
     for function in context.added_functions:
         if not function.name and context.file.old_path:
-            for hit, node in _find_skips(Revision(context, n.make_empty_function(at=function), function)):
+            for hit, node in _find_skips(Revision(context, n.make_empty_function(at=function), function), testing):
                 # A mark on the module skips every test in it.
                 tests = [test.node for test in context.new.document.list_definitions("function")] or [node]
                 calls = {call for test in tests for call in _list_calls(context.new, test)}
                 yield Weakening(hit, calls, is_deletion=False)
-    added = [check for function in context.added_functions for check in _list_assertions(function)]
-    added += (check for one in revisions for check in _list_assertions(one.after) if one.is_gained(check))
-    for test in {_find_test(check) for check in added if _rate_strictness(check) != "loose"}:
+    added = [check for function in context.added_functions for check in _list_assertions(function, testing)]
+    added += (check for one in revisions for check in _list_assertions(one.after, testing) if one.is_gained(check))
+    for test in {_find_test(check) for check in added if _rate_strictness(check, testing) != "loose"}:
         yield NewCheck({call.name for call in test.find(n.Call)})
     for old in (
         pair.before for pair in context.pairs if pair.before and not pair.after and not context.added_functions
     ):
-        checks = _list_assertions(old)
-        if checks and "test" in f"{old.name} {old.text[:40]}".lower() and not _has_moved(context, checks[0]):
+        checks = _list_assertions(old, testing)
+        is_marked = any(testing.markers.fullmatch(n.last_name(decorator)) for decorator in old.decorators)
+        is_a_test = is_marked or "test" in f"{old.name} {old.text[:40]}".lower()
+        if checks and is_a_test and not _has_moved(context, checks[0]):
             hit = Hit(context.path, "old", old.line, old.line, f"The test {quote(old.name)} was deleted", old.name)
             yield Weakening(hit, _list_calls(context.old, old), is_deletion=True, is_whole_test=True)
 
@@ -130,7 +134,7 @@ def _list_calls(version: ParsedFile, test: n.Node) -> set[tuple[str, str]]:
     }
 
 
-def _list_assertions(function: n.Node) -> list[n.Node]:
+def _list_assertions(function: n.Node, testing: Testing) -> list[n.Node]:
     """The assertions as whole statements, so that `expect(a).toBe(b)` is one."""
     return [
         node
@@ -139,7 +143,7 @@ def _list_assertions(function: n.Node) -> list[n.Node]:
         or (
             isinstance(node, n.Call)
             and isinstance(node.parent, n.Block | n.With | n.Assign)
-            and _ASSERTS.search(node.callee.text)
+            and (_ASSERTS.search(node.callee.text) or testing.assertions.search(node.callee.text))
         )
     ]
 
@@ -148,9 +152,9 @@ def _has_moved(context: FileComparison, node: n.Node) -> bool:
     return context.change_index.added.has_lines("\n".join(context.old.lines[node.line - 1 : node.end_line]))
 
 
-def _find_deleted(revision: Revision) -> Iterator[tuple[Hit, n.Node]]:
-    before, after = _list_assertions(revision.before), _list_assertions(revision.after)
-    if len(after) < len(before) and not any(map(revision.is_gained, after)) and not _has_other_steps(revision):
+def _find_deleted(revision: Revision, testing: Testing) -> Iterator[tuple[Hit, n.Node]]:
+    before, after = _list_assertions(revision.before, testing), _list_assertions(revision.after, testing)
+    if len(after) < len(before) and not any(map(revision.is_gained, after)) and not _has_other_steps(revision, testing):
         lost = [node for node in before if revision.is_lost(node) and not _has_moved(revision.comparison, node)]
         for first in lost[:1]:
             more = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
@@ -158,20 +162,20 @@ def _find_deleted(revision: Revision) -> Iterator[tuple[Hit, n.Node]]:
             yield Hit.at(revision.comparison.old, first, title), first
 
 
-def _has_other_steps(revision: Revision) -> bool:
+def _has_other_steps(revision: Revision, testing: Testing) -> bool:
     """Whether the test's other calls changed too: a new one may assert, and a lost one takes its assertions along."""
-    checked = {node for check in _list_assertions(revision.before) for node in check.walk()}
+    checked = {node for check in _list_assertions(revision.before, testing) for node in check.walk()}
     calls = (*revision.lost(n.Call), *revision.gained(n.Call))
     return any(call not in checked and not any(call.find(n.Block)) for call in calls)
 
 
-def _find_loosened(revision: Revision) -> Iterator[tuple[Hit, n.Node]]:
-    gained = [assertion for assertion in _list_assertions(revision.after) if revision.is_gained(assertion)]
-    lost = filter(revision.is_lost, _list_assertions(revision.before))
-    if any(_rate_strictness(assertion) == "exact" for assertion in gained):
+def _find_loosened(revision: Revision, testing: Testing) -> Iterator[tuple[Hit, n.Node]]:
+    gained = [assertion for assertion in _list_assertions(revision.after, testing) if revision.is_gained(assertion)]
+    lost = filter(revision.is_lost, _list_assertions(revision.before, testing))
+    if any(_rate_strictness(assertion, testing) == "exact" for assertion in gained):
         return
-    gained = [assertion for assertion in gained if _rate_strictness(assertion) == "loose"]
-    for old in (assertion for assertion in lost if _rate_strictness(assertion) == "exact"):
+    gained = [assertion for assertion in gained if _rate_strictness(assertion, testing) == "loose"]
+    for old in (assertion for assertion in lost if _rate_strictness(assertion, testing) == "exact"):
         values = (node for node in old.walk() if isinstance(node, n.Call | n.Name | n.Attribute))
         looked_at = {value.key for value in values if not _ASSERTS.search(value.text) and value.text != "self"}
         for new in gained:
@@ -180,15 +184,18 @@ def _find_loosened(revision: Revision) -> Iterator[tuple[Hit, n.Node]]:
                 return
 
 
-def _rate_strictness(assertion: n.Node) -> str:
+def _rate_strictness(assertion: n.Node, testing: Testing) -> str:
     if isinstance(assertion, n.Assert):
         test = assertion.condition
         return "exact" if isinstance(test, n.Operation) and test.op in ("==", "is") else "loose"
     name = n.last_name(assertion)
-    return "exact" if _EXACT.search(name) else "loose" if _LOOSE.search(name) and "==" not in assertion.text else ""
+    if _EXACT.search(name) or testing.exact_assertions.fullmatch(name):
+        return "exact"
+    is_loose = _LOOSE.search(name) or testing.loose_assertions.fullmatch(name)
+    return "loose" if is_loose and "==" not in assertion.text else ""
 
 
-def _find_skips(revision: Revision) -> Iterator[tuple[Hit, n.Node]]:
+def _find_skips(revision: Revision, testing: Testing) -> Iterator[tuple[Hit, n.Node]]:
     for node in revision.gained(n.Node):
         use = with_arguments(node)
         is_marked = isinstance(use.parent, n.Assign) and use.parent.target.text == "pytestmark"
@@ -196,7 +203,8 @@ def _find_skips(revision: Revision) -> Iterator[tuple[Hit, n.Node]]:
         is_applied = is_marked or is_statement or isinstance(use.parent, n.Function)
         # A skip under a condition is about a platform. One around a new test takes nothing away.
         is_new_test = isinstance(use, n.Call) and len(use.args) > 1 and revision.is_gained(use.args[0])
-        if is_applied and _SKIPS.match(n.dotted(node)) and not use.enclosing(n.If) and not is_new_test:
+        skips = is_applied and (_SKIPS.match(n.dotted(node)) or (n.dotted(node) and testing.skips.match(use.text)))
+        if skips and not use.enclosing(n.If) and not is_new_test:
             title = f"{describe(revision)} is now skipped by {quote(node)}"
             yield replace(Hit.at(revision.comparison.new, node, title), end_line=node.line), node
 
@@ -278,6 +286,7 @@ RULE: ProjectRule[Fact] = ProjectRule(
     reads_tests=True,
     exemptions=_EXEMPTIONS,
     collect=collect,
+    languages=languages_with("testing"),
     check=check,
     bad=[
         Example(_CHANGED_CODE | {"test_prices.py": """

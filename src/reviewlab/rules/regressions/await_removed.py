@@ -7,7 +7,8 @@ from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.compare.delegation import in_new, list_uses
 from reviewlab.analysis.compare.removals import Removal
 from reviewlab.analysis.compare.revision import list_revisions
-from reviewlab.analysis.languages.promises import PROMISES
+from reviewlab.analysis.languages.promises import promises_of
+from reviewlab.analysis.languages.registry import languages_with
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import is_await, list_returned
 from reviewlab.rules.example import Example
@@ -22,7 +23,7 @@ _PLAIN_METHODS = {"add", "set", "delete", "clear", "has", "push"}  # `get` and `
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    is_lazy = PROMISES[context.new.document.language.family].is_lazy
+    is_lazy = promises_of(context.new.document.language).is_lazy
     for revision in list_revisions(context):
         for waiting in revision.lost(n.Unary):
             call = waiting.operand
@@ -141,8 +142,8 @@ RULE = FileRule(
     reason="The code goes on without its result or its errors. In Python the call never runs at all.",
     advice="Await it again, or hand it to something that does.",
     confidence=0.7,
-    languages=("Python", "JavaScript", "TypeScript"),
     exemptions=_EXEMPTIONS,
+    languages=languages_with("promises"),
     check=check,
     bad=[
         Example({"orders.py": """

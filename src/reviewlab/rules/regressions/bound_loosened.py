@@ -10,7 +10,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._fixes import revert
 from reviewlab.rules.regressions._lost_checks import name_function
-from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, quote, replace_node
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, cite, quote, replace_node
 
 _TINY = Pattern(r"(?i)eps|tiny|\de-\d")
 
@@ -65,6 +65,7 @@ RULE = FileRule(
     reason="The boundary value that the old check excluded now reaches code that cannot handle it.",
     advice="Check what happens at the boundary, and add a test for it.",
     cwe=193,
+    languages=WITH_CONTROL_FLOW,
     check=check,
     bad=[
         Example({"Sum.java": """

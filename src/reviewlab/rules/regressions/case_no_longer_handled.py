@@ -8,7 +8,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._check_exemptions import EXEMPTIONS
 from reviewlab.rules.regressions._lost_checks import find_lost_checks, name_function, report_loss
-from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, quote_start
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, quote, quote_start
 
 if TYPE_CHECKING:
     from reviewlab.analysis.guards.losses import Loss
@@ -63,6 +63,7 @@ RULE = FileRule(
     reason="The special case is now treated like any other.",
     advice="Put the branch back, unless the case can no longer occur.",
     confidence=0.35,
+    languages=WITH_CONTROL_FLOW,
     check=check,
     exemptions=EXEMPTIONS,
     bad=[

@@ -14,7 +14,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._fixes import restore
-from reviewlab.rules.rule import FileContext, FileRule, Hit, cite, describe, quote
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, cite, describe, quote
 from reviewlab.rules.stated_intent import EXACT_INTENT
 
 _RELEASES = {
@@ -227,6 +227,7 @@ RULE = FileRule(
     confidence=0.6,
     cwe=772,
     exemptions=(*_EXEMPTIONS, *EXACT_INTENT),
+    languages=WITH_CONTROL_FLOW,
     check=check,
     bad=[
         Example({"notes.py": """

@@ -6,7 +6,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._check_exemptions import EXEMPTIONS
 from reviewlab.rules.regressions._lost_checks import CWES, find_lost_checks, name_function, report_loss
-from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, quote
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -26,6 +26,7 @@ RULE = FileRule(
     reason="Inputs that the removed test distinguished now take the other branch.",
     advice="Put the test back, unless the rest of the condition implies it.",
     confidence=0.4,
+    languages=WITH_CONTROL_FLOW,
     check=check,
     exemptions=EXEMPTIONS,
     bad=[

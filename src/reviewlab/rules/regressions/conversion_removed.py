@@ -7,6 +7,7 @@ from reviewlab.analysis.compare.delegation import find_callee, in_new, in_old
 from reviewlab.analysis.compare.removals import Removal, SkippedStep, list_dropped_options, list_shortened_calls
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.languages.library import library_of
+from reviewlab.analysis.languages.registry import languages_with
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import is_callee
 from reviewlab.core.patterns import Pattern
@@ -166,6 +167,7 @@ RULE = FileRule(
     confidence=0.4,
     cwe=704,
     exemptions=(*_STEP_EXEMPTIONS, *_OPTION_EXEMPTIONS, *STATED_INTENT),
+    languages=languages_with("library"),
     check=check,
     bad=[
         Example({"headers.py": """

@@ -9,7 +9,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption
 from reviewlab.rules.regressions._skipped_steps import EXEMPTIONS, find_skipped, list_bare_uses, report
-from reviewlab.rules.rule import FileContext, FileRule, Hit
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit
 from reviewlab.rules.stated_intent import PLAIN_INTENT
 
 _READS = Pattern(
@@ -67,6 +67,7 @@ RULE = FileRule(
     advice="Copy it again, unless neither side ever changes it.",
     cwe=374,
     exemptions=(*_EXEMPTIONS, *PLAIN_INTENT),
+    languages=WITH_CONTROL_FLOW,
     check=check,
     bad=[
         Example({"Team.java": """

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._skipped_steps import EXEMPTIONS, find_skipped, report
-from reviewlab.rules.rule import FileContext, FileRule, Hit
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit
 from reviewlab.rules.stated_intent import EXACT_INTENT
 
 
@@ -22,6 +22,7 @@ RULE = FileRule(
     confidence=0.6,
     cwe=116,
     exemptions=(*EXEMPTIONS, *EXACT_INTENT),
+    languages=WITH_CONTROL_FLOW,
     check=check,
     bad=[
         Example({"page.py": """

@@ -21,7 +21,7 @@ from reviewlab.analysis.syntax.queries import (
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example, new_file, new_method
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, quote
 from reviewlab.rules.stated_intent import ANNOUNCED, PURPOSE
 
 _UNUSED = Pattern(r"(?i)_|ignore|expected|unused")
@@ -167,6 +167,7 @@ RULE = FileRule(
     confidence=0.6,
     cwe=390,
     exemptions=(*_EXEMPTIONS, ANNOUNCED, PURPOSE),
+    languages=WITH_CONTROL_FLOW,
     check=check,
     bad=[
         new_method("void send()", "try { mail.send(); } catch (IOException e) { }  <- minor"),

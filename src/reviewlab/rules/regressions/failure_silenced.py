@@ -14,7 +14,7 @@ from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._fixes import rewrite
 from reviewlab.rules.regressions._removal_exemptions import HANDED_OVER, NEWLY_TESTED
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, describe, quote, quote_start
 from reviewlab.rules.stated_intent import STATED_INTENT
 
 _DOC_LINES = 4  # above a function, in which its comment may name an error
@@ -173,6 +173,7 @@ RULE = FileRule(
     advice="Raise or stop again, unless every caller now checks the result.",
     cwe=391,
     exemptions=(*_EXEMPTIONS, *STATED_INTENT),
+    languages=WITH_CONTROL_FLOW,
     check=check,
     bad=[
         Example({"Units.java": """

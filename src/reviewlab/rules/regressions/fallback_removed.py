@@ -10,7 +10,7 @@ from reviewlab.analysis.syntax.queries import is_target
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._check_exemptions import EXEMPTIONS
 from reviewlab.rules.regressions._lost_checks import name_function, report_loss
-from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, quote
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -71,6 +71,7 @@ RULE = FileRule(
     reason="A missing key or attribute now raises, or passes on a null.",
     advice="Put the default back, unless the value is always there.",
     cwe=754,
+    languages=WITH_CONTROL_FLOW,
     check=check,
     exemptions=EXEMPTIONS,
     bad=[

@@ -11,7 +11,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.regressions._check_exemptions import EXEMPTIONS
 from reviewlab.rules.regressions._lost_checks import CWES, find_lost_checks, name_function, report_loss
-from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, quote_start
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, quote, quote_start
 
 if TYPE_CHECKING:
     from reviewlab.analysis.guards.losses import Loss
@@ -75,6 +75,7 @@ RULE = FileRule(
     summary="A null, bounds, empty or other check no longer stands before the code that it guarded.",
     reason="The input that the check kept out now reaches code that was not written for it.",
     advice="Put the check back, unless that input can no longer get here.",
+    languages=WITH_CONTROL_FLOW,
     check=check,
     exemptions=EXEMPTIONS,
     bad=[

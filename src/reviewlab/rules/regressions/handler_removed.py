@@ -22,7 +22,7 @@ from reviewlab.analysis.syntax.queries import list_handlers_around
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._removal_exemptions import HANDED_OVER, NEWLY_TESTED
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote, quote_start
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, describe, quote, quote_start
 from reviewlab.rules.stated_intent import PLAIN_INTENT
 
 
@@ -225,6 +225,7 @@ RULE = FileRule(
     advice="Put the handler back, unless the error can no longer occur or a caller deals with it.",
     cwe=248,
     exemptions=(*_EXEMPTIONS, *PLAIN_INTENT),
+    languages=WITH_CONTROL_FLOW,
     check=check,
     bad=[
         Example({"port.py": """

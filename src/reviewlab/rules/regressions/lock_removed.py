@@ -20,7 +20,7 @@ from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._removal_exemptions import HANDED_OVER
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, describe, quote
 from reviewlab.rules.stated_intent import EXACT_INTENT
 
 _LOCKS = Pattern(r"(?i)(?<![a-z])r?lock|(?-i:Lock)|mutex|semaphore|atomic|transaction|synchroni[sz]ed")
@@ -201,6 +201,7 @@ RULE = FileRule(
     advice="Take the lock again, unless the state is no longer shared.",
     cwe=362,
     exemptions=(*_EXEMPTIONS, *EXACT_INTENT),
+    languages=WITH_CONTROL_FLOW,
     check=check,
     bad=[
         Example({"stock.py": """

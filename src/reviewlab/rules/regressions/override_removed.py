@@ -8,7 +8,7 @@ from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
-from reviewlab.rules.rule import FileContext, FileRule, Hit, quote, quote_start
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, quote, quote_start
 from reviewlab.rules.stated_intent import STATED_INTENT
 
 if TYPE_CHECKING:
@@ -140,6 +140,7 @@ RULE = FileRule(
     confidence=0.4,
     needs_whole_file=True,
     exemptions=(*_EXEMPTIONS, *STATED_INTENT),
+    languages=WITH_CONTROL_FLOW,
     check=check,
     bad=[
         Example({"cache.py": """

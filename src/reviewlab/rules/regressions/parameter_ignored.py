@@ -10,7 +10,7 @@ from reviewlab.analysis.syntax.queries import find_user
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import find_exemption
 from reviewlab.rules.regressions._removal_exemptions import HANDED_OVER, OPTIONS_SPREAD
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, describe, quote
 from reviewlab.rules.stated_intent import STATED_INTENT
 
 
@@ -54,6 +54,7 @@ RULE = FileRule(
     defers_to=("timeout-removed", "conversion-removed", "auth-check-removed", "auth-check-weakened"),
     needs_whole_file=True,
     exemptions=(*_EXEMPTIONS, *STATED_INTENT),
+    languages=WITH_CONTROL_FLOW,
     check=check,
     bad=[
         Example({"Parser.java": """

@@ -28,7 +28,7 @@ from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._fixes import restore, rewrite
 from reviewlab.rules.regressions._removal_exemptions import HANDED_OVER, OPTIONS_SPREAD
-from reviewlab.rules.rule import FileContext, FileRule, Hit, describe, quote
+from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, describe, quote
 from reviewlab.rules.stated_intent import PLAIN_INTENT
 
 _WAITS = {"join", "wait", "await", "result", "waitFor"}
@@ -218,6 +218,7 @@ RULE = FileRule(
     confidence=0.6,
     cwe=1088,
     exemptions=(*_EXEMPTIONS, *PLAIN_INTENT),
+    languages=WITH_CONTROL_FLOW,
     check=check,
     bad=[
         Example({"rates.py": """

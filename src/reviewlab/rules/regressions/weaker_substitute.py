@@ -8,6 +8,7 @@ from reviewlab.analysis.compare.delegation import in_new, list_origins
 from reviewlab.analysis.compare.removals import list_new_forms
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.languages.library import Guarantee, Library, library_of
+from reviewlab.analysis.languages.registry import languages_with
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.text import split_words
 from reviewlab.rules.example import Example
@@ -129,6 +130,7 @@ RULE = FileRule(
     summary="A type, call or test was replaced by a similar one with weaker guarantees.",
     reason="Code that relied on the stronger guarantee still compiles, and fails only on some inputs.",
     advice="Go back to the stronger one, unless nothing relies on it.",
+    languages=languages_with("library"),
     check=check,
     bad=[
         Example({"Sessions.java": """

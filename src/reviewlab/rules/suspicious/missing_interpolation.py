@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.compare.comparison import ParsedFile
-from reviewlab.analysis.languages.formats import find_inert_strings
+from reviewlab.analysis.languages.formats import formats_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import find_user, is_callee, is_key, is_statement
 from reviewlab.core.patterns import Pattern
@@ -47,7 +47,8 @@ class _Candidate(NamedTuple):
 def _find_strings(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
     literals = (literal for literal in function.find(n.Literal) if "{" in str(literal.value))
     strings: list[n.Literal | n.Template] = [*literals, *function.find(n.Template)]
-    found = ((string, inert) for string in strings for inert in find_inert_strings(string, version.document.language))
+    find_inert = formats_of(version.document.language).find_inert_strings
+    found = ((string, inert) for string in strings for inert in find_inert(string))
     for string, inert in limit_suspects(found):
         roots = {re.split(r"\W", field)[0] for field in inert.fields}
         candidate = _Candidate(_find_whole_value(string), roots, function, version)
