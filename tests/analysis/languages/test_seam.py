@@ -1,6 +1,7 @@
 """A language is one folder and one registry line, and costs nothing until a file of it is read."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -23,14 +24,6 @@ FOR_PYTHON = (
     "rules/ruff.py",
     "rules/interfaces/library_misuse.py",
 )
-LIST_MODULES = """
-import sys
-from reviewlab.cli import main
-try:
-    main(["review", "--commit", "HEAD", "-o", sys.argv[1]])
-finally:
-    print(*sys.modules)
-"""
 
 
 def list_faults(path):
@@ -79,13 +72,14 @@ def test_a_rule_that_traces_data_flow_names_no_language_without_it():
         ("a.go", "package a\nfunc f() int {{ return {} }}\n", "go"),
     ],
 )
-def test_a_review_imports_only_the_languages_that_it_reads(repo, tmp_path, path, code, family):
+def test_a_review_imports_only_the_languages_that_it_reads(repo, path, code, family):
     others = {f"other.{entry.suffixes[0]}": "\n" for entry in LANGUAGES}
     repo.commit(others | {path: code.format(1)})
     repo.commit({path: code.format(2)})
 
-    command = [sys.executable, "-c", LIST_MODULES, tmp_path / "review.json"]
-    modules = subprocess.run(command, cwd=repo.root, capture_output=True, text=True, check=True).stdout.split()
+    command = [sys.executable, "-v", "-m", "reviewlab", "review", "--commit", "HEAD"]
+    log = subprocess.run(command, cwd=repo.root, capture_output=True, text=True, check=True).stderr
+    modules = re.findall(r"(?m)^import '([\w.]+)'", log)
 
     assert {one for one in FAMILIES if f"reviewlab.analysis.languages.{one}" in modules} == {family}
     assert {name for name in modules if name.startswith("tree_sitter_") and "." not in name} == {

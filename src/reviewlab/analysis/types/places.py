@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from reviewlab.analysis.languages.python.syntax import PYTHON
 from reviewlab.analysis.syntax.document import Document
 from reviewlab.analysis.syntax.lowering import Source, Unparsable, field_text, parts, text
 
@@ -27,6 +26,8 @@ class PythonFile:
 
     @cached_property
     def document(self) -> Document:
+        from reviewlab.analysis.languages.python.syntax import PYTHON
+
         return Document(PYTHON, self.text)
 
     @cached_property
