@@ -44,9 +44,9 @@ _SHIPPED = Pattern(
 
 
 def suffix(path: str) -> str:
-    """The ending in lower case, without its dot; empty where there is none."""
+    """The ending in lower case, without its dot; empty where there is none. `.blade.php` is `blade`, and no PHP."""
     _, dot, ending = path.rpartition("/")[2].rpartition(".")
-    return ending.lower() if dot else ""
+    return "blade" if path.endswith(".blade.php") else ending.lower() if dot else ""
 
 
 def language_name(path: str) -> str:

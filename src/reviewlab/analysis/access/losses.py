@@ -79,6 +79,13 @@ def find_access_losses(revision: Revision) -> Iterator[AccessLoss]:
 
 def _may_check(revision: Revision, name: n.Node) -> bool:
     """Whether a name that is gone is worth reading: it was applied to a handler, or called about the user."""
+    old = revision.comparison.old
+    if (
+        old.document.language.semantics.files_are_scripts
+        and isinstance(name, n.Call)
+        and old.symbols.find_included(name)
+    ):
+        return True
     if not isinstance(name, n.Name | n.Attribute) or revision.new_keys[name.key]:
         return False
     use = with_arguments(name)

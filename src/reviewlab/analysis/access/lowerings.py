@@ -47,7 +47,7 @@ _GLUE = {
 }
 _IS_A_CHECK = Pattern(
     r"\b(perm\w*|roles?|auth(?!or\b)\w*|requires?d?|guards?|access|scopes?|secured|policy|ability|acl|can|cannot|may"
-    r"|allowed|enforce|depends|security|(check|ensure|assert|verify|must be|needs?|with|is|only)"
+    r"|allowed|granted|gate|enforce|depends|security|(check|ensure|assert|verify|must be|needs?|with|is|only)"
     r" (admin|owner|staff|super|writ|edit|delete|manage)\w*"
     r"|\w+s only|admin only|for user|user passes test)\b"
 )
@@ -190,6 +190,13 @@ def _compare(revision: Revision, old: n.Node, new: n.Node) -> Iterator[Lowering]
         is_lower = low < high and is_comparable and gained <= _RANKS.keys()
     if is_lower:
         yield Lowering(revision, old, new, lost & _RANKS.keys(), gained)
+
+
+def ranks_lower(old: str, new: str) -> bool:
+    """Whether the words that only the new phrase has are all known to ask for less than those that it lost."""
+    lost, gained = (set(one.split()) - set(other.split()) - _GLUE for one, other in ((old, new), (new, old)))
+    high = max((_RANKS.get(word, 0) for word in lost), default=0)
+    return bool(gained) and all(_RANKS.get(word, high) < high for word in gained)
 
 
 def _list_words(node: n.Node) -> set[str]:

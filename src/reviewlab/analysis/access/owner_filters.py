@@ -40,7 +40,10 @@ _NOT_A_FILTER = {
     "replacements",
 }
 _CHOSEN_BY_THE_CLIENT = Pattern(r"\b(req|request)\.(query|params|body|args|GET|POST|form|data|query_params)\b")
-CALLER = Pattern(r"\b((request|req|g|session|state|locals|auth)\.user|current_?[uU]ser)\b")
+CALLER = Pattern(
+    r"\b((request|req|g|session|state|locals|auth)\.user|current_?[uU]ser)\b"
+    r"|\b(Auth::|auth\(\)->|request->|this->get|security->get)(?i:user|id)\(|_SESSION\[.user|get_current_user_id"
+)
 
 
 class OwnerFilter(NamedTuple):
@@ -79,6 +82,10 @@ def _read_filter(node: n.Node) -> OwnerFilter | None:
             return OwnerFilter(node, node.name, next(filter(is_an_owner, node.args), None))
         case n.Call(receiver=n.Attribute(owner=value)) if CALLER.search(n.dotted(value)):
             is_filter = READS.match(to_phrase(node.name)) is not None  # `request.user.orders.get(pk)`
+        case n.Call(receiver=n.Call(receiver=n.Call() as value, args=[])) if CALLER.match(value.text.lstrip("$")):
+            is_filter = value.name == "user" and READS.match(to_phrase(node.name)) is not None  # through a relation
+        case n.Call(args=[value, *_], name="whereBelongsTo"):
+            is_filter = CALLER.search(value.text) is not None or is_an_owner(value)
         case _:
             return None
     return OwnerFilter(node, node.text, value) if is_filter else None

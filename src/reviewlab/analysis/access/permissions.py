@@ -2,7 +2,7 @@
 
 import re
 
-from reviewlab.analysis.compare.checks import Check, find_exit
+from reviewlab.analysis.compare.checks import Check, find_exit, is_logging
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import with_arguments
 from reviewlab.core.patterns import Pattern
@@ -17,11 +17,15 @@ _TESTS = Pattern(
     r"|authority|privileges?|scopes? for|access to)"
     rf"|{_PRINCIPAL} (is owner|owns|can \w+|may \w+|has (access|scope)|admin|roles?|get roles?"
     r"|permissions|scopes|authenticated)"
-    rf"|(is owner|owns|can \w+|has access|is allowed)( \w+){{0,3}} {_PRINCIPAL}|logged in|csrf\w*|xsrf\w*)\b"
+    rf"|(is owner|owns|can \w+|has access|is allowed)( \w+){{0,3}} {_PRINCIPAL}|logged in|csrf\w*|xsrf\w*"
+    r"|gate (allows|denies|check|any|none)|auth (check|guest)|user (cannot|cant)|verify nonce)\b"
 )
 _OWNERSHIP = Pattern(
     rf"(?=.*\b(owner|author|creator|created by|tenant|user id)\b)(?=.*\b(current user|{_PRINCIPAL})\b)"
 )
+# Who is signed in, as a script keeps it in its session.
+SESSION_LOGIN = r"session (user( ?(id|name))?|uid|id( user)?|login|logged ?(in)?|email|auth|authenticated)\b"
+_READS_THE_SESSION = Pattern(rf"^({SESSION_LOGIN}|session (\w+ )?(roles?|admin\w*|user type|level)\b)")
 _REFUSAL = Pattern(
     r"Forbidden|FORBIDDEN|PermissionDenied|PermissionError|Unauthori[sz]ed|UNAUTHORI[SZ]ED|AccessDenied|NotAuthori[sz]ed"
     r"|AuthorizationE|AuthenticationE|NotAuthenticated|SecurityException|NotOwner|\b40[13]\b"
@@ -32,7 +36,7 @@ _ENFORCERS = Pattern(
     r" (perms?|permissions?|auth|authenticated|authentication|authori[sz]ed|authori[sz]ation|admin\w*|roles?|login"
     r"|logged in|owner|ownership|superuser|staff|privileges?|csrf\w*|xsrf\w*|jwt)\b(?! cookie).*"
     r"|requires? \w+ (owner|admin|member|role|permission)"
-    r"|authorize( (user|request|action))?"
+    r"|authorize( (user|request|action))?|deny access unless granted|check (admin|ajax) referer|auth redirect"
     r"|(login|auth|admin|staff|staff member|superuser|permissions?|roles?|jwt|token|api key|scopes?)"
     r" required( mixin)?)$"
 )
@@ -41,9 +45,10 @@ _MARKERS = Pattern(
     r"|user passes test( mixin)?|csu?rf|permission classes|is authenticated|is admin( user)?"
     r"|(admin|staff|owner|superuser)s? only|auth (guard|middleware)|get current (active |admin )?(user|superuser|admin)"
     r"|protect|verify (token|jwt)|with (auth|admin)|is logged in|requires? (user|client|session|token|api key)"
-    r"|has (any )?(role|authority))$"
+    r"|has (any )?(role|authority)|is granted|is csrf token valid|security)$"
 )
 _CHECKS = Pattern(r"^(check|require|ensure|assert|verify|enforce)( \w+){0,4} (access|permissions?|ownership|role)$")
+_DENIES = Pattern(r"^(error|deny|(show|throw|raise) .*)$")
 _MIDDLEWARE = (".CsrfViewMiddleware", ".LoginRequiredMiddleware")
 _EXEMPTIONS = Pattern(r"^(csrf exempt|permit all|allow any|allow anonymous|login not required)$")
 _OWNER = Pattern(r"(?i)^(owner|user|author|created_by|tenant)(_?id)?$")
@@ -52,7 +57,7 @@ _ROUTES = {"get", "post", "put", "patch", "delete", "all", "handle", "handlefunc
 _APPLIERS = {"Depends", "Security", "use", "Use", "With", "method_decorator"}
 _ONLY_SIGNED_IN = Pattern(
     r"login|logged in|authenticat|current (active )?user$|anonymous|\bauth\b|^protect$"
-    r"|^(requires?|verify) (client|session|token|jwt)$"
+    rf"|^(requires?|verify) (client|session|token|jwt)$|^{SESSION_LOGIN}$"
 )
 
 
@@ -60,13 +65,24 @@ def to_phrase(text: str) -> str:
     return " ".join(split_words(text))
 
 
+def list_as_written(node: n.Node) -> list[n.Node]:
+    """An expression's parts, in the order of their last words. Some grammars have no node for a call's `a.b`."""
+
+    def find_end(part: n.Node) -> float:
+        spans_the_call = isinstance(part, n.Attribute) and part.parent and part.parent.source == part.source
+        return part.children[0].end_offset + 0.5 if spans_the_call else part.end_offset
+
+    return sorted(node.walk(), key=find_end)
+
+
 def decides_access(check: Check) -> bool:
     """Whether a check is about access, judged by what it tests or by the refusal that it leads to."""
-    in_order = sorted(check.node.walk(), key=lambda node: node.end_offset)
-    words = to_phrase(" ".join(filter(None, map(n.last_name, in_order))))
+    words = to_phrase(" ".join(filter(None, map(n.last_name, list_as_written(check.node)))))
     is_comparison = (isinstance(check.node, n.Operation) and check.kind == "other") or "equals" in words
     if _TESTS.search(to_phrase(check.node.text)) and check.kind not in ("null", "type", "bounds"):
         return True
+    if "_SESSION[" in check.node.text and _READS_THE_SESSION.search(to_phrase(check.tested.text)):
+        return _refuses(check, r"\b(exit|die|throw|return)\b|Location")
     if is_comparison and _OWNERSHIP.search(words) and _refuses(check, r"raise|throw|abort|rror|alse"):
         return True
     # A setting of the object's own says how to refuse, and not whom.
@@ -123,7 +139,7 @@ def _is_route(call: n.Call) -> bool:
 
 
 def is_refusal(block: n.Block | None) -> bool:
-    if block is None or (exit_ := find_exit(block)) is None:
+    if block is None or (exit_ := find_exit(block) or _find_denial(block)) is None:
         return False
     is_grant = isinstance(exit_, n.Jump) and isinstance(exit_.value, n.Literal) and exit_.value.value is True
     if len(block.statements) <= 3 and names_a_refusal(block.text):
@@ -133,9 +149,18 @@ def is_refusal(block: n.Block | None) -> bool:
     return not is_grant and not (asks_positively and isinstance(exit_, n.Jump) and exit_.kind == "return")
 
 
+def _find_denial(block: n.Block) -> n.Node | None:
+    """The last statement, if it calls a project's own way to refuse, such as `Response::error(403)`."""
+    last = block.statements[-1] if block.statements else None
+    is_own = isinstance(last, n.Call) and _DENIES.search(to_phrase(last.name)) and not last.name[:1].isupper()
+    return last if last and is_own and not is_logging(last) and names_a_refusal(last.text) else None
+
+
 def is_negative(condition: n.Node) -> bool:
     ops = {node.op for node in condition.walk() if isinstance(node, n.Unary | n.Operation)}
-    is_absent = "anonymous" in condition.text.lower() or any(map(n.is_null, condition.walk()))
+    is_absent = bool(re.search(r"(?i:anonymous)|\b(denies|guest|cannot|cant)\(", condition.text)) or any(
+        map(n.is_null, condition.walk())
+    )
     return is_absent or not ops.isdisjoint(("not", "!=", "not in", "is"))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from reviewlab.analysis.access import protections
+from reviewlab.analysis.access.declared import find_declared, stands_for
 from reviewlab.analysis.access.losses import AccessLoss, is_effect
 from reviewlab.analysis.access.permissions import find_route, is_attached, is_owner_filter, names_a_refusal, to_phrase
 from reviewlab.analysis.access.protections import Protection
@@ -238,7 +239,21 @@ class Replacements:
         found = list(protections.find_on_routers(self._reader, self._comparison, next(filter(None, routes), None)))
         own = [protection.requirement for protection in found if protection.file is self._new]
         added = (protection.requirement for protection in found if self._is_added(protection))
-        return self._repeats(own) or any(map(self._can_replace, added))
+        return self._repeats(own) or any(map(self._can_replace, added)) or self._is_declared
+
+    @property
+    def _is_declared(self) -> bool:
+        """Whether the framework is told to make such a check first: anew, or in some of the same words."""
+        if not self._revision.after.name:
+            return False
+        known = {one.name for one in find_declared(self._revision.before, self._old)}
+        return any(
+            stands_for(one.kind, lost.kind)
+            and (one.name not in known or lost.kind == "login" or lost.words & set(to_phrase(one.name).split()))
+            for one in find_declared(self._revision.after, self._new)
+            for lost in self.lost
+            if one.kind != "unknown" or one.name not in known
+        )
 
     @property
     def is_on_the_callers(self) -> bool:

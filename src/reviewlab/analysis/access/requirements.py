@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from reviewlab.analysis.access.permissions import (
+    SESSION_LOGIN,
     asks_only_for_a_login,
     decides_access,
     enforces_access,
     is_attached,
     is_owner_filter,
+    list_as_written,
     names_a_check,
     to_phrase,
 )
@@ -28,18 +30,20 @@ MAX_DEFINITIONS = 80  # that are opened to answer one question
 
 _PRIVILEGE = (
     r"admin\w*|staff|super ?user|root|moderator|owner\w*|owns?|creator|author|tenant|perms?|permissions?|permitted"
-    r"|roles?|authority|privileges?|scopes?|user (check )?(can|may)"
+    r"|roles?|authority|privileges?|scopes?|user (check )?(can|cannot|cant|may)|granted"
+    r"|gate (allows|denies|check|any|none)"
 )
 _CALLER = (
     r"(current|request|req|session|auth|for|logged in) user|viewer|principal|claims|logged in|signed in|anonymous"
-    r"|auth|authentic\w+|authori[sz]\w+|jwt|token|api key|secret|signature|password|[cx]su?rf"
+    r"|auth|authentic\w+|authori[sz]\w+|jwt|token|api key|secret|signature|password|[cx]su?rf|nonce"
+    rf"|{SESSION_LOGIN}"
 )
 _NAMES_A_PRIVILEGE = Pattern(rf"\b({_PRIVILEGE})\b")
 _NAMES_THE_CALLER = Pattern(rf"\b({_PRIVILEGE}|{_CALLER})\b")
 _MAY_NAME_THE_CALLER = Pattern(r"\b(user|uid|account|member|actor|caller|viewer|principal|claims|identity)\b")
 _VERDICT = Pattern(r"\b(access\w*|allowed|can)\b")
 _DEPENDENCY = Pattern(r"(?:Depends|Security)\(\s*([\w.]+)")
-_CSRF = Pattern(r"[cx]su?rf")
+_CSRF = Pattern(r"[cx]su?rf|verify nonce|check (admin|ajax) referer")
 _FILLER = {
     "is", "has", "get", "id", "pk", "self", "cls", "request", "req", "r", "ctx", "c", "g", "u", "current", "user",
     "require", "requires", "required", "ensure", "check", "assert", "verify", "mixin", "middleware", "depends",
@@ -83,7 +87,7 @@ def make_requirement(node: n.Node, file: FileSymbols, phrase: str = "", *, is_re
 
 def spell(node: n.Node) -> str:
     """The words of an expression's names and strings, in order."""
-    parts = sorted(node.walk(), key=lambda part: part.end_offset)
+    parts = list_as_written(node)
     names = (n.last_name(part) if isinstance(part, n.Name | n.Attribute) else _read_string(part) for part in parts)
     return to_phrase(" ".join(filter(None, names)))
 
@@ -144,6 +148,8 @@ class RequirementReader:
         name = find_name(use)
         if not isinstance(name, n.Name | n.Attribute):
             return [make_requirement(use, file)] if enforces_access(use) else []
+        if depth and isinstance(use, n.Call) and (included := file.find_included(use)):
+            return self._read_script(included, depth - 1)
         symbol = file.resolve(name).follow() or (file.resolve_name(name.id) if isinstance(name, n.Name) else None)
         found = self.read_symbol(symbol, depth - 1) if symbol and depth else []
         spelt = symbol.name if symbol and symbol.external_name else n.last_name(name)
@@ -209,6 +215,13 @@ class RequirementReader:
                 found += self.read_applied(body, file, depth)
             self._read[symbol, depth] = list({(one.meaning, one.raises): one for one in found}.values())
         return self._read.get((symbol, depth), [])
+
+    def _read_script(self, file: FileSymbols, depth: int) -> list[Requirement]:
+        """What running a file's top-level statements requires."""
+        self.fuel -= 1
+        code = [one.node for one in file.document.list_definitions("statement") if self.fuel > 0 and not one.owner]
+        found = (pair for one in code for pair in self.read_statements(one.walk(), find_checks(one), file, depth))
+        return [requirement for _, requirement in found if requirement.raises]
 
     def _read_class(self, cls: ClassSymbol, depth: int) -> list[Requirement]:
         found = []

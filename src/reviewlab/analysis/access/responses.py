@@ -28,7 +28,7 @@ _RETURNS = Pattern(
     r"status|sendStatus|code|json|send|end|writeHead|next|done|Error|WriteHeader|JSON|String|Status|NoContent|Abort\w*"
     r"|SendStatus|NewHTTPError|sendError|setStatus(Code)?|build|body|abortWith|send_error|send_response|set_status"
     r"|jsonify|make_response|\w*Response\w*|[A-Z]\w*(Exception|Error|Denied)|(HTTP)?(Forbidden|Unauthorized)|[rR]edirect"
-    r"|sendRedirect"
+    r"|sendRedirect|header|http_response_code|echo"
 )
 _HANDS_ON = {"next", "Next", "ServeHTTP", "doFilter", "call_next", "get_response", "done"}
 _VERDICT_HOOKS = ("preHandle", "canActivate")
@@ -75,7 +75,9 @@ def _is_on_a_server(refusal: n.Node, file: FileSymbols) -> bool:
     parameters = {name for function in functions for name in function.parameter_names}
     if parameters & _REQUESTS or any(one.text in parameters & {"w", "c", "res"} for one in refusal.find(n.Name)):
         return True
-    is_an_answer = _names_the_status(refusal) or any(_REDIRECTS.fullmatch(one.name) for one in refusal.find(n.Call))
+    is_an_answer = _names_the_status(refusal) or any(
+        _REDIRECTS.fullmatch(one.name) or (one.name == "header" and _redirects(one)) for one in refusal.find(n.Call)
+    )
     return is_an_answer and not _IN_A_BROWSER.search(file.document.text)
 
 
@@ -93,7 +95,11 @@ def _refuses(statement: n.Node) -> bool:
         return bool(node.parts) and _names_the_status(node.parts[-1])
     if not isinstance(node, n.Call) or is_logging(node) or not is_statement(statement):
         return False
-    return _names_the_status(node) or (node.name.lower().endswith("redirect") and "login" in node.text.lower())
+    return _names_the_status(node) or (_redirects(node) and "login" in node.text.lower())
+
+
+def _redirects(call: n.Call) -> bool:
+    return call.name.lower().endswith("redirect") or (call.name == "header" and "location:" in call.text.lower())
 
 
 def _names_the_status(code: n.Node) -> bool:

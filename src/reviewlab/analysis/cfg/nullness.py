@@ -51,7 +51,7 @@ def find_dereferenced(node: n.Node, control: ControlFlow) -> n.Node | None:
     owner = find_owner(node)
     if not owner or is_optional_link(node) or (isinstance(node, n.Call) and node.is_new):
         return None
-    if isinstance(node, n.Attribute) and control.null_members.fullmatch(node.name):
+    if control.tolerates_null(node) or (isinstance(node, n.Attribute) and control.null_members.fullmatch(node.name)):
         return None
     if control.null_receivers:
         return None if is_callee(node) or isinstance(node, n.Index) else owner

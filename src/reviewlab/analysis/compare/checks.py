@@ -18,12 +18,16 @@ _NULL_TESTS = {"isNull", "nonNull", "isnull", "notnull", "isPresent", "isNil"}
 _SIZES = {"len", "length", "size", "count"}
 _PRESENCE_TESTS = {
     "hasattr", "containsKey", "contains", "has", "has_key", "hasOwnProperty", "exists", "isfile", "hasNext",
+    "file_exists", "is_file", "property_exists",
 }  # fmt: skip
-_TYPE_TESTS = {"isinstance", "issubclass", "callable", "isArray", "isAssignableFrom", "isInstance"}
+_TYPE_TESTS = {
+    "isinstance", "issubclass", "callable", "isArray", "isAssignableFrom", "isInstance", "is_array", "is_string",
+    "is_int", "is_object", "is_callable",
+}  # fmt: skip
 _LOCKING_CALLS = {"lock", "acquire", "Lock", "RLock", "lockInterruptibly"}
-_STOPPING_CALLS = {"abort", "exit", "fail", "Fatal", "Fatalf", "Exit"}
+_STOPPING_CALLS = {"abort", "exit", "fail", "Fatal", "Fatalf", "Exit", "wp_die", "wp_send_json_error"}
 _LOCK = Pattern(r"(?i)(?<!b)lock|mutex|semaphore|atomic\(")
-_LOGGER = Pattern(r"(?i)\b_?(log(ger|ging)?|warn(ings)?|print\w*|console|debugf?)\b")
+_LOGGER = Pattern(r"(?i)\b_?(log(ger|ging)?|warn(ings)?|print\w*|console|debugf?|error_log|var_dump)\b")
 
 
 @dataclass(eq=False)

@@ -54,10 +54,18 @@ def _find_changed(old: Sequence[Definition], new: Sequence[Definition]) -> tuple
             if text not in unchanged and not definition.name and "import" not in definition.grammar_type:
                 following |= {later for _, later in loose[at + 1 : at + 1 + _FOLLOWING]}
     unchanged -= following
+    scripts = [[text for one, text in texts.items() if _is_in_a_script(one)] for texts in (old_texts, new_texts)]
+    if scripts[0] != scripts[1]:
+        unchanged -= {*scripts[0], *scripts[1]}
     removed, added = (
         [definition for definition, text in texts.items() if text not in unchanged] for texts in (old_texts, new_texts)
     )
     return removed, added
+
+
+def _is_in_a_script(definition: Definition) -> bool:
+    """Whether it is part of a body that is compared as a whole, since any statement may guard all the later ones."""
+    return definition.kind == "statement" and not definition.owner and definition.language.semantics.files_are_scripts
 
 
 def _index_texts(outline: Sequence[Definition]) -> dict[Definition, tuple[str, str]]:

@@ -7,6 +7,7 @@ from reviewlab.analysis.compare.checks import find_variables
 from reviewlab.analysis.compare.revision import Revision
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.syntax.language import Language
 from reviewlab.analysis.syntax.queries import find_statement, is_overwritten, is_spread
 
 
@@ -30,6 +31,10 @@ class SkippedStep(NamedTuple):
     new: n.Node
 
     @property
+    def language(self) -> Language:
+        return self.revision.comparison.new.document.language
+
+    @property
     def was_a_statement(self) -> bool:
         assign = self.old.parent
         is_reassigned = isinstance(assign, n.Assign) and assign.op == "=" and assign.target.key == self.value.key
@@ -47,7 +52,8 @@ def find_skipped_step(revision: Revision, old: n.Node, operands: list[n.Node]) -
 
 def list_inputs(call: n.Call) -> Iterator[n.Node]:
     """What the call works on, and what that in turn was made from."""
-    for value in (*call.args[:1], call.receiver):
+    first = 1 if call.name.startswith(("mysqli_", "pg_")) and len(call.args) > 1 else 0  # after the connection
+    for value in (*call.args[first : first + 1], call.receiver):
         if value and not isinstance(value, n.Literal):
             yield value
             if isinstance(value, n.Call):

@@ -76,7 +76,7 @@ class User:
 
     def _find_references(self, symbol: ChangedDefinition) -> Iterator[n.Name | n.Attribute]:
         """The names and attributes that are spelled like it or an alias of it, and are read."""
-        for word in sorted({symbol.word, *(imported.alias for imported in self._list_imports(symbol))}):
+        for word in sorted({symbol.word, symbol.name, *(imported.alias for imported in self._list_imports(symbol))}):
             for definition in self._definitions.get(word, ()):
                 for node in self._nodes(definition).get(word, ()):
                     if not is_target(node):
@@ -148,7 +148,7 @@ def find_declared(project: ProjectSymbols, symbol: ChangedDefinition) -> Symbol:
             else None
         )
         return found or UNKNOWN
-    return file.scope.find(symbol.local_name, "value") or UNKNOWN
+    return file.scope.find(symbol.local_name, "call") or file.scope.find(symbol.local_name, "value") or UNKNOWN
 
 
 def is_still_declared(symbol: ChangedDefinition, old: ProjectSymbols, new: ProjectSymbols) -> bool:
@@ -166,10 +166,13 @@ def is_still_declared(symbol: ChangedDefinition, old: ProjectSymbols, new: Proje
 def _misfit(signature: Signature, call: n.Call) -> Arguments | None:
     """How a call fails to fit. Where arity is not checked, it may leave out any argument that is not destructured."""
     bound = signature.bind(call)
-    if not signature.file.semantics.checks_arity:
-        reads_all = signature.function and "arguments" in signature.function.text
-        missing = [parameter for parameter in bound.missing if parameter.name[:1] in "{["]
-        bound = bound._replace(missing=missing, surplus=[] if reads_all else bound.surplus)
+    semantics = signature.file.semantics
+    if not semantics.checks_arity:
+        bound = bound._replace(missing=[parameter for parameter in bound.missing if parameter.name[:1] in "{["])
+    if semantics.surplus_reader and signature.function and semantics.surplus_reader in signature.function.text:
+        bound = bound._replace(surplus=[])
+    if semantics.surplus_reader and any(parameter.is_variadic for parameter in signature.parameters):
+        bound = bound._replace(unknown=[])
     return None if bound.fits else bound
 
 

@@ -118,7 +118,7 @@ def _list_failures(values: Values, node: n.Node) -> Iterator[Failure]:
         is_pointer = isinstance(node, n.Unary) and node.op == "*"
         yield Failure(operand if isinstance(node, n.Loop) else node, operand, "dereference" if is_pointer else "null")
     match node:
-        case n.Index() if not node.index.label.startswith("Other 'slice"):
+        case n.Index() if not node.index.label.startswith("Other 'slice") and not control.is_quiet(node):
             if not idioms.lenient_subscripts or (node.parent and find_dereferenced(node.parent, control) is node):
                 yield from (Failure(node, operand, "lookup") for operand in (node.owner, node.index))
         case n.Call(args=[position, *_], callee=n.Attribute(owner=container)) if node.name in idioms.strict_lookups:

@@ -188,8 +188,9 @@ def _read_kept(edit: Edit, node: n.Node) -> Formula | None:
     if isinstance(node, n.Operation) and node.op in ("and", "or", "??"):
         parts = [part for operand in node.operands if (part := _read_kept(edit, operand))]
         return (all_of if node.op == "and" else any_of)(*parts) if parts else None
-    is_gone = isinstance(node, n.Literal | n.Collection) or edit.revision.is_lost(node)
-    return None if is_gone else edit.old.read(node)
+    # A value that is still tested is also read less often, if it was in the part that went.
+    is_lost = edit.revision.is_lost(node) and any(check.node is node for check in edit.revision.lost_checks)
+    return None if is_lost or isinstance(node, n.Literal | n.Collection) else edit.old.read(node)
 
 
 def _read_absent(edit: Edit, check: Check) -> Formula:

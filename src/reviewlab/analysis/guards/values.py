@@ -139,7 +139,10 @@ class Values:
         return self._formulas[node]
 
     def read_null(self, node: n.Node) -> Formula:
-        return Atom(self.term(node), "==", None)
+        is_null = Atom(self.term(node), "==", None)
+        if isinstance(node, n.Attribute | n.Index) and self.flow.control.is_quiet(node):
+            return any_of(is_null, self.read_null(node.owner))
+        return is_null
 
     def _read_truth(self, node: n.Node) -> Formula:
         return all_of(negate(self.read_null(node)), negate(Atom(self.term(node), "==", 0)))
@@ -184,6 +187,8 @@ class Values:
             for constant in _list_constant(other, names=is_equality):
                 if isinstance(value, n.Unary) and value.op == "typeof" and constant == "undefined":
                     return self.read_null(value.operand)
+                if is_equality and constant is None:
+                    return self.read_null(value)
                 atom = Atom(self.term(value), "==" if is_equality else "<" if is_less else ">", constant)
                 measured = self.find_measured(self.resolve(value))
                 if is_equality or isinstance(constant, int | float):

@@ -1,6 +1,6 @@
 """What control-flow analysis needs to know about each language, including what the neutral tree leaves out."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from reviewlab.analysis.syntax import nodes as n
@@ -23,6 +23,8 @@ class ControlFlow(NamedTuple):
     starts_null: Pattern = NOTHING  # the `Assign.type` of a declaration that is null if it gives no value
     null_receivers: bool = False  # a method may be called on null
     null_members: Pattern = NOTHING  # the members that null itself has
+    tolerates_null: Callable[[n.Node], bool] = lambda _: False  # whether a member access or subscript does
+    is_quiet: Callable[[n.Node], bool] = lambda _: False  # whether it only asks for a value, which may be missing
     capturing_patterns: bool = False  # a bare name in a case is bound, not compared
     binders: Mapping[str, slice] = {}  # constructs that bind names, and which of their parts they bind
     outer_declarations: tuple[str, ...] = ()  # statements that make a name refer to an outer scope

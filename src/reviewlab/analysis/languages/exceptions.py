@@ -1,6 +1,6 @@
 """Each language's exceptions, and its other ways of saying that it cannot go on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from reviewlab.analysis.syntax import nodes as n
@@ -23,6 +23,12 @@ class Exceptions(NamedTuple):
     import_errors: tuple[str, ...] = ()
     asks_by_catching: bool = False  # passing over one named error is the usual way to test for a case
     optional_binding: bool = False  # a handler leaves out its variable to show that the error is of no interest
+
+
+def list_ancestry(children: Mapping[str, str], name: str) -> list[str]:
+    """A standard error and its supertypes, from a table of each type's direct subtypes. Empty for any other."""
+    parent = next((parent for parent, names in children.items() if name in names.split()), "")
+    return [name, *list_ancestry(children, parent)] if parent or name in children else []
 
 
 def exceptions_of(language: Language) -> Exceptions:

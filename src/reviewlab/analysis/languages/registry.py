@@ -27,6 +27,7 @@ LANGUAGES = (
     Entry("TypeScript", "javascript", "TYPESCRIPT", ("ts", "mts", "cts"), ("deno", "bun", "ts-node", "tsx")),
     Entry("TypeScript", "javascript", "TSX", ("tsx",)),
     Entry("Go", "go", "GO", ("go",)),
+    Entry("PHP", "php", "PHP", ("php", "phtml"), ("php",)),
 )
 
 _BY_SUFFIX = {ending: entry for entry in LANGUAGES for ending in entry.suffixes}

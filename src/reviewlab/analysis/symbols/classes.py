@@ -129,7 +129,7 @@ class ClassSymbol(Declared):
         return scope
 
     def lacks(self, name: str) -> bool:
-        return isinstance(self.member(name), Missing)
+        return isinstance(self.member(name), Missing) and isinstance(self.member(name, "call"), Missing)
 
     def list_unread_bases(self, name: str) -> list[Symbol]:
         """The ancestors outside the project, or unresolved, that may have a member of this name."""

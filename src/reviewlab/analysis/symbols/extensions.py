@@ -29,7 +29,7 @@ def may_be_in_subclass(cls: ClassSymbol, name: str) -> bool:
         if paths is None or len(family) > _MAX_SUBCLASSES:
             return True
         word = re.escape(parent.name)
-        heading = rf"\bclass\s[^:{{]*\b{word}\b|\b{word}\s+as\b"
+        heading = rf"\bclass\s[^:{{]*\b{word}\b|\b{word}\s+as\b|[ \t]use [\w\\, ]*\b{word}\b"
         for path in paths:
             if (text := project.layout.read(path)) is not None and not re.search(heading, text):
                 continue

@@ -122,6 +122,11 @@ class FileSymbols:
         """What one of `document.imports` gives: the name, or for a wildcard or a whole module, the module."""
         return self._import(imported.module, "" if imported.name == "*" else imported.name, "value")
 
+    def find_included(self, call: n.Call) -> "FileSymbols | None":
+        """The file of the project that a call runs in its own place, as PHP's `require` does."""
+        path = self.scoping.locate_included(call, self.path, self.project.layout)
+        return self.project.file(path) if path else None
+
     @cached_property
     def module(self) -> Symbol:
         """The module that this file is, or its package in Go and Java."""
@@ -196,7 +201,7 @@ class FileSymbols:
         def resolve() -> Symbol:
             if module:
                 return self._import(module, name, usage)
-            return self.scope.find(name, usage) or self.scope.find(name, "value") or UNKNOWN
+            return next(filter(None, (self.scope.find(name, way) for way in (usage, "value", "call"))), UNKNOWN)
 
         found: Symbol = self.project.answer((self, module, name, usage), resolve, UNKNOWN)
         return found or UNKNOWN  # what is missing is the import's fault, not that of each use
@@ -245,12 +250,12 @@ class FileSymbols:
     def _resolve(self, node: n.Name | n.Attribute) -> Symbol:
         usage: Usage = "call" if is_callee(node) else "value"
         if not self.semantics.first_class_functions and self.scoping.names_a_type(node):
-            return self.lookup_dotted(n.dotted(node), self.scope_at(node.source), "type")
+            return self.lookup_dotted(self.scoping.spell(node), self.scope_at(node.source), "type")
         if isinstance(node, n.Attribute):
             return find_attribute(self, node, usage)
         if not self.scoping.is_reference(node):
             return UNKNOWN
-        return find_name(self.scope_at(node.source), node.id, usage, _find_offset(node))
+        return find_name(self.scope_at(node.source), self.scoping.spell(node), usage, _find_offset(node))
 
     def _import(self, module: str, name: str, usage: Usage) -> Symbol:
         if self.semantics.imports_members and name and isinstance(whole := self.resolve_module(module), ModuleSymbol):

@@ -33,7 +33,7 @@ class Types:
 
     def parse_base(self, written: str, scope: "Scope") -> Symbol:
         name = self._scoping.split_type(written).name
-        symbol = self._file.lookup_dotted(name, scope, "type") if name[:1].isidentifier() else UNKNOWN
+        symbol = self._file.lookup_dotted(name, scope, "type") if name.lstrip("\\")[:1].isidentifier() else UNKNOWN
         if not symbol and self._scoping.is_dynamic and name[:1].isidentifier():
             symbol = self._file.lookup_dotted(name, scope, "value")
         symbol = symbol.follow()
@@ -72,7 +72,7 @@ class Types:
         if name := self._scoping.literal_types.get(node.grammar_type):
             return Type(External(name), is_exact=True)
         match node:
-            case n.Name(id="self") if not self._file.semantics.explicit_self and node.text != "self":
+            case n.Name() if not self._file.semantics.explicit_self and self._scoping.is_receiver(node):
                 return Type(self._file.find_receiver(node.source) or UNKNOWN)
             case n.Name() | n.Attribute():
                 return self._of_symbol(self._file.resolve(node))

@@ -49,10 +49,13 @@ def _find_global(file: "FileSymbols", name: str, usage: Usage, inherited: Symbol
         return External(scoping.builtins[name])
     if (usage != "call" or file.semantics.first_class_functions) and (found := file.package.member(name, usage)):
         return found
+    for module, member in scoping.list_qualified(file.document.root, name, usage):
+        if found := file.resolve_module(module).member(member, usage):
+            return found
     wildcards = file.wildcards
     if imported := search_wildcards(iter(wildcards), name, usage):
         return imported
-    if builtin := scoping.builtins.get(name):
+    if builtin := scoping.name_builtin(name, usage):
         return External(builtin)
     origin = scoping.pick_wildcard([module.external_name for module in wildcards if module.external_name], name, usage)
     if origin and file.is_whole and (inherited is None or name[:1].isupper()):

@@ -70,6 +70,8 @@ class Scope:
 
     def find(self, name: str, usage: Usage, offset: int | None = None) -> Symbol | None:
         """The symbol that this scope binds to a name, at `offset` if the order matters; None if it binds none."""
+        if self.file.semantics.ignores_case and (usage != "value" or self._given is not None):  # not of variables
+            name = self._spellings.get((name.lower(), usage == "call"), name)
         if not (bindings := self.bindings.get(name)):
             return None
         only = None
@@ -95,6 +97,17 @@ class Scope:
                 self._symbols.setdefault(tuple(chosen), self._build(chosen)) if chosen else None
             )
         return self._found[name, usage, only]
+
+    @cached_property
+    def _spellings(self) -> dict[tuple[str, bool], str]:
+        """The declared name of each function and class, by its lower case and whether it is a function."""
+        declared = (one for own in self.bindings.values() for one in own if one.kind in ("function", "class", "import"))
+        return {
+            (one.name.lower(), is_call): one.name
+            for one in declared
+            for is_call in (True, False)
+            if one.kind == "import" or is_call == (one.kind == "function")
+        }
 
     def find_declared(self, source: Source) -> Symbol | None:
         """The function or class that `source` declares in this scope."""

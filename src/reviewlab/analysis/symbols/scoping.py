@@ -152,6 +152,22 @@ class Scoping:
         """Whether a `Name` is looked up in scopes, unlike `this`, a label or the key of an object."""
         return name.id != "self" or name.text == "self"
 
+    def is_receiver(self, name: n.Name) -> bool:
+        """Whether a `Name` stands for the object or class whose method it is in, and is no parameter."""
+        return name.id == "self" and name.text != "self"
+
+    def spell(self, node: n.Node) -> str:
+        """The name to look up, with any qualifier that the neutral tree leaves out."""
+        return n.dotted(node)
+
+    def list_qualified(self, root: Source, written: str, usage: str) -> Iterable[tuple[str, str]]:
+        """What a name that no scope binds may mean with no import, in order: each a module and its member."""
+        return ()
+
+    def name_builtin(self, name: str, usage: str) -> str:
+        """The qualified name of the builtin that is written so; empty if there is none."""
+        return self.builtins.get(name, "")
+
     def names_a_type(self, node: n.Node) -> bool:
         return False
 
@@ -188,6 +204,9 @@ class Scoping:
 
     def locate_file(self, path: str) -> Location:
         return Location("project", path, (path,))
+
+    def locate_included(self, call: n.Call, path: str, layout: Layout) -> str | None:
+        return None
 
     def locate_package(self, path: str, root: Source, layout: Layout) -> Location | None:
         """The package whose names a file sees with no import."""

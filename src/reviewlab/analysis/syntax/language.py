@@ -45,11 +45,14 @@ class Semantics(NamedTuple):
     explicit_self: bool = False  # a method's first parameter is its receiver
     methods_outside_classes: bool = False  # any file of the package may add a method to a type
     first_class_functions: bool = True  # functions and variables share one namespace
+    ignores_case: bool = False  # in the names of functions and classes
+    files_are_scripts: bool = False  # a file's top-level statements are the body of a program, such as a page
 
     constructor: str = ""  # empty if a constructor has its class's name
     callable_classes: bool = False  # calling a class constructs it, with no `new`
     overloads: bool = False
     checks_arity: bool = True  # a call with too few or too many arguments fails
+    surplus_reader: str = ""  # if surplus arguments are allowed, the word with which a function reads them
     decorators_wrap: bool = False  # a decorator may change a function's signature
     spreads_results: bool = False  # `f(g())` passes all of `g`'s results
 

@@ -26,6 +26,7 @@ class Dialect(NamedTuple):
     request: str = r"req(uest)?\.(query|params|body|cookies|headers)\b"  # matches a dotted path that a client controls
     calls_by_prefix: bool = False  # as in `upper name`
     holds_code: bool = False  # whether one tag may hold many statements
+    has_sigils: bool = False  # `$a->b` is `a.b`, and a dot joins strings
     knows_context: bool = False  # whether it escapes for scripts too
 
 
@@ -160,6 +161,13 @@ DIALECTS = {
          ("open", "if|define|block"), ("close", "end"), ("include", rf"template{_FILE}")),
         "|", r"(?i:(?:safe|raw|unsafe|trusted|unescaped?|no_?escape)_?(?:html|js)?|(?:as|to|str2)html|htmlsafe)",
         r"(?i:request\.(form|postform|url\.query|url\.path|header))", calls_by_prefix=True, knows_context=True,
+    ),
+    "blade": Dialect(
+        (("comment", r"\{\{--", r"--\}\}"), ("comment", r"@\{\{", r"\}\}"), ("comment", r"@\{!!", r"!!\}"),
+         ("comment", r"@verbatim\b", "@endverbatim"), ("raw", r"\{!!", r"!!\}"), ("raw", r"<\?=", r"\?>"),
+         ("output", r"\{\{", r"\}\}"), ("statement", r"@(?=for(?:each|else)\b)", "$")),
+        (("each", r"for(?:each|else)\s*\((?P<value>.*?)\sas\s+(?:\$\w+\s*=>\s*)?\$(?P<name>\w+)"),),
+        request=r"_(GET|POST|REQUEST|COOKIE)\b|request\.query\b", has_sigils=True,
     ),
     "vue": Dialect(
         (*_NOT_MARKUP, ("raw", r'(?<=\s)v-html="', '"'), ("raw", r"(?<=\s)v-html='", "'"),

@@ -16,6 +16,7 @@ _TOKEN = Pattern(
 )
 _INTERPOLATION = Pattern(r"\$\{([^{}]*)\}|<%=([^%]*)%>")
 _NAME = Pattern(r"[$#@]?[^\W\d][\w$]*|\$")
+_LARAVEL_INPUT = Pattern(r"\b(?:old|request|[rR]equest(?:\(\))?\.(?:input|get|query|post))\((?!\))")
 _GETTER = Pattern(r"get([A-Z])(\w*)")
 _CONSTANTS = {"true", "false", "True", "False", "None", "none", "null", "nil", "undefined", "new", "await", "or", "for"}
 _TESTS = {"==", "===", "!=", "!==", "<", ">", "<=", ">=", "in", "is", "not", "eq", "ne", "gt", "lt", "empty"}
@@ -30,7 +31,14 @@ class Read(NamedTuple):
 
 def list_reads(expression: str, dialect: Dialect, look_up: Callable[[str], list[Read]]) -> list[Read]:
     """`look_up` gives what a name stands for. The current object is named `.`."""
-    return _Parser(expression[:_MAX_LENGTH], dialect, look_up).read_sequence(0)
+    expression = expression[:_MAX_LENGTH]
+    return _Parser(_drop_sigils(expression) if dialect.has_sigils else expression, dialect, look_up).read_sequence(0)
+
+
+def _drop_sigils(expression: str) -> str:
+    """PHP in the syntax that the other engines share. Laravel's ways to read input become `request.query`."""
+    dotted = re.sub(r"\??->|::", ".", expression.replace(".", "+")).replace("$", "")
+    return _LARAVEL_INPUT.sub(lambda _: "request.query.get(", dotted)
 
 
 def select(reads: list[Read], key: str) -> list[Read]:

@@ -23,7 +23,7 @@ _SAFE_ANYWHERE = {
 _SAFE_IN_HTML = _SAFE_ANYWHERE | {
     "e", "escape", "forceescape", "force_escape", "xhtml_escape", "h", "x", "html", "esc", "escapeXml", "escapeHtml",
     "escapeHtml4", "htmlEscape", "escapeExpression", "forHtml", "forHtmlContent", "forHtmlAttribute", "encodeForHTML",
-    "striptags", "xmlattr", "linkify",
+    "striptags", "xmlattr", "linkify", "htmlspecialchars", "htmlentities", "strip_tags",
 }  # fmt: skip
 _KEEP_MARKUP = {
     "default", "d", "default_if_none", "trim", "strip", "lower", "upper", "title", "capitalize", "capfirst", "string",

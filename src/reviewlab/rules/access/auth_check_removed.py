@@ -15,6 +15,7 @@ from reviewlab.analysis.access.permissions import (
 )
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Fix
+from reviewlab.rules.access import _declared_checks
 from reviewlab.rules.access._removal_exemptions import EXEMPTIONS
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import find_exemption
@@ -28,6 +29,13 @@ if TYPE_CHECKING:
 
 
 def check(context: FileContext) -> Iterator[Hit]:
+    hits = list(_find_lost_checks(context))
+    yield from hits
+    reported = {hit.line for hit in hits if not hit.exemption}
+    yield from (hit for hit in _declared_checks.find_lost_declarations(context) if hit.line not in reported)
+
+
+def _find_lost_checks(context: FileContext) -> Iterator[Hit]:
     for revision in list_guardable_revisions(context):
         if not (losses := list(find_access_losses(revision))):
             continue
@@ -243,6 +251,15 @@ RULE = FileRule(
                  store.Delete(id)
              }
         """}),
+        Example({"delete.php": """
+             <?php
+            -if (empty($_SESSION['user_id'])) {  <- critical
+            -    header('Location: login.php');
+            -    exit;
+            -}
+             $posts->delete($_POST['id']);
+        """}),
+        _declared_checks.BAD,
     ],
     near_misses=[
         Example({"routes.js": """
@@ -264,5 +281,5 @@ RULE = FileRule(
                  report.delete()
         """}),
     ],
-    exemptions=[*EXEMPTIONS, *STATED_INTENT],
+    exemptions=[*EXEMPTIONS, *_declared_checks.EXEMPTIONS, *STATED_INTENT],
 )  # fmt: skip

@@ -140,9 +140,10 @@ def _restore(revision: Revision, before: n.If, after: n.If) -> Fix | None:
 
 def _find_bypassed_calls(revision: Revision) -> Iterator[Hit]:
     """A call that enforces access is still there, but no longer on every path to what it protected."""
+    runs_in_order = revision.after.name or revision.comparison.new.document.language.semantics.files_are_scripts
     for old in revision.had(n.Call):
         is_kept = revision.old_keys[old.key] == revision.new_keys[old.key] == 1
-        if not (is_kept and old.parent is revision.before.body and revision.after.name and enforces_access(old.callee)):
+        if not (is_kept and old.parent is revision.before.body and runs_in_order and enforces_access(old.callee)):
             continue
         new, code = revision.counterpart(old), find_code(revision, list_statements_after(old))
         if code and is_effect(code) and revision.old_keys[code.key] == 1 and code.offset < new.offset:

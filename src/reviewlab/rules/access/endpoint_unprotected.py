@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _MAY_DECLARE = Pattern(
     r"(?i:[@.](get|post|put|patch|delete|all|any|handle(func)?|\w*route|api_view|action|websocket)|\b(re_)?path)"
-    r"\(\s*($|[\"'`]/|[\"'`][A-Z]+ /|\"\"|'')|^\s*@|\bpath\(|\.route\("
+    r"\(\s*($|[\"'`]/|[\"'`][A-Z]+ /|\"\"|'')|^\s*(@|#\[)|\bpath\(|\.route\("
     r"|^\s*\.(post|put|patch|delete)\(|^export .*\b[A-Z]{3,6}\b"
     r"|\(request\b|\(_?req\b|ResponseWriter|(gin|echo)\.Context|fiber\.Ctx|^class .*(View|Resource|Handler)"
     r"|def (get|post|put|patch|delete)\("

@@ -75,9 +75,8 @@ def _is_harmless(use: "StaleUse") -> bool:
     if not use.node and (definition := use.file.document.definition_at(use.line)):
         branches = (branch for branch in definition.node.find(n.If) if n.last_name(branch.condition) == "TYPE_CHECKING")
         return any(branch.then.line <= use.line <= branch.then.end_line for branch in branches)
-    return bool(
-        use.signature and use.misfit and not use.misfit.missing and not use.signature.file.semantics.checks_arity
-    )
+    only_surplus = use.misfit and use.misfit._replace(surplus=[]).fits
+    return bool(only_surplus and use.signature and use.signature.file.semantics.surplus_reader)
 
 
 def _cite(use: "StaleUse") -> Evidence:
@@ -132,7 +131,8 @@ def _is_in_subclass(candidate: _Candidate) -> bool:
     from reviewlab.analysis.symbols.extensions import may_be_in_subclass
 
     symbol, use = candidate
-    if not (symbol.is_removed and use.holder and use.file.scoping.is_dynamic and isinstance(use.node, n.Attribute)):
+    is_late_bound = use.file.scoping.is_dynamic or not use.file.semantics.static_types
+    if not (symbol.is_removed and use.holder and is_late_bound and isinstance(use.node, n.Attribute)):
         return False
     receiver = use.file.type_of(use.node.owner)
     return bool(receiver) and not receiver.is_exact and may_be_in_subclass(use.holder, symbol.name)

@@ -203,7 +203,10 @@ def _find_skips(revision: Revision, testing: Testing) -> Iterator[tuple[Hit, n.N
         is_applied = is_marked or is_statement or isinstance(use.parent, n.Function)
         # A skip under a condition is about a platform. One around a new test takes nothing away.
         is_new_test = isinstance(use, n.Call) and len(use.args) > 1 and revision.is_gained(use.args[0])
-        skips = is_applied and (_SKIPS.match(n.dotted(node)) or (n.dotted(node) and testing.skips.match(use.text)))
+        skips = is_applied and (
+            _SKIPS.match(n.dotted(node))
+            or (n.last_name(node) and not isinstance(node, n.Call) and testing.skips.match(use.text))
+        )
         if skips and not use.enclosing(n.If) and not is_new_test:
             title = f"{describe(revision)} is now skipped by {quote(node)}"
             yield replace(Hit.at(revision.comparison.new, node, title), end_line=node.line), node

@@ -33,9 +33,10 @@ def find_lost_checks(context: FileContext, *kinds: str) -> Iterator["Loss"]:
             continue
         from reviewlab.analysis.guards.losses import find_losses
 
-        yield from (
-            loss for loss in revision.shared(find_losses) if loss.kind in kinds and not decides_access(loss.check)
-        )
+        for loss in revision.shared(find_losses):
+            lost = (one for one in revision.parts_beside(loss.check) if not revision.keeps(one))
+            if loss.kind in kinds and not any(map(decides_access, (loss.check, *lost))):
+                yield loss
 
 
 def name_function(revision: Revision, node: n.Node) -> str:

@@ -15,7 +15,9 @@ from reviewlab.analysis.compare.delegation import (
 )
 from reviewlab.analysis.compare.removals import SkippedStep, find_skipped_step, list_inputs
 from reviewlab.analysis.compare.revision import list_revisions
+from reviewlab.analysis.languages.library import library_of
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.language import Language
 from reviewlab.analysis.syntax.queries import find_statement, is_overwritten, is_spread
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
@@ -44,11 +46,18 @@ _BUILT_IN_TYPES = ("dict", "list", "set", "tuple", "int", "float", "str")  # as 
 CONVERSIONS = tuple(kind for kind in _KINDS if kind not in ("escape", "copy"))
 
 
-def classify(node: n.Node) -> str:
+def classify(node: n.Node, language: Language) -> str:
     """The kind of step that an expression is, if any."""
     if not isinstance(node, n.Call):
         return "copy" if _list_operands(node) else ""
-    return "" if node.receiver and node.name in _BUILT_IN_TYPES else _classify_name(node.name)
+    if node.receiver:
+        return "" if node.name in _BUILT_IN_TYPES else _classify_name(node.name)
+    own = (kind for kind, pattern in library_of(language).steps.items() if pattern.fullmatch(node.name))
+    return next(own, "") or _classify_name(node.name)
+
+
+def kind_of(step: SkippedStep) -> str:
+    return classify(step.old, step.language)
 
 
 @lru_cache(maxsize=4096)
@@ -70,7 +79,9 @@ def _list_operands(node: n.Node) -> list[n.Node]:
 def find_skipped(context: FileContext, kinds: Sequence[str]) -> Iterator[SkippedStep]:
     for revision in list_revisions(context):
         for old in revision.lost(n.Node):
-            if classify(old) in kinds and (step := find_skipped_step(revision, old, _list_operands(old))):
+            if classify(old, context.old.document.language) in kinds and (
+                step := find_skipped_step(revision, old, _list_operands(old))
+            ):
                 yield step
 
 
@@ -91,14 +102,14 @@ def report(step: SkippedStep, consequence: str, exemptions: Sequence[Exemption[S
 
 def trace(step: SkippedStep, site: Site) -> list[Site]:
     """A value's origins. The search stops at a step like the lost one, and goes past steps of other kinds."""
-    return list_origins(site, partial(_look_into, classify(step.old)))
+    return list_origins(site, partial(_look_into, step))
 
 
-def _look_into(lost: str, call: n.Call) -> n.Node | None:
-    if not (kind := classify(call)):
+def _look_into(step: SkippedStep, call: n.Call) -> n.Node | None:
+    if not (kind := classify(call, step.language)):
         return call
     takes_receiver = call.receiver and (not call.args or isinstance(call.args[0], n.Literal))
-    return None if kind == lost else call.receiver if takes_receiver else next(list_inputs(call), None)
+    return None if kind == kind_of(step) else call.receiver if takes_receiver else next(list_inputs(call), None)
 
 
 def _is_done_upstream(step: SkippedStep) -> bool:
@@ -108,10 +119,12 @@ def _is_done_upstream(step: SkippedStep) -> bool:
         is_own = isinstance(node, n.Parameter) and node.parent is step.revision.after
         arguments = list_arguments(step.revision, node) if is_own and isinstance(node, n.Parameter) else []
         origins += [source.node for argument in arguments for source in trace(step, argument)] or [node]
-    kind = classify(step.old)
+    kind = kind_of(step)
     # A step that the change wrote counts even on one branch, where a test may show that the others need none.
-    is_moved_up = any(classify(origin) == kind and step.revision.is_gained(origin) for origin in origins)
-    return is_moved_up or all(classify(origin) == kind or _is_made_ready(origin, kind) for origin in origins)
+    is_moved_up = any(classify(origin, step.language) == kind and step.revision.is_gained(origin) for origin in origins)
+    return is_moved_up or all(
+        classify(origin, step.language) == kind or _is_made_ready(origin, kind) for origin in origins
+    )
 
 
 def _is_made_ready(node: n.Node, kind: str) -> bool:
@@ -121,7 +134,11 @@ def _is_made_ready(node: n.Node, kind: str) -> bool:
 
 def list_uses_past_steps(site: Site, kind: str) -> list[Site]:
     """Where a value is read, once it has gone through any steps of other kinds."""
-    while kind != "copy" and (outer := site.node.parent) and classify(outer) not in ("", kind):
+    while (
+        kind != "copy"
+        and (outer := site.node.parent)
+        and classify(outer, site.file.document.language) not in ("", kind)
+    ):
         site = site._replace(node=outer)
     return list_uses(site)
 
@@ -130,7 +147,7 @@ def list_bare_uses(step: SkippedStep) -> list[Site]:
     """Everywhere that the new function reads the value without the step."""
     site = in_new(step.revision, step.new)
     if not step.was_a_statement:
-        return list_uses_past_steps(site, classify(step.old))
+        return list_uses_past_steps(site, kind_of(step))
     reads = [node for node in step.revision.new_by_key[step.new.key] if node.offset >= step.new.offset]
     if (flow := site.flow) and (definitions := set(flow.definitions_of(step.new))):
         reads = [read for read in reads if not definitions.isdisjoint(flow.definitions_of(read))]
@@ -139,7 +156,7 @@ def list_bare_uses(step: SkippedStep) -> list[Site]:
 
 def _is_done_downstream(step: SkippedStep) -> bool:
     def is_stepped(node: n.Node) -> bool:
-        users = (outer for outer in node.ancestors() if classify(outer) == classify(step.old))
+        users = (outer for outer in node.ancestors() if classify(outer, step.language) == kind_of(step))
         return any(node in _list_operands(user) for user in users)
 
     return all(is_stepped(use.node) or is_passed_to(use, is_stepped) for use in list_bare_uses(step))
@@ -164,14 +181,14 @@ def _is_wrapped_anew(step: SkippedStep) -> bool:
 
     known = {call.name for call in list_outer_calls(step.old)}
     added = (call for call in list_outer_calls(step.new) if call.name not in known)
-    return not step.was_a_statement and any(classify(call) in ("", classify(step.old)) for call in added)
+    return not step.was_a_statement and any(classify(call, step.language) in ("", kind_of(step)) for call in added)
 
 
 def _is_validated(step: SkippedStep) -> bool:
     tests = list_new_tests(step.revision, step.new, [n.dotted(step.new)])
     # That a value is there, or not empty, says nothing of its form.
     looks_at_form = (test for test in tests if isinstance(test, n.Call | n.Operation))
-    return any(classify(step.old) == "presence" or not any(map(n.is_null, test.children)) for test in looks_at_form)
+    return any(kind_of(step) == "presence" or not any(map(n.is_null, test.children)) for test in looks_at_form)
 
 
 EXEMPTIONS = (

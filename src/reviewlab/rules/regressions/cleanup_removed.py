@@ -8,6 +8,7 @@ from reviewlab.analysis.compare.checks import find_variables, takes_a_lock
 from reviewlab.analysis.compare.delegation import Site, in_new, is_passed_to, list_callees, list_uses
 from reviewlab.analysis.compare.removals import Removal, keeps_its_branch, list_new_forms
 from reviewlab.analysis.compare.revision import Revision, list_revisions
+from reviewlab.analysis.languages.library import library_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import find_statement, is_callee, is_deferred, is_in_finally
 from reviewlab.core.patterns import Pattern
@@ -54,21 +55,27 @@ def _is_managed(node: n.Node) -> bool:
 
 def _find_lost_releases(revision: Revision) -> Iterator[Hit]:
     for call in revision.lost(n.Call):
-        if call.name not in _RELEASES or not call.receiver or not keeps_its_branch(revision, call):
+        if not (released := _find_released(revision, call)) or not keeps_its_branch(revision, call):
             continue
         if list_new_forms(revision, call):  # only its arguments changed
             continue
         title, fix = f"{describe(revision)} no longer calls {quote(call)}", restore(revision, find_statement(call))
-        if lock := revision.shared(_index_locks).get(call.receiver.key):
+        if lock := revision.shared(_index_locks).get(released.key):
             is_released = revision.new_keys[call.key] > 0
             if not is_released or _can_end_unreleased(in_new(revision, lock), revision.new_by_key[call.key]):
                 hit = _report(Removal(revision, call, lock), title)
                 consequence = f"{quote(lock)} still takes the lock, so the next caller blocks forever."
                 yield replace(hit, consequence=consequence, cwe=667, severity=None if is_released else "major", fix=fix)
-        elif "unlock" not in call.name.lower() and (acquired := _find_acquisition(revision, call.receiver)):
+        elif "unlock" not in call.name.lower() and (acquired := _find_acquisition(revision, released)):
             others = revision.new_by_key.get(call.key)
             if not others or _can_end_unreleased(in_new(revision, acquired), others):
                 yield replace(_report(Removal(revision, call, acquired), title), fix=fix)
+
+
+def _find_released(revision: Revision, call: n.Call) -> n.Node | None:
+    if call.name in library_of(revision.comparison.old.document.language).closers and call.args:
+        return call.args[0]
+    return call.receiver if call.name in _RELEASES else None
 
 
 def _index_locks(revision: Revision) -> dict[str, n.Call]:
@@ -106,7 +113,7 @@ def _always_runs(release: n.Node) -> bool:
 def _find_lost_finally(revision: Revision) -> Iterator[Hit]:
     for attempt in revision.lost(n.Try):
         for call in attempt.finalizer.find(n.Call) if attempt.finalizer else ():
-            if call.name not in _RELEASES or revision.is_lost(call):
+            if not (call.name in _RELEASES or _find_released(revision, call)) or revision.is_lost(call):
                 continue
             kept = list(attempt.body.find(n.Call))
             if any(map(revision.is_lost, kept)):  # the call that could fail may be the one that went

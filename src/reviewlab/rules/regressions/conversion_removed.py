@@ -17,8 +17,8 @@ from reviewlab.rules.regressions._removal_exemptions import NEWLY_TESTED, OPTION
 from reviewlab.rules.regressions._skipped_steps import (
     CONVERSIONS,
     EXEMPTIONS,
-    classify,
     find_skipped,
+    kind_of,
     list_bare_uses,
     list_uses_past_steps,
     report,
@@ -32,6 +32,7 @@ _OPTIONS = {
 }
 _COMPARISONS = ("==", "!=", "in", "not in")
 _MATCHES = Pattern(r"(?i)get|has|equals|includes|contains(Key)?|(starts|ends)with|Has(Pre|Suf)fix|int|parseInt|Atoi")
+_QUERY = Pattern(r"\b(WHERE|LIMIT|OFFSET|VALUES|SET|AND)\s")
 _CHARSET = Pattern(r"(?i)utf.?8|charset|ISO.?8859")
 
 
@@ -72,26 +73,28 @@ def _opens_bytes(call: n.Node) -> bool:
 
 def _lost_a_use(step: SkippedStep) -> bool:
     """Whether something that read the converted value went too."""
-    uses = (use.node for use in list_uses_past_steps(in_old(step.revision, step.old), classify(step.old)))
+    uses = (use.node for use in list_uses_past_steps(in_old(step.revision, step.old), kind_of(step)))
     users = (use.parent for use in uses if use.offset >= step.old.end_offset and use.parent)
     simple = (user for user in users if isinstance(user, n.Call | n.Index | n.Operation))
     return any(step.revision.is_lost(user) and not is_logging(user) for user in simple)
 
 
 def _is_never_matched(step: SkippedStep) -> bool:
-    return classify(step.old) in ("case", "space") and not any(_is_matched(use.node) for use in list_bare_uses(step))
+    return kind_of(step) in ("case", "space") and not any(_is_matched(use.node) for use in list_bare_uses(step))
 
 
 def _needs_no_type(step: SkippedStep) -> bool:
-    if classify(step.old) != "type":
+    if kind_of(step) != "type":
         return False
     uses = list_bare_uses(step)
-    is_compiled = step.revision.comparison.new.document.language.semantics.static_types
+    is_compiled = step.language.semantics.static_types
     return is_compiled or not any(_is_matched(use.node) or _is_computed_with(use.node) for use in uses)
 
 
 def _is_computed_with(use: n.Node) -> bool:
     user = use.parent
+    if isinstance(user, n.Template):  # a number is safe in a query, and any other text is not
+        return _QUERY.search(user.text) is not None
     if isinstance(user, n.Operation):
         return user.op not in ("and", "or", "??")
     return (isinstance(user, n.Assign) and user.op != "=") or n.last_name(user) == "range"

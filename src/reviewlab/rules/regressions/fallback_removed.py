@@ -22,7 +22,8 @@ def check(context: FileContext) -> Iterator[Hit]:
             new = next(filter(_is_strict, candidates), None)
             # The last of a chain of defaults has none of its own.
             if not new or any(
-                isinstance(outer, n.Call) and outer.name == n.last_name(old) for outer in new.ancestors()
+                isinstance(outer, n.Call) and outer.name == n.last_name(old) and outer.callee is not new
+                for outer in new.ancestors()
             ):
                 continue
             from reviewlab.analysis.guards.partial_losses import make_lost_default

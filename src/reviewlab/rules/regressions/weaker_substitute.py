@@ -24,7 +24,7 @@ _LOSSES: dict[Guarantee, str] = {
     "reentry": "A thread that takes it a second time now deadlocks.",
     "exclusion": "Several goroutines can now be here at once, so any write in it is a race.",
 }
-_CONSTANT_TIME = {"compare_digest", "constant_time_compare", "timingSafeEqual", "ConstantTimeCompare"}
+_CONSTANT_TIME = {"compare_digest", "constant_time_compare", "timingSafeEqual", "ConstantTimeCompare", "hash_equals"}
 _ARITHMETIC = ("+", "-", "*", "/", "//", "<", "<=", ">", ">=")
 
 

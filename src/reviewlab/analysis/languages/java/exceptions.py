@@ -1,6 +1,8 @@
 """Java's exceptions."""
 
-from reviewlab.analysis.languages.exceptions import Exceptions
+from functools import partial
+
+from reviewlab.analysis.languages.exceptions import Exceptions, list_ancestry
 
 _JAVA_ERRORS = {
     "Throwable": "Exception Error",
@@ -16,14 +18,8 @@ _JAVA_ERRORS = {
     "DateTimeException": "DateTimeParseException",
 }
 
-
-def _list_java_ancestry(name: str) -> list[str]:
-    parent = next((parent for parent, children in _JAVA_ERRORS.items() if name in children.split()), "")
-    return [name, *_list_java_ancestry(parent)] if parent or name == "Throwable" else []
-
-
 EXCEPTIONS = Exceptions(
-    list_ancestry=_list_java_ancestry,
+    list_ancestry=partial(list_ancestry, _JAVA_ERRORS),
     broad_errors=("Exception", "Throwable", "RuntimeException"),
     unchecked_errors=("RuntimeException", "Error"),
 )

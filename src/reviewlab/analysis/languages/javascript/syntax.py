@@ -229,7 +229,9 @@ JAVASCRIPT = Language(
     imports=_imports,
     complete=complete_braces,
     lexicon=Lexicon(comment=rf"{C_COMMENT}|\A#![^\n]*", string=QUOTED, has_templates_and_regexes=True, has_jsx=True),
-    semantics=Semantics(package_file="index", constructor="constructor", checks_arity=False),
+    semantics=Semantics(
+        package_file="index", constructor="constructor", checks_arity=False, surplus_reader="arguments"
+    ),
     taint=TaintSupport(
         request_signs=_REQUEST_SIGNS,
         server_words=_SERVER_WORDS,
@@ -246,7 +248,7 @@ TYPESCRIPT = replace(
     name="TypeScript",
     grammar="tree_sitter_typescript:language_typescript",
     lexicon=JAVASCRIPT.lexicon._replace(has_jsx=False),
-    semantics=JAVASCRIPT.semantics._replace(checks_arity=True, static_types=True),
+    semantics=JAVASCRIPT.semantics._replace(checks_arity=True, surplus_reader="", static_types=True),
 )
 TSX = replace(
     TYPESCRIPT,
