@@ -25,6 +25,8 @@ from reviewlab.engine.panel.merging import merge
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.reports.registry import FORMATS, Screen, load_report
+from reviewlab.settings.nested import PolicyTree
+from reviewlab.settings.schema import Policy
 
 GROWTH = 10
 MOST_TIME = 20.0
@@ -61,7 +63,7 @@ def finish_findings(size: int) -> Step:
     findings += [replace(finding, reviewers=("sarif",)) for finding in findings]
     project = Project.of(change)
     return lambda: apply_dismissals(
-        finalize_findings(merge(findings, change, ()), Scrubber(change, project)), change, project
+        finalize_findings(merge(findings, change, ()), Scrubber(change, project)), change, project, PolicyTree(Policy())
     )
 
 

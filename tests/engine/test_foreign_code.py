@@ -4,6 +4,7 @@ from reviewlab.core.change import Change
 from reviewlab.core.project import Project
 from reviewlab.engine import foreign_code
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
+from reviewlab.settings.nested import PolicyTree
 from reviewlab.settings.schema import Policy
 
 MINOR = ("def show(entry, menu):\n", "    if entry.is_hidden:\n        return\n", "    menu.add(entry)\n")
@@ -25,7 +26,10 @@ def review(files, context=None, fail_on="major"):
     change = Change.from_texts(files)
     project = Project.of(change, context)
     return foreign_code.review_own_code(
-        lambda part: BuiltinReviewer(Policy()).review(part, project), change, project, fail_on
+        lambda part: BuiltinReviewer(Policy()).review(part, project),
+        change,
+        project,
+        PolicyTree(Policy(fail_on=fail_on)),
     )
 
 

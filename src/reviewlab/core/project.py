@@ -22,6 +22,9 @@ class Tree(Protocol):
     def blob_ids(self) -> Mapping[str, str]:
         """Git's id for the contents of each regular file, by path."""
 
+    def paths_under(self, folder: str) -> list[str]:
+        """All that is in a folder at any depth, links too, or else the file of that name."""
+
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         """The files with one of these endings in which any of `words` stands as a whole word."""
 
@@ -92,6 +95,11 @@ class TextTree:
         own = {path: blob_id(text.encode(errors="replace")) for path, text in self.texts.items() if text is not None}
         return {path: id_ for path, id_ in below.items() if path not in self.texts} | own
 
+    def paths_under(self, folder: str) -> list[str]:
+        below = self.below.paths_under(folder) if self.below else []
+        own = select_under(folder, (path for path, text in self.texts.items() if text is not None))
+        return sorted([*own, *(path for path in below if path not in self.texts)])
+
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         below = self.below.paths_with(words, suffixes) if self.below else []
         wanted = set(words)
@@ -116,8 +124,16 @@ class MaskedTree:
     def blob_ids(self) -> Mapping[str, str]:
         return self.unmasked.blob_ids()
 
+    def paths_under(self, folder: str) -> list[str]:
+        return self.unmasked.paths_under(folder)
+
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         return self.unmasked.paths_with(words, suffixes)
+
+
+def select_under(folder: str, paths: Iterable[str]) -> list[str]:
+    prefix = f"{folder}/"
+    return sorted(path for path in paths if path == folder or path.startswith(prefix))
 
 
 def blob_id(data: bytes) -> str:

@@ -3,14 +3,15 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.errors import ReviewlabError, check_format_version
-from reviewlab.core.finding import FINGERPRINT_LENGTH, Finding, Withheld
+from reviewlab.core.finding import FINGERPRINT_LENGTH, Finding, Withheld, reaches
+from reviewlab.core.paths import is_prose
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Project
 from reviewlab.core.records import frozen
@@ -19,6 +20,7 @@ from reviewlab.core.text import split_lines
 from reviewlab.engine.last_review import find_by_fingerprint, load_last_findings
 from reviewlab.git.repository import Repository
 from reviewlab.runtime.atomic import write_atomically
+from reviewlab.settings.nested import PolicyTree
 
 FOLDER = ".reviewlab/dismissed"
 FORMAT = 1
@@ -66,12 +68,18 @@ def dismissal_path(fingerprint: str) -> str:
 
 
 def apply_dismissals(
-    findings: Iterable[Finding], change: Change, project: Project
+    findings: Iterable[Finding], change: Change, project: Project, policies: PolicyTree
 ) -> tuple[list[Finding], list[Dismissal], list[str]]:
-    """Returns the remaining findings, the dismissed ones, and a note on each ignore comment that is incomplete."""
+    """Returns the remaining findings, the dismissed ones, and a note on each dismissal that does not count."""
     remaining, dismissed, comments = [], [], _IgnoreComments(change, project)
     for finding in findings:
-        if dismissal := _load_dismissal(finding, project) or comments.dismiss(finding):
+        dismissal = _load_dismissal(finding, project) or comments.dismiss(finding)
+        least = policies.for_file(change.by_path[finding.path]).forbid_dismissals
+        if dismissal and dismissal.is_new and least != "none" and reaches(finding.severity, least):
+            place = f"{finding.rule} at {finding.path}:{finding.start_line}"
+            comments.notes.append(f"The dismissal of {place} does not count: the policy forbids a change to add one.")
+            dismissal = None
+        if dismissal:
             dismissed.append(dismissal)
         else:
             remaining.append(finding)
@@ -94,6 +102,17 @@ def _load_dismissal(finding: Finding, project: Project) -> Dismissal | None:
     return Dismissal(finding, why, project.base.read(path) is None, is_committed)
 
 
+def list_unused_comments(findings: Iterable[Finding], change: Change, project: Project) -> Iterator[str]:
+    """The files in which the change adds an ignore comment that is at no finding."""
+    comments, used = _IgnoreComments(change, project), set()
+    for finding in findings:
+        used |= {(finding.path, line) for line in _list_comment_lines(finding, change.by_path[finding.path])}
+    for file in (file for file in change.files if not is_prose(file.path)):
+        new = (comment for comment, origin in comments.match_to_base(file).values() if origin == "absent")
+        if any(_IGNORE.search(comment.text) and (file.path, comment.line) not in used for comment in new):
+            yield file.path
+
+
 class _IgnoreComments:
     """The ignore comments of a change. One that is new, or is put over other code, must name its rule and a reason."""
 
@@ -106,7 +125,7 @@ class _IgnoreComments:
     def dismiss(self, finding: Finding) -> Dismissal | None:
         file = self._change.by_path[finding.path]
         if file.path not in self._by_path:
-            self._by_path[file.path] = self._match_to_base(file)
+            self._by_path[file.path] = self.match_to_base(file)
         comments, notes = self._by_path[file.path], []
         for line in _list_comment_lines(finding, file) if comments else ():
             comment, origin = comments.get(line, (None, "absent"))
@@ -123,7 +142,7 @@ class _IgnoreComments:
         self.notes += notes
         return None
 
-    def _match_to_base(self, file: FileChange) -> dict[int, tuple[_IgnoreComment, _Origin]]:
+    def match_to_base(self, file: FileChange) -> dict[int, tuple[_IgnoreComment, _Origin]]:
         """Maps each line with a comment to the comment and its origin.
 
         A base comment matches once, so a copy is new.

@@ -14,6 +14,7 @@ from reviewlab.core.project import Project
 from reviewlab.core.provenance import Libraries, is_marked_as_generated, may_be_generated
 from reviewlab.engine.reviewers.reviewer import ReviewerResult
 from reviewlab.settings.globs import Globs
+from reviewlab.settings.nested import PolicyTree
 
 MAX_READ = 200  # source files of proven foreign code, in one change
 
@@ -59,7 +60,7 @@ class _ForeignCode:
 
 
 def review_own_code(
-    review: Callable[[Change], ReviewerResult], change: Change, project: Project, fail_on: Severity
+    review: Callable[[Change], ReviewerResult], change: Change, project: Project, policies: PolicyTree
 ) -> ReviewerResult:
     """Runs the rules through `review`. An upgrade of many libraries takes minutes, so those files are left unread."""
     foreign = _ForeignCode(change, project)
@@ -67,7 +68,8 @@ def review_own_code(
     proven = list(filter(foreign.prove, programs)) if len(programs) > MAX_READ else []
     unread = dict.fromkeys(proven if len(proven) > MAX_READ else (), _TOO_MANY)
     result = review(replace(change, files=tuple(file for file in change.files if file.path not in unread)))
-    judged = [(finding, _find_exemption(finding, foreign, fail_on)) for finding in result.findings]
+    thresholds = {file.path: policies.for_file(file).fail_on for file in change.files}
+    judged = [(one, _find_exemption(one, foreign, thresholds.get(one.path, "minor"))) for one in result.findings]
     return replace(
         result,
         findings=[finding for finding, exemption in judged if not exemption],
@@ -77,11 +79,12 @@ def review_own_code(
 
 
 def _find_exemption(finding: Finding, foreign: _ForeignCode, fail_on: Severity) -> str:
-    from reviewlab.rules.registry import get_rule  # slow to import, and a panel of models needs no rules
+    from reviewlab.rules.registry import load_rules  # slow to import, and a panel of models needs no rules
 
     can_block = finding.severity != "minor" or fail_on == "minor"
     # A conflict marker, a leaked key or a broken file does harm whoever wrote the rest.
-    if finding.rule == "conflict-marker" or (can_block and not get_rule(finding.rule).languages):
+    reads_any_text = (rule := load_rules().get(finding.rule)) and not rule.languages
+    if finding.rule == "conflict-marker" or (can_block and reads_any_text):
         return ""
     explain = foreign.prove if can_block else foreign.suspect
     exemption = explain(finding.path)

@@ -1,6 +1,6 @@
 """Gives every changed file an outcome: reviewed, skipped with a reason, or failed with a cause."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 from itertools import chain
 
@@ -9,13 +9,12 @@ from reviewlab.core.paths import is_lock_file, is_source
 from reviewlab.core.review import FileOutcome
 from reviewlab.engine.reviewers.registry import is_analyser
 from reviewlab.engine.reviewers.reviewer import ReviewerResult
-from reviewlab.settings.globs import Globs
 
 ONLY_HUNKS = "only the diff's hunks are known, not the whole file"
 _MOVED_IN = "it comes from an unreviewed file, and the diff lacks its text"
 
 
-def select_reviewable(change: Change, excluded: Globs, *, with_lock_files: bool = False) -> Change:
+def select_reviewable(change: Change, excluded: Container[str], *, with_lock_files: bool = False) -> Change:
     """Selects the files for the reviewers. Only analysers get lock files, since dependency scanners report there."""
     files = []
     for file in change.files:
@@ -25,11 +24,13 @@ def select_reviewable(change: Change, excluded: Globs, *, with_lock_files: bool 
     return replace(change, files=tuple(files))
 
 
-def list_outcomes(change: Change, excluded: Globs, results: Mapping[str, ReviewerResult]) -> tuple[FileOutcome, ...]:
+def list_outcomes(
+    change: Change, excluded: Container[str], results: Mapping[str, ReviewerResult]
+) -> tuple[FileOutcome, ...]:
     return tuple(_drop_skipped_text(_decide_outcome(file, excluded, results)) for file in change.files)
 
 
-def _decide_outcome(file: FileChange, excluded: Globs, results: Mapping[str, ReviewerResult]) -> FileOutcome:
+def _decide_outcome(file: FileChange, excluded: Container[str], results: Mapping[str, ReviewerResult]) -> FileOutcome:
     if _is_lock_file(file, excluded):
         # A lock file is skipped, unless an analyser has a result in it or failed on it.
         analysers = {name: result for name, result in results.items() if is_analyser(name)}
@@ -53,11 +54,11 @@ def _drop_skipped_text(outcome: FileOutcome) -> FileOutcome:
     return replace(outcome, file=replace(file, hunks=hunks, before=None, after=None))
 
 
-def _is_lock_file(file: FileChange, excluded: Globs) -> bool:
+def _is_lock_file(file: FileChange, excluded: Container[str]) -> bool:
     return all(map(is_lock_file, file.paths)) and not all(path in excluded for path in file.paths)
 
 
-def _screen_file(file: FileChange, excluded: Globs) -> FileOutcome | None:
+def _screen_file(file: FileChange, excluded: Container[str]) -> FileOutcome | None:
     """The outcome of a file that no reviewer gets, or None for one that they do."""
     if all(path in excluded for path in file.paths):
         return FileOutcome(file, "skipped", EXCLUDED)
@@ -78,7 +79,7 @@ def _screen_file(file: FileChange, excluded: Globs) -> FileOutcome | None:
     return FileOutcome(file, "failed", file.failure) if file.failure else None
 
 
-def _was_never_reviewed(file: FileChange, excluded: Globs) -> bool:
+def _was_never_reviewed(file: FileChange, excluded: Container[str]) -> bool:
     """Whether a move or a copy brings the file out of an excluded place, or makes source of what was not."""
     if not (file.old_path and file.new_path) or is_lock_file(file.path):
         return False

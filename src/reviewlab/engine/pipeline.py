@@ -4,26 +4,25 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import field, replace
 from pathlib import Path
 
-from reviewlab.core.change import Change
 from reviewlab.core.finding import Severity
 from reviewlab.core.project import Project, TextTree
 from reviewlab.core.records import frozen
 from reviewlab.core.review import Acceptable, Reason, Review
 from reviewlab.core.usage import Usage
+from reviewlab.engine.advance_dismissals import list_advance_dismissals
 from reviewlab.engine.calibration import apply_calibration
 from reviewlab.engine.decision import list_reasons
 from reviewlab.engine.dismissals import apply_dismissals
 from reviewlab.engine.outcomes import list_outcomes
 from reviewlab.engine.panel import stages
 from reviewlab.engine.panel.stages import ReviewDraft
-from reviewlab.engine.policy import add_instructions, load_config
+from reviewlab.engine.policy import add_instructions, load_config, load_exclusions
 from reviewlab.engine.prove.request import ProofResult, RunRequest
 from reviewlab.engine.reviewers.model.options import PanelOptions
 from reviewlab.engine.reviewers.registry import make_panel
 from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.engine.tracing import describe_review
-from reviewlab.settings.files import POLICY_FILES
-from reviewlab.settings.globs import Globs
+from reviewlab.settings.files import is_policy_file
 from reviewlab.telemetry import span
 
 
@@ -49,10 +48,9 @@ class ReviewOptions:
 
         Policy files always load, as does a diff that will be tested.
         """
-        config = load_config(Change(()), project, self.config, trust_uncommitted=self.trust_uncommitted)
-        is_from_diff = isinstance(project.base, TextTree) or isinstance(project.head, TextTree)
-        excluded = Globs(() if self.prove and is_from_diff else config.settings.exclude)
-        return lambda path: path in excluded and path not in POLICY_FILES
+        excluded = load_exclusions(project, self.config, trust_uncommitted=self.trust_uncommitted)
+        is_kept = bool(self.prove) and (isinstance(project.base, TextTree) or isinstance(project.head, TextTree))
+        return lambda path: not is_kept and not is_policy_file(path) and path in excluded
 
 
 def run_review(target: ReviewTarget, options: ReviewOptions) -> Review:
@@ -71,7 +69,7 @@ def draft_review(target: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
     if options.prove:
         from reviewlab.engine.prove.prover import Prover  # slow to import, and most reviews run no tests
 
-        prover = Prover(draft.target, draft.config.settings, options.prove)  # fails before any model is paid
+        prover = Prover(draft.target, draft.config, options.prove)  # fails before any model is paid
     stages.run_reviewers(draft)
     stages.ground_claims(draft)
     stages.merge_findings(draft)
@@ -85,9 +83,12 @@ def draft_review(target: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
 def conclude(draft: ReviewDraft, options: ReviewOptions) -> Review:
     """Applies the dismissals, gives every file an outcome, and lists the reasons that make the decision."""
     target, config, panel = draft.target, draft.config, draft.panel
-    findings, dismissed, hints = apply_dismissals(draft.findings, target.unmasked_change, target.unmasked_project)
+    change, project = target.unmasked_change, target.unmasked_project
+    findings, dismissed, hints = apply_dismissals(draft.findings, change, project, config.policies)
+    advance = list_advance_dismissals(draft.findings, change, project, config)
+    config = replace(config, policy_changes=(*config.policy_changes, *advance))
     findings += draft.unplaced
-    files = list_outcomes(target.unmasked_change, Globs(config.settings.exclude), draft.results)
+    files = list_outcomes(change, config.policies.excluded, draft.results)
     failures = [*(Reason("failure", gap) for gap in target.gaps), *draft.failures]
     review = Review(
         list_reasons(files, findings, dismissed, failures, target.limits, config, options.accept),
@@ -96,7 +97,7 @@ def conclude(draft: ReviewDraft, options: ReviewOptions) -> Review:
         (*(dismissal.as_withheld() for dismissal in dismissed), *draft.withheld),
         panel.names,
         sum((spent.usage for spent in panel.spending()), Usage()),
-        target.unmasked_change.origin,
+        change.origin,
         (*config.notes, *draft.notes, *hints),
         panel.spending(),
         draft.seconds,
@@ -109,11 +110,13 @@ def start_review(target: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
     """Loads the settings and builds the reviewers, and returns an empty draft."""
     change, project = target.unmasked_change, target.unmasked_project
     config = load_config(change, project, options.config, trust_uncommitted=options.trust_uncommitted)
-    rules = {**config.settings.rules, **dict.fromkeys(options.rules_off, False)}
-    settings = replace(config.settings, rules=rules, fail_on=options.fail_on or config.settings.fail_on)
+    policies = config.policies.with_overrides(rules=dict.fromkeys(options.rules_off, False))
+    if options.fail_on:
+        policies = policies.with_overrides(fail_on=options.fail_on)
     if project.is_snapshot:
-        settings = replace(settings, escalate=())
-    config, panel = replace(config, settings=settings), make_panel(options.panel, settings, options.models)
+        policies = policies.with_overrides(escalate=())
+    config = replace(config, policies=policies)
+    panel = make_panel(options.panel, config, options.models)
     return ReviewDraft(target, add_instructions(config, change, project) if panel.models else config, panel)
 
 

@@ -10,10 +10,18 @@ from functools import cached_property
 from pathlib import Path
 
 from reviewlab.core.paths import suffix
-from reviewlab.core.project import blob_id
-from reviewlab.core.text import MAX_FILE_BYTES, SNIFFED_BYTES, decode, decode_path, is_binary, list_encoded_words
+from reviewlab.core.project import blob_id, select_under
+from reviewlab.core.text import (
+    MAX_FILE_BYTES,
+    SNIFFED_BYTES,
+    decode,
+    decode_path,
+    encode_path,
+    is_binary,
+    list_encoded_words,
+)
 from reviewlab.git.filters import find_filters, read_cleaned
-from reviewlab.git.repository import MAX_SECONDS, GitError, Repository
+from reviewlab.git.repository import MAX_SECONDS, GitError, Repository, quote_pathspec
 
 MAX_GREP_WORDS = 16  # `git grep` passes over every file once for each word
 
@@ -49,6 +57,13 @@ class CommitTree:
         if self._listing is None:
             self._listing = _parse_blob_ids(self.repository.paths("ls-tree", "-r", "-z", self.revision), id_column=2)
         return self._listing
+
+    def paths_under(self, folder: str) -> list[str]:
+        # Most projects lack the folder, and the running reader can tell that with no new process.
+        entries, size = self.repository.read_object(f"{self.revision}^{{tree}}", b"tree") or (b"", 0)
+        if size == len(entries) and b" %b\0" % encode_path(folder.partition("/")[0]) not in entries:
+            return []
+        return self.repository.paths("ls-tree", "-r", "-z", "--name-only", self.revision, "--", folder)
 
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         # Many reviews search once, and for that git is quicker.
@@ -94,6 +109,9 @@ class IndexTree:
 
     def blob_ids(self) -> Mapping[str, str]:
         return _parse_blob_ids(self.repository.paths("ls-files", "--stage", "-z"), id_column=1)
+
+    def paths_under(self, folder: str) -> list[str]:
+        return self.repository.paths("ls-files", "-z", "--", quote_pathspec(folder))
 
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         if len(words) > MAX_GREP_WORDS:
@@ -149,6 +167,10 @@ class WorkingTree:
             if (text := self.read(path)) is not None:
                 ids[path] = blob_id(text.encode(errors="replace"))
         return ids
+
+    def paths_under(self, folder: str) -> list[str]:
+        root, paths = self.repository.root, select_under(folder, self._tags)
+        return [path for path in paths if os.path.lexists(root / path) or self._is_sparse(path)]
 
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         paths = [path for path in self._tags if suffix(path) in suffixes]

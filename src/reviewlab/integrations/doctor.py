@@ -13,9 +13,9 @@ from typing import Any, Literal, NamedTuple
 
 from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.project import Project
+from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.core.text import count
-from reviewlab.engine.policy import load_settings
+from reviewlab.engine.policy import EffectiveConfig, load_own_config
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 from reviewlab.engine.reviewers.classifier.prompts import VERDICT, classify, list_hunks
 from reviewlab.engine.reviewers.model.batch import Batch
@@ -35,6 +35,7 @@ from reviewlab.llm.options import ModelOptions
 from reviewlab.llm.registry import PROVIDERS, check_provider, load_provider, make_model
 from reviewlab.llm.replies import FreeText, ReplySchema, parse_reply, strip_reasoning
 from reviewlab.rules.registry import select_rules
+from reviewlab.runtime.extras import require_extra
 from reviewlab.runtime.folders import cache_folder
 from reviewlab.sandbox.runner import open_sandbox
 from reviewlab.settings import files
@@ -136,8 +137,12 @@ def run_checks(folder: Path, config: Path | None, smoke: Sequence[str] | None, t
         if repository:
             yield _run_check("repository", partial(_check_base, repository), "warning")
         try:
-            settings, origins = _load_settings(repository, config)
-            yield Diagnosis("ok", "settings", f"{origins}; {count(len(select_rules(settings)), 'rule')} in force")
+            tree = WorkingTree(repository) if repository and not repository.bare else TextTree({})
+            loaded = load_own_config(tree, config)
+            settings = loaded.settings
+            yield Diagnosis("ok", "settings", _check_policies(loaded, tree))
+            if loaded.custom_rules:
+                yield _run_check("own rules", partial(_check_own_rules, loaded))
         except ReviewlabError as error:
             yield Diagnosis("error", "settings", str(error))
     yield _run_check("parsers", _check_parsers)
@@ -169,12 +174,19 @@ def _check_base(repository: Repository) -> str:
     return f"{repository.root}; compared with {find_merge_base(repository, None).description}"
 
 
-def _load_settings(repository: Repository | None, config: Path | None) -> tuple[Settings, str]:
-    tree = WorkingTree(repository) if repository and not repository.bare else None
-    settings = load_settings(tree, config)
-    own = files.read_project_file(tree, "in the working tree") if tree and not config else None
-    origins = [file.origin for file in (files.read_user_file(), own) if file] + ([str(config)] if config else [])
-    return settings, ", then ".join(origins) or f"the defaults (your own would be in {files.user_settings_path()})"
+def _check_policies(config: EffectiveConfig, tree: Tree) -> str:
+    """Loads every nested policy too, so that a broken one is met here and not in a review."""
+    paths = filter(files.is_settings_file, tree.blob_ids())
+    nested = {file.origin for path in paths for file in config.policies.list_files(path)}
+    origins = ", then ".join(file.origin for file in config.sources)
+    origins = origins or f"the defaults (your own would be in {files.user_settings_path()})"
+    below = f"; {count(len(nested), 'folder')} with a policy of its own (see `reviewlab doctor PATH`)" if nested else ""
+    return f"{origins}; {count(len(select_rules(config.settings)), 'rule')} in force{below}"
+
+
+def _check_own_rules(config: EffectiveConfig) -> str:
+    require_extra("rules", "running them")
+    return f"{count(len(config.custom_rules), 'rule')} in {files.RULES_FOLDER}"
 
 
 def _check_parsers() -> str:

@@ -1,6 +1,7 @@
 """The documentation of the builtin rules, generated from their definitions."""
 
 import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 from reviewlab.core.secrets import mask_secrets
@@ -8,6 +9,8 @@ from reviewlab.reports.registry import Screen
 from reviewlab.rules.example import Example
 from reviewlab.rules.registry import FAMILIES, load_family, load_rules
 from reviewlab.rules.rule import Rule
+
+OWN_FAMILY = "This project's own rules"
 
 _PAGE_HEAD = """\
 # Rules
@@ -20,21 +23,22 @@ shows all of a rule's examples, the near misses that it does not report, and its
 """
 
 
-def format_list(screen: Screen) -> str:
+def format_list(screen: Screen, own: Sequence[Rule] = ()) -> str:
     column = max(map(len, load_rules())) + 4
     lines = []
-    for title in FAMILIES:
+    families = {title: load_family(title) for title in FAMILIES} | ({OWN_FAMILY: tuple(own)} if own else {})
+    for title, rules in families.items():
         lines.append(title)
-        for rule in load_family(title):
+        for rule in rules:
             summary = rule.summary + ("" if rule.on_by_default else " (Off by default.)")
-            head = f"  {rule.name}".ljust(column)
+            head = f"  {rule.name}  ".ljust(column)
             lines += textwrap.wrap(head + summary, max(screen.width, column + 20), subsequent_indent=" " * column)
         lines.append("")
     return "\n".join([*lines, "`reviewlab rules NAME` explains one.\n"])
 
 
 def explain_rule(rule: Rule, screen: Screen) -> str:
-    prose = [f"{rule.name}: {rule.summary}", _format_facts(rule), f"Why: {rule.reason}", f"What to do: {rule.advice}"]
+    prose = [f"{rule.name}: {rule.summary}", format_facts(rule), f"Why: {rule.reason}", f"What to do: {rule.advice}"]
     blocks = [textwrap.fill(text, min(screen.width, 100)) for text in prose]
     for heading, examples in (("Reported:", rule.bad), ("Not reported:", rule.near_misses)):
         blocks += [heading, *(textwrap.indent(_format_example(example), "    ") for example in examples)]
@@ -46,7 +50,7 @@ def explain_rule(rule: Rule, screen: Screen) -> str:
 
 def format_markdown(rule: Rule) -> str:
     prose = textwrap.fill(f"{rule.summary} {rule.reason} {rule.advice}", 120, break_on_hyphens=False)
-    return f"### {rule.name}\n\n*{_format_facts(rule)}*\n\n{prose}\n\n```diff\n{_format_example(rule.bad[0])}\n```\n"
+    return f"### {rule.name}\n\n*{format_facts(rule)}*\n\n{prose}\n\n```diff\n{_format_example(rule.bad[0])}\n```\n"
 
 
 def format_docs_page() -> str:
@@ -58,10 +62,12 @@ def format_docs_page() -> str:
 
 def describe_rules(name: str | None = None) -> list[dict[str, Any]]:
     """Every rule, or the one of this name."""
-    return [_to_dict(rule, title) for title in FAMILIES for rule in load_family(title) if name in (None, rule.name)]
+    return [
+        describe_rule(rule, title) for title in FAMILIES for rule in load_family(title) if name in (None, rule.name)
+    ]
 
 
-def _to_dict(rule: Rule, title: str) -> dict[str, Any]:
+def describe_rule(rule: Rule, title: str) -> dict[str, Any]:
     return {
         "name": rule.name,
         "family": title,
@@ -79,7 +85,7 @@ def _to_dict(rule: Rule, title: str) -> dict[str, Any]:
     }
 
 
-def _format_facts(rule: Rule) -> str:
+def format_facts(rule: Rule) -> str:
     files = rule.files.name if rule.files else ", ".join(rule.languages) or "any text"
     facts = [f"{rule.severity} {rule.category.replace('_', ' ')}", files]
     facts += [f"CWE-{rule.cwe}"] if rule.cwe else []

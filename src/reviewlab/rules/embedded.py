@@ -52,6 +52,9 @@ class EmbeddedCode:
     def blob_ids(self) -> Mapping[str, str]:
         return self._head.blob_ids()
 
+    def paths_under(self, folder: str) -> list[str]:
+        return self._head.paths_under(folder)
+
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         containers = [container for container, ending in _CONTAINERS.items() if ending in suffixes]
         paths = self._head.paths_with(words, [*suffixes, *containers])

@@ -136,9 +136,11 @@ def get_rule(name: str) -> Rule:
     return rules[name]
 
 
-def select_rules(policy: Policy) -> list[Rule]:
-    """The rules that the policy enables. A name in it that no rule has is an error."""
-    for name in policy.rules:
-        get_rule(name)
-    switches = {name: switch not in ("off", False) for name, switch in policy.rules.items()}
-    return [rule for name, rule in load_rules().items() if switches.get(name, rule.on_by_default)]
+def is_enabled(rule: Rule, policy: Policy) -> bool:
+    return policy.rules.get(rule.name, rule.on_by_default) not in ("off", False)
+
+
+def select_rules(*policies: Policy) -> list[Rule]:
+    """The rules that any of the policies enables."""
+    distinct = {id(policy): policy for policy in policies}.values()
+    return [rule for rule in load_rules().values() if any(is_enabled(rule, policy) for policy in distinct)]

@@ -22,6 +22,7 @@ from reviewlab.core.secrets import mask_secrets
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption
 from reviewlab.rules.ruff import Lint
+from reviewlab.settings.nested import PolicyTree
 from reviewlab.settings.schema import Policy
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ class ProjectContext:
 
     change: Change  # only the files that could be read
     project: Project
-    policy: Policy
+    policies: PolicyTree
     change_index: ChangeIndex
     excluded: Container[str]
     file_hits: Mapping[str, list[Hit]]  # by file rule, less the exempt ones; a project rule may add evidence in place
@@ -116,6 +117,10 @@ class ProjectContext:
     lint: Sequence[Lint]  # ruff's diagnostics for each changed Python file
     type_faults: Sequence["NewFault"]  # what the type checker finds that the change introduced
     failed: dict[str, str]  # a rule that cannot read a file puts the cause here, by path
+
+    @property
+    def policy(self) -> Policy:
+        return self.policies.root
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -3,7 +3,7 @@
 import gc
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import field, replace
 from typing import Any
 
@@ -60,8 +60,9 @@ class Scan:
         self.unread |= other.unread
 
 
-def scan_files(files: Sequence[FileChange], change_index: ChangeIndex, policy: Policy, sources: Sources) -> Scan:
-    rules = select_rules(policy)
+def scan_files(
+    files: Sequence[FileChange], change_index: ChangeIndex, policies: Mapping[str, Policy], sources: Sources
+) -> Scan:
     scan = Scan()
     for file in files:
         # Trees are cyclic, and the collector cannot see the parser's memory that they hold.
@@ -69,9 +70,10 @@ def scan_files(files: Sequence[FileChange], change_index: ChangeIndex, policy: P
             sources.release()
             gc.collect(1)
         language = language_of(file.path) if file.kind == "file" and not _is_a_bundle(file) else None
+        policy = policies[file.path]
         try:
             with limit_time(MAX_RULE_SECONDS):
-                _scan_file(FileContext(file, language, change_index, policy, sources), rules, scan)
+                _scan_file(FileContext(file, language, change_index, policy, sources), select_rules(policy), scan)
         except OutOfTime:
             scan.failed[file.path] = TOO_SLOW
         except Unparsable as error:

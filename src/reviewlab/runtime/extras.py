@@ -13,6 +13,7 @@ _MODULES = {
     "openenv": ("openenv",),
     "otel": ("opentelemetry.sdk", "opentelemetry.exporter.otlp.proto.http"),
     "ray": ("ray",),
+    "rules": ("ast_grep_py",),
     "server": ("fastapi", "python_multipart", "uvicorn", "websockets"),
     "trl": ("trl",),
 }

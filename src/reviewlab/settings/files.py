@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.paths import suffix
 from reviewlab.core.project import Tree
 from reviewlab.core.records import frozen
 from reviewlab.core.text import MAX_FILE_BYTES, decode
@@ -15,7 +16,7 @@ from reviewlab.settings.validation import build
 
 OWN_FILE = "reviewlab.toml"
 PYPROJECT = "pyproject.toml"
-POLICY_FILES = (OWN_FILE, PYPROJECT)
+RULES_FOLDER = ".reviewlab/rules"
 
 
 @frozen
@@ -24,6 +25,25 @@ class SettingsFile:
 
     origin: str
     table: dict[str, Any]
+
+
+def is_settings_file(path: str) -> bool:
+    return path.rpartition("/")[2] in (OWN_FILE, PYPROJECT)
+
+
+def is_rule_file(path: str) -> bool:
+    """Whether it holds a project's own rules, or is a link or submodule in place of their folder."""
+    is_inside = path.startswith(f"{RULES_FOLDER}/") and suffix(path) in ("yml", "yaml")
+    return is_inside or f"{RULES_FOLDER}/".startswith(f"{path}/")
+
+
+def is_policy_file(path: str) -> bool:
+    return is_settings_file(path) or is_rule_file(path)
+
+
+def list_settings_paths(folder: str) -> tuple[str, str]:
+    prefix = f"{folder}/" if folder else ""
+    return prefix + OWN_FILE, prefix + PYPROJECT
 
 
 def user_settings_path() -> Path:
@@ -47,15 +67,17 @@ def read_named_file(path: Path) -> SettingsFile:
     return _validate(SettingsFile(str(path), _get_tool_table(table) if path.name == PYPROJECT else _unwrap(table)))
 
 
-def read_project_file(tree: Tree, where: str) -> SettingsFile | None:
-    """The policy in a tree, unchecked. `reviewlab.toml` takes the place of `[tool.reviewlab]`."""
-    if (text := tree.read(OWN_FILE)) is not None:
-        table = parse_toml(text, f"{OWN_FILE} {where}")
-        return SettingsFile(f"{OWN_FILE} {where}", _unwrap(table))
-    if "reviewlab" in (text := tree.read(PYPROJECT) or "") and (
-        table := _get_tool_table(parse_toml(text, f"{PYPROJECT} {where}"))
+def read_project_file(tree: Tree, where: str, folder: str = "") -> SettingsFile | None:
+    """The policy of a tree's folder, unchecked. `reviewlab.toml` takes the place of `[tool.reviewlab]`."""
+    own, pyproject = list_settings_paths(folder)
+    if (text := tree.read(own)) is not None:
+        return SettingsFile(f"{own} {where}", _unwrap(parse_toml(text, f"{own} {where}")))
+    text = tree.read(pyproject) or ""
+    # Below the root, one that only mentions reviewlab may be a template, and need not parse.
+    if ("tool.reviewlab" if folder else "reviewlab") in text and (
+        table := _get_tool_table(parse_toml(text, f"{pyproject} {where}"))
     ):
-        return SettingsFile(f"{PYPROJECT} {where}", table)
+        return SettingsFile(f"{pyproject} {where}", table)
     return None
 
 

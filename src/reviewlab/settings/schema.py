@@ -96,6 +96,7 @@ class Policy:
     escalate: tuple[str, ...] = ()
     fail_on: Severity = "major"
     require_coverage: bool = False
+    forbid_dismissals: Literal["none", Severity] = "none"
     rules: Mapping[str, RuleSwitch | bool] = field(default_factory=dict)
     classifier: ClassSeverities = field(default_factory=ClassSeverities)
     flow: FlowSettings = field(default_factory=FlowSettings)

@@ -10,12 +10,13 @@ from reviewlab.cli.options import Names, config_option, format_option
 from reviewlab.cli.output import log, screen, show, show_json
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.secrets import map_texts, mask_secrets
-from reviewlab.core.text import one_line
+from reviewlab.core.text import one_line, printable
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 
 
 @click.command("doctor", short_help="Check the settings and the environment.")
+@click.argument("path", required=False)
 @config_option
 @click.option("--smoke", is_flag=True, help="Make one small call to each installed model. This may cost money.")
 @click.option("--with", "panel", type=Names(), default=(), help="The models for --smoke to call.")
@@ -28,8 +29,21 @@ _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 )
 @click.option("--defaults", is_flag=True, help="Print the default settings, each explained, and check nothing.")
 @format_option()
-def command(config: Path | None, smoke: bool, panel: tuple[str, ...], timeout: float, defaults: bool, form: str) -> int:
-    """Check the settings, git, the parsers, the sandbox and the models. Exits with 2 on any error."""
+def command(
+    path: str | None,
+    config: Path | None,
+    smoke: bool,
+    panel: tuple[str, ...],
+    timeout: float,
+    defaults: bool,
+    form: str,
+) -> int:
+    """Check the settings, git, the parsers, the sandbox and the models. Exits with 2 on any error.
+
+    With a PATH, show the policy in force there instead, and where each value comes from.
+    """
+    if path is not None and (smoke or defaults):
+        raise ReviewlabError("a PATH asks only for the policy in force there", "Leave out --smoke and --defaults.")
     if panel and not smoke:
         raise ReviewlabError("--with names the models for --smoke to call", "Add --smoke, which may cost money.")
     if defaults and form == "json":
@@ -37,6 +51,8 @@ def command(config: Path | None, smoke: bool, panel: tuple[str, ...], timeout: f
     if defaults:
         show(files("reviewlab.settings").joinpath("default.toml").read_text(encoding="utf-8"))
         return 0
+    if path is not None:
+        return _show_policy(path, config, form)
     from reviewlab.integrations.doctor import run_checks
 
     if smoke:
@@ -51,3 +67,15 @@ def command(config: Path | None, smoke: bool, panel: tuple[str, ...], timeout: f
     if form == "json":
         show_json({"schema": 1, "checks": checks})
     return BAD_INPUT if any(check["status"] == "error" for check in checks) else 0
+
+
+def _show_policy(path: str, config: Path | None, form: str) -> int:
+    from reviewlab.integrations.doctor_path import explain_policy, format_policy
+
+    policy = explain_policy(Path.cwd(), path, config)
+    if form == "json":
+        values = [value._asdict() for value in policy.values]
+        show_json(map_texts({"schema": 1, **policy._asdict(), "values": values}, mask_secrets))
+    else:
+        show("".join(f"{printable(mask_secrets(line))}\n" for line in format_policy(policy)))
+    return 0

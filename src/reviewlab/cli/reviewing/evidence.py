@@ -11,12 +11,11 @@ from reviewlab.cli.options import POSITIVE, Names, config_option, format_option
 from reviewlab.cli.output import log, show
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count, one_line, printable
-from reviewlab.engine.policy import load_settings
+from reviewlab.engine.policy import load_own_config
 from reviewlab.git.repository import NotARepository, Repository
 from reviewlab.git.trees import CommitTree, WorkingTree
 from reviewlab.retrieval.ranking import FOCUS_WORDS
 from reviewlab.retrieval.search import SearchResult, build_index, search
-from reviewlab.settings.globs import Globs
 
 SCHEMA = 1
 
@@ -42,7 +41,7 @@ def command(
         raise ReviewlabError("a bare repository has no working tree", "Run this in a git checkout.")
     with repository:
         tree = WorkingTree(repository)
-        is_excluded = Globs(load_settings(tree, config).exclude).__contains__
+        is_excluded = load_own_config(tree, config).policies.excluded.__contains__
         size = build_index(tree, is_excluded=is_excluded, progress=log) if index else None
         committed = CommitTree(repository, repository.head) if repository.head else None
         hits = []

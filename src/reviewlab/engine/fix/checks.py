@@ -1,7 +1,6 @@
 """What a fix must pass before it is offered. Each is judged together with those accepted before it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from reviewlab.analysis.languages.registry import language_of
 from reviewlab.analysis.syntax.document import Document
@@ -11,23 +10,23 @@ from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.core.text import abridge
 from reviewlab.engine.fix.edits import LocatedFix, apply_edits
 from reviewlab.engine.fix.file_bytes import FixRefused
+from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.engine.prove.results import find_result, has_failed, has_passed, list_passed
 from reviewlab.engine.prove.runner import TestRunner, explain_inconclusive, hit_a_limit
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 from reviewlab.rules.ruff import SYNTAX_ERROR, run_ruff
-from reviewlab.settings.schema import Settings
 
 
-def check_statically(edit: LocatedFix, accepted: Sequence[LocatedFix], tree: Tree, settings: Settings) -> None:
+def check_statically(edit: LocatedFix, accepted: Sequence[LocatedFix], tree: Tree, config: EffectiveConfig) -> None:
     """Raises `FixRefused` if the edit overlaps another, does not parse or adds a finding."""
     if overlapping := next(filter(edit.overlaps, accepted), None):
         raise FixRefused(f"it overlaps the fix for {overlapping.finding.fingerprint}")
     path, before, after = edit.source.path, apply_edits(tree, accepted), apply_edits(tree, [*accepted, edit])
     file = FileChange.from_texts(path, before.read(path), after.read(path))
     # That rule reads JSON and TOML too, and a fix must parse whatever the policy says.
-    reviewer = BuiltinReviewer(replace(settings, rules={**settings.rules, "syntax-broken": "on"}))
+    reviewer = BuiltinReviewer(config.policies.with_overrides(rules={"syntax-broken": "on"}), config.custom_rules)
     result = reviewer.review(Change((file,)), Project(before, after, after))
-    if cause := file.failure or result.failed.get(path):
+    if cause := file.failure or result.failed.get(path) or "".join(result.errors):
         raise FixRefused(f"the fixed file cannot be checked: {cause}")
     if not _parses(file):
         raise FixRefused("the file would not parse")

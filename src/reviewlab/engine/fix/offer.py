@@ -19,13 +19,12 @@ from reviewlab.engine.last_review import (
     load_last_findings,
     load_snapshots,
 )
-from reviewlab.engine.policy import load_settings
+from reviewlab.engine.policy import EffectiveConfig, load_own_config
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.prove.runner import open_runner
 from reviewlab.git.bases import at_head, find_merge_base
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree, WorkingTree
-from reviewlab.settings.schema import Settings
 from reviewlab.telemetry import span
 
 
@@ -49,11 +48,11 @@ def offer_fixes(folder: Path, fingerprints: Sequence[str], request: RunRequest, 
         named = [find_by_fingerprint(fingerprint, findings) for fingerprint in fingerprints]
         chosen = named or [finding for finding in findings if finding.fix]
         tree = WorkingTree(repository)
-        settings = load_settings(tree, config)
-        edits, refused = _prepare_edits(list(dict.fromkeys(chosen)), findings, tree, settings)
-        is_tested = bool(request.test_command or settings.test_command)
+        in_force = load_own_config(tree, config)
+        edits, refused = _prepare_edits(list(dict.fromkeys(chosen)), findings, tree, in_force)
+        is_tested = bool(request.test_command or in_force.settings.test_command)
         if edits and is_tested:
-            runner = open_runner(repository.root, tree.blob_ids(), settings, request)
+            runner = open_runner(repository.root, tree.blob_ids(), in_force.settings, request)
             try:  # the base that a plain review would take
                 base = CommitTree(repository, find_merge_base(repository, None).revision)
             except ReviewlabError:
@@ -72,7 +71,7 @@ def apply_offer(offer: FixOffer) -> Iterator[tuple[FixedFile, str]]:
 
 
 def _prepare_edits(
-    chosen: Sequence[Finding], findings: Sequence[Finding], tree: WorkingTree, settings: Settings
+    chosen: Sequence[Finding], findings: Sequence[Finding], tree: WorkingTree, config: EffectiveConfig
 ) -> tuple[list[LocatedFix], list[tuple[Finding, str]]]:
     sources: dict[str, FileBytes] = {}
     edits: list[LocatedFix] = []
@@ -91,7 +90,7 @@ def _prepare_edits(
             if finding.reviewers != ("builtin",) and (loss := describe_loss(finding)):
                 raise FixRefused(loss)
             edit = make_edit(finding, source, _locate(finding, findings, snapshots.get(finding.path), source, branch))
-            check_statically(edit, edits, tree, settings)
+            check_statically(edit, edits, tree, config)
             edits.append(edit)
         except FixRefused as refusal:
             refused.append((finding, str(refusal)))

@@ -19,7 +19,6 @@ from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.engine.reviewers.registry import Panel, is_analyser, is_model
 from reviewlab.engine.reviewers.reviewer import Reviewer, ReviewerResult
 from reviewlab.engine.sources.target import ReviewTarget
-from reviewlab.settings.globs import Globs
 from reviewlab.telemetry import span
 
 if TYPE_CHECKING:
@@ -57,7 +56,7 @@ class ReviewDraft:
 
     def select_files(self, *, with_lock_files: bool = False) -> ReviewTarget:
         """The target, narrowed to the files that reviewers should read."""
-        excluded = Globs(self.config.settings.exclude)
+        excluded = self.config.policies.excluded
         change = select_reviewable(self.target.unmasked_change, excluded, with_lock_files=with_lock_files)
         return replace(self.target, unmasked_change=change)
 
@@ -68,9 +67,9 @@ def run_reviewers(draft: ReviewDraft) -> None:
         # Rules must see a secret to report it. `finalize_draft` masks what they quote.
         target = draft.select_files(with_lock_files=is_analyser(tool.name))
         change, project = target.unmasked_change, target.unmasked_project
-        review, fail_on = partial(_run_reviewer, tool, project=project), draft.config.settings.fail_on
+        review, policies = partial(_run_reviewer, tool, project=project), draft.config.policies
         is_own = not is_analyser(tool.name)  # a scanner of dependencies is there to report on libraries
-        draft.results[tool.name] = review_own_code(review, change, project, fail_on) if is_own else review(change)
+        draft.results[tool.name] = review_own_code(review, change, project, policies) if is_own else review(change)
     if pool := draft.panel.models:
         target = draft.select_files()
         context = draft.context = prepare_context(target, draft.config, pool)
@@ -83,6 +82,8 @@ def run_reviewers(draft: ReviewDraft) -> None:
         draft.findings += result.findings
         draft.withheld += result.withheld
         draft.notes += result.notes
+    if draft.config.custom_rules and "builtin" not in draft.results:
+        draft.notes.append("The project's own rules did not run, since `builtin` is not among the reviewers.")
     errors = dict.fromkeys(error for result in draft.results.values() for error in result.errors)
     draft.failures += (Reason("failure", error) for error in errors)
 
@@ -151,7 +152,7 @@ def prepare_context(target: ReviewTarget, config: EffectiveConfig, pool: "ModelP
         if pool.clients:
             # The index masks each file itself, as it reads it.
             return gather_context(
-                change, target.unmasked_project, config.settings, config.instruction_tree, pool.options
+                change, target.unmasked_project, config.policies, config.instruction_tree, pool.options
             )
     except KeyboardInterrupt:
         pool.interrupt()
@@ -167,7 +168,7 @@ def make_model_reviewers(
 
     return [
         *(ModelReviewer(client, pool, context) for client in pool.clients.values()),
-        *(Classifier(name, pool, context, config.settings.classifier) for name in pool.classifiers),
+        *(Classifier(name, pool, context, config.policies) for name in pool.classifiers),
     ]
 
 

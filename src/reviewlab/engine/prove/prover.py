@@ -11,6 +11,7 @@ from reviewlab.core.project import TextTree
 from reviewlab.core.text import abridge, count, split_lines
 from reviewlab.engine.dismissals import apply_dismissals
 from reviewlab.engine.finishing import Scrubber, finalize_findings
+from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.engine.prove.findings import attach_proof, find_matching_finding, group_by_cause, make_finding
 from reviewlab.engine.prove.localization import split_blocks
 from reviewlab.engine.prove.moves import MovedCode
@@ -19,7 +20,6 @@ from reviewlab.engine.prove.request import ProofResult, RunRequest
 from reviewlab.engine.prove.runner import open_runner
 from reviewlab.engine.prove.triage import RegressionKind, classify_regressions, find_broken_by_edits, run_own_tests
 from reviewlab.engine.sources.target import ReviewTarget
-from reviewlab.settings.schema import Settings
 from reviewlab.telemetry import span
 
 if TYPE_CHECKING:
@@ -29,18 +29,19 @@ if TYPE_CHECKING:
 class Prover:
     """Runs the tests for one review. Creating it fails if there is no repository, test command or sandbox."""
 
-    def __init__(self, target: ReviewTarget, settings: Settings, request: RunRequest) -> None:
+    def __init__(self, target: ReviewTarget, config: EffectiveConfig, request: RunRequest) -> None:
         if target.repository is None:
             remedy = "Run it in the project's repository."
             raise ReviewlabError("--prove needs the whole project, not only a diff", remedy)
         self._target, self._change, self._project = target, target.unmasked_change, target.unmasked_project
         files = {*self._project.base.blob_ids(), *self._project.head.blob_ids()}
-        self._runner = open_runner(target.repository.root, files, settings, request)
+        self._runner = open_runner(target.repository.root, files, config.settings, request)
+        self._policies = config.policies
 
     def prove(self, findings: Sequence[Finding], models: "ModelPool | None") -> ProofResult:
         """Adds proofs and regressions to finalized findings, and finalizes the result."""
         # A proof on a dismissed finding would be dismissed with it.
-        remaining, dismissed, _ = apply_dismissals(findings, self._change, self._project)
+        remaining, dismissed, _ = apply_dismissals(findings, self._change, self._project, self._policies)
         result = ProofResult(remaining)
         with span("prove") as current_span:
             incomplete = [file.path for file in self._change.files if not file.whole or file.kind != "file"]

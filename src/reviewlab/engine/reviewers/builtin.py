@@ -1,7 +1,7 @@
 """The builtin reviewer: scans the files, runs the project rules, and turns hits into findings."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
@@ -15,37 +15,41 @@ from reviewlab.core.change import Change, FileChange, Side
 from reviewlab.core.finding import SEVERITIES, Finding, Severity, Withheld, fingerprint
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import Project
+from reviewlab.engine.reviewers.custom import run_custom_rules
 from reviewlab.engine.reviewers.reviewer import ReviewerResult
 from reviewlab.git.repository import GitError
 from reviewlab.rules.embedded import EmbeddedCode
 from reviewlab.rules.exemption import find_exemption
-from reviewlab.rules.registry import select_rules
+from reviewlab.rules.registry import is_enabled, select_rules
 from reviewlab.rules.ruff import RuffRun
 from reviewlab.rules.rule import FileRule, Hit, ProjectContext, ProjectRule, Rule
 from reviewlab.rules.scan import MAX_RULE_SECONDS, Scan, scan_files
 from reviewlab.rules.stated_intent import STATED_INTENT, Claim
 from reviewlab.runtime.workers.time_limit import OutOfTime, limit_time
-from reviewlab.settings.globs import Globs
+from reviewlab.settings.nested import PolicyTree
 from reviewlab.settings.schema import Policy
 
 if TYPE_CHECKING:
     from reviewlab.analysis.types.introduced import TypeCheck
+    from reviewlab.rules.custom.definition import CustomRule
 
 _WORK_PER_PROCESS = 1_000_000  # about what starting one costs, in the units of `_estimate_work`
 _FILES_PER_LIMIT = 500
 
+_Policies = Mapping[str, Policy]  # by path
+
 
 class BuiltinReviewer:
-    """The reviewer that runs the builtin rules, with no model."""
+    """The reviewer that runs the builtin rules and the project's own, with no model."""
 
     name = "builtin"
 
-    def __init__(self, policy: Policy) -> None:
-        self._policy = policy
-        self._rules = select_rules(policy)
+    def __init__(self, policy: Policy | PolicyTree, custom_rules: "Sequence[CustomRule]" = ()) -> None:
+        self._tree = policy if isinstance(policy, PolicyTree) else PolicyTree(policy)
+        self._custom_rules = custom_rules
 
     def review(self, change: Change, project: Project) -> ReviewerResult:
-        excluded = Globs(self._policy.exclude)
+        excluded = self._tree.excluded
         embedded = EmbeddedCode(change.files, project.head, excluded)
         code = {file.real.path: file.code for file in embedded.changed.values()}
         tests = {file.path for file in filter(TestCode(project.head.blob_ids).includes_change, change.files)}
@@ -53,13 +57,18 @@ class BuiltinReviewer:
         change_index = ChangeIndex([code.get(file.path, file) for file in change.files], tests, set(embedded.changed))
         files = [*change.files, *code.values()]
         scanned = files + [page.code for page in embedded.pages.values() if page.real.path not in tests]
+        policies = {file.path: self._tree.for_file(file) for file in change.files}
+        policies |= {path: policies[one.real.path] for path, one in (embedded.changed | embedded.pages).items()}
+        rules = select_rules(*policies.values())
         sources = Sources(project, scanned, excluded)
         with ExitStack() as checkers:
             # Both are other programs, which work while the files are scanned.
-            ruff_codes = [code for rule in self._rules for code in rule.ruff_codes]
+            ruff_codes = [code for rule in rules for code in rule.ruff_codes]
             ruff = checkers.enter_context(closing(RuffRun(files, ruff_codes)))
-            types = self._start_type_check(change, project, tests, excluded, checkers)
-            scan = self._scan(scanned, change_index, sources)
+            needs_types = any(rule.needs_types for rule in rules)
+            types = _start_type_check(change, project, tests, excluded, checkers) if needs_types else None
+            scan = _scan(scanned, change_index, policies, sources)
+            own, errors = run_custom_rules(self._custom_rules, scanned, embedded, policies, project.base, scan)
             lint, type_faults = ruff.wait(scan.failed), types.wait(scan.failed) if types else []
             if types and types.failure:
                 # The other rules have read these files, so the checker's trouble is shown but stops nothing.
@@ -67,92 +76,100 @@ class BuiltinReviewer:
         readable = replace(change, files=tuple(file for file in files if file.path not in scan.failed))
         for hits in (*scan.hits.values(), *scan.exempt.values()):
             hits[:] = map(embedded.restore_hit, hits)
-        file_hits = {rule.name: scan.hits[rule.name] for rule in self._rules if isinstance(rule, FileRule)}
+        file_hits = {rule.name: scan.hits[rule.name] for rule in rules if isinstance(rule, FileRule)}
         project = replace(project, head=embedded)
         context = ProjectContext(
-            readable, project, self._policy, change_index, excluded, file_hits, sources, lint, type_faults, scan.failed
+            readable, project, self._tree, change_index, excluded, file_hits, sources, lint, type_faults, scan.failed
         )
         scan.failed |= {lint.file.path: lint.failure for lint in context.lint if lint.failure}
-        for rule in self._rules:
+        for rule in rules:
             if isinstance(rule, ProjectRule):
-                scan.add_hits(rule.name, map(embedded.restore_hit, _run_project_rule(rule, scan, context)))
+                hits = list(map(embedded.restore_hit, _run_project_rule(rule, scan, context)))
+                scan.add_hits(rule.name, (hit for hit in hits if is_enabled(rule, policies[hit.path])))
         embedded.restore_scan(scan)
-        self._withhold_intended(scan, context)
-        _withhold_duplicates(self._rules, scan)
-        findings = [self._build_finding(rule, hit, change) for rule in self._rules for hit in scan.hits[rule.name]]
-        exempt = ((rule, hit) for rule in self._rules for hit in scan.exempt[rule.name])
-        withheld = [Withheld(self._build_finding(rule, hit, change), hit.exemption, "exempt") for rule, hit in exempt]
-        return ReviewerResult(findings, withheld, failed=scan.failed, limits=scan.limits, unread=scan.unread)
+        _withhold_intended(rules, policies, scan, context)
+        _withhold_duplicates(rules, scan)
+        findings, withheld = [], []
+        for rule in (*rules, *own):
+            build = partial(_build_finding, rule, change, policies)
+            findings += [build(hit) for hit in scan.hits[rule.name]]
+            withheld += [Withheld(build(hit), hit.exemption, "exempt") for hit in scan.exempt[rule.name]]
+        return ReviewerResult(findings, withheld, scan.failed, scan.limits, unread=scan.unread, errors=errors)
 
-    def _start_type_check(
-        self, change: Change, project: Project, tests: set[str], excluded: Globs, cleanup: ExitStack
-    ) -> "TypeCheck | None":
-        checked = [file for file in change.files if suffix(file.path) == "py" and file.path not in tests]
-        if not checked or not any(rule.needs_types for rule in self._rules):
-            return None
-        from reviewlab.analysis.types.introduced import TypeCheck
 
-        return TypeCheck(checked, change.files, project, excluded, cleanup)
+def _start_type_check(
+    change: Change, project: Project, tests: set[str], excluded: Container[str], cleanup: ExitStack
+) -> "TypeCheck | None":
+    checked = [file for file in change.files if suffix(file.path) == "py" and file.path not in tests]
+    if not checked:
+        return None
+    from reviewlab.analysis.types.introduced import TypeCheck
 
-    def _scan(self, files: Sequence[FileChange], change_index: ChangeIndex, sources: Sources) -> Scan:
-        wanted = min(sum(map(_estimate_work, files)) // _WORK_PER_PROCESS, len(files))
-        is_main = threading.current_thread() is threading.main_thread()
-        # Only a main thread's timer can interrupt a regular expression, so the server's threads use workers sooner.
-        if wanted < (2 if is_main else 1):
-            return scan_files(files, change_index, self._policy, sources)
-        from reviewlab.runtime.workers.pool import Died, core_count, map_unordered
+    return TypeCheck(checked, change.files, project, excluded, cleanup)
 
-        count = min(wanted, core_count())
-        workers = count if is_main else max(count, 2)  # a pool of one would run it on this thread
-        largest_first = sorted(files, key=_estimate_work, reverse=True)
-        batches = [largest_first[start::count] for start in range(count)]
-        scanning = partial(_scan_batch, change_index, self._policy, sources)
-        answers = map_unordered(scanning, enumerate(batches), workers=workers)
-        parts = dict(answer for answer in answers if not isinstance(answer, Died))
-        scan = Scan()
-        for number, batch in enumerate(batches):
-            died = Scan(failed={file.path: "the process that was reading it died" for file in batch})
-            scan.merge(parts.get(number, died))
-        return scan
 
-    def _withhold_intended(self, scan: Scan, context: ProjectContext) -> None:
-        """Lets the change's words excuse a hit, unless it blocks or its lines came from a bug fix."""
-        for rule in self._rules:
-            exemptions = [exemption for exemption in STATED_INTENT if exemption in rule.exemptions]
-            for hit in scan.hits.pop(rule.name, ()):
-                is_open = self._choose_severity(rule, hit) == "minor" and not hit.is_backed_by_history
-                exemption = find_exemption(exemptions, Claim(hit, context)) if is_open else ""
-                scan.add_hits(rule.name, [replace(hit, exemption=exemption)])
+def _scan(files: Sequence[FileChange], change_index: ChangeIndex, policies: _Policies, sources: Sources) -> Scan:
+    wanted = min(sum(map(_estimate_work, files)) // _WORK_PER_PROCESS, len(files))
+    is_main = threading.current_thread() is threading.main_thread()
+    # Only a main thread's timer can interrupt a regular expression, so the server's threads use workers sooner.
+    if wanted < (2 if is_main else 1):
+        return scan_files(files, change_index, policies, sources)
+    from reviewlab.runtime.workers.pool import Died, core_count, map_unordered
 
-    def _choose_severity(self, rule: Rule, hit: Hit) -> Severity:
-        chosen = next((severity for severity in SEVERITIES if self._policy.rules.get(rule.name) == severity), None)
-        return chosen or hit.severity or rule.severity
+    count = min(wanted, core_count())
+    workers = count if is_main else max(count, 2)  # a pool of one would run it on this thread
+    largest_first = sorted(files, key=_estimate_work, reverse=True)
+    batches = [largest_first[start::count] for start in range(count)]
+    scanning = partial(_scan_batch, change_index, policies, sources)
+    answers = map_unordered(scanning, enumerate(batches), workers=workers)
+    parts = dict(answer for answer in answers if not isinstance(answer, Died))
+    scan = Scan()
+    for number, batch in enumerate(batches):
+        died = Scan(failed={file.path: "the process that was reading it died" for file in batch})
+        scan.merge(parts.get(number, died))
+    return scan
 
-    def _build_finding(self, rule: Rule, hit: Hit, change: Change) -> Finding:
-        file = change.by_path[hit.path]
-        # The old name, so that a dismissal still holds when the change renames the file.
-        stable_path = file.old_path or hit.path
-        if hit.is_shown_at_evidence and (at := hit.evidence[0]).path and at.start_line:
-            hit = replace(hit, path=at.path, side="new", line=at.start_line, end_line=at.start_line, quote=at.text)
-        return Finding(
-            path=hit.path,
-            side=hit.side,
-            start_line=hit.line,
-            end_line=hit.end_line,
-            category=rule.category,
-            severity=self._choose_severity(rule, hit),
-            rule=rule.name,
-            title=hit.title,
-            body=hit.consequence or rule.reason,
-            advice=rule.advice,
-            quote=hit.quote,
-            cwe=hit.cwe or rule.cwe,
-            confidence=(1 + rule.confidence) / 2 if hit.is_backed_by_history else rule.confidence,
-            reviewers=(self.name,),
-            evidence=hit.evidence,
-            fix=hit.fix,
-            fingerprint=fingerprint(rule.name, stable_path, file.stabilise(hit.identity)),
-        )
+
+def _withhold_intended(rules: Sequence[Rule], policies: _Policies, scan: Scan, context: ProjectContext) -> None:
+    """Lets the change's words excuse a hit, unless it blocks or its lines came from a bug fix."""
+    for rule in rules:
+        exemptions = [exemption for exemption in STATED_INTENT if exemption in rule.exemptions]
+        for hit in scan.hits.pop(rule.name, ()):
+            is_open = _choose_severity(rule, hit, policies[hit.path]) == "minor" and not hit.is_backed_by_history
+            exemption = find_exemption(exemptions, Claim(hit, context)) if is_open else ""
+            scan.add_hits(rule.name, [replace(hit, exemption=exemption)])
+
+
+def _choose_severity(rule: Rule, hit: Hit, policy: Policy) -> Severity:
+    chosen = next((severity for severity in SEVERITIES if policy.rules.get(rule.name) == severity), None)
+    return chosen or hit.severity or rule.severity
+
+
+def _build_finding(rule: Rule, change: Change, policies: _Policies, hit: Hit) -> Finding:
+    file = change.by_path[hit.path]
+    # The old name, so that a dismissal still holds when the change renames the file.
+    stable_path = file.old_path or hit.path
+    if hit.is_shown_at_evidence and (at := hit.evidence[0]).path and at.start_line:
+        hit = replace(hit, path=at.path, side="new", line=at.start_line, end_line=at.start_line, quote=at.text)
+    return Finding(
+        path=hit.path,
+        side=hit.side,
+        start_line=hit.line,
+        end_line=hit.end_line,
+        category=rule.category,
+        severity=_choose_severity(rule, hit, policies[file.path]),
+        rule=rule.name,
+        title=hit.title,
+        body=hit.consequence or rule.reason,
+        advice=rule.advice,
+        quote=hit.quote,
+        cwe=hit.cwe or rule.cwe,
+        confidence=(1 + rule.confidence) / 2 if hit.is_backed_by_history else rule.confidence,
+        reviewers=(BuiltinReviewer.name,),
+        evidence=hit.evidence,
+        fix=hit.fix,
+        fingerprint=fingerprint(rule.name, stable_path, file.stabilise(hit.identity)),
+    )
 
 
 def _run_project_rule(rule: ProjectRule[Any], scan: Scan, context: ProjectContext) -> list[Hit]:
@@ -184,10 +201,10 @@ def _withhold_duplicates(rules: Sequence[Rule], scan: Scan) -> None:
 
 
 def _scan_batch(
-    change_index: ChangeIndex, policy: Policy, sources: Sources, batch: tuple[int, Sequence[FileChange]]
+    change_index: ChangeIndex, policies: _Policies, sources: Sources, batch: tuple[int, Sequence[FileChange]]
 ) -> tuple[int, Scan]:
     number, files = batch
-    return number, scan_files(files, change_index, policy, sources)
+    return number, scan_files(files, change_index, policies, sources)
 
 
 def _estimate_work(file: FileChange) -> int:

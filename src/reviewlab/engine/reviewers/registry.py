@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.records import frozen
 from reviewlab.core.usage import ReviewerUsage
+from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.engine.reviewers.model.options import CLASSIFIER, PanelOptions
 from reviewlab.engine.reviewers.reviewer import Reviewer
 from reviewlab.llm.registry import PROVIDERS
-from reviewlab.settings.schema import Settings
 
 if TYPE_CHECKING:
     from reviewlab.engine.reviewers.model.pool import ModelPool
@@ -31,21 +31,21 @@ class Panel:
         return self.models.spending() if self.models else ()
 
 
-def _make_builtin(name: str, settings: Settings) -> Reviewer:
+def _make_builtin(name: str, config: EffectiveConfig) -> Reviewer:
     from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 
     if name != BuiltinReviewer.name:
         raise ReviewlabError(f"'{name}' is not a reviewer", "Write 'builtin' alone.")
-    return BuiltinReviewer(settings)
+    return BuiltinReviewer(config.policies, config.custom_rules)
 
 
-def _make_sarif(name: str, _: Settings) -> Reviewer:
+def _make_sarif(name: str, _: EffectiveConfig) -> Reviewer:
     from reviewlab.engine.reviewers.sarif import SarifReviewer
 
     return SarifReviewer(name)
 
 
-_TOOLS: dict[str, Callable[[str, Settings], Reviewer]] = {"builtin": _make_builtin, "sarif": _make_sarif}
+_TOOLS: dict[str, Callable[[str, EffectiveConfig], Reviewer]] = {"builtin": _make_builtin, "sarif": _make_sarif}
 _MODELS = (*PROVIDERS, CLASSIFIER)
 
 
@@ -57,7 +57,7 @@ def is_analyser(name: str) -> bool:
     return _get_kind(name) == "sarif"
 
 
-def make_panel(names: Sequence[str], settings: Settings, options: PanelOptions) -> Panel:
+def make_panel(names: Sequence[str], config: EffectiveConfig, options: PanelOptions) -> Panel:
     chosen = tuple(dict.fromkeys(filter(None, map(str.strip, names))))
     if not chosen:
         raise ReviewlabError("the panel is empty", "Name at least one reviewer, such as 'builtin'.")
@@ -70,12 +70,12 @@ def make_panel(names: Sequence[str], settings: Settings, options: PanelOptions) 
         options.progress("--focus and --effort only guide a model that reviews, and --with names none.")
     if readers < 2 and (options.debate or options.rounds):
         options.progress("There will be no debate, since it takes two models.")
-    tools = [_TOOLS[_get_kind(name)](name, settings) for name in chosen if not is_model(name)]
+    tools = [_TOOLS[_get_kind(name)](name, config) for name in chosen if not is_model(name)]
     if not (models := list(filter(is_model, chosen))):
         return Panel(chosen, tools, None)
     from reviewlab.engine.reviewers.model.pool import ModelPool
 
-    return Panel(chosen, tools, ModelPool(models, settings, options))
+    return Panel(chosen, tools, ModelPool(models, config.settings, options))
 
 
 def _get_kind(name: str) -> str:

@@ -16,7 +16,7 @@ from reviewlab.core.secrets import mask_secrets
 from reviewlab.git import changes
 from reviewlab.git.changes import Exclusions, no_exclusions
 from reviewlab.git.repository import GitError, Repository, quote_pathspec
-from reviewlab.settings.files import POLICY_FILES
+from reviewlab.settings.files import is_policy_file
 from reviewlab.telemetry import span
 
 
@@ -74,7 +74,7 @@ def open_target(selection: ChangeSelection, exclusions: Exclusions = no_exclusio
             raise
         repository = None
     root = repository.root if repository and not repository.bare else selection.folder
-    prefixes = [_make_relative(root, selection.folder, path) for path in selection.paths]
+    prefixes = [make_relative(root, selection.folder, path) for path in selection.paths]
     wanted = match_prefixes(prefixes)
     if repository is None:
         change = parse_supplied_diff(selection.diff or b"", wanted)
@@ -99,7 +99,7 @@ def _read_change(
 ) -> tuple[Change, Project]:
     if selection.diff is not None:
         change = parse_supplied_diff(selection.diff, wanted)
-        _, policy_only = changes.expand_diff(repository, change, lambda path: path not in POLICY_FILES)
+        _, policy_only = changes.expand_diff(repository, change, lambda path: not is_policy_file(path))
         return changes.expand_diff(repository, change, exclusions(policy_only))
     if selection.commit is not None:
         return changes.one_commit(repository, selection.commit, wanted, exclusions)
@@ -131,7 +131,7 @@ def parse_supplied_diff(diff: bytes, wanted: Callable[[str], bool] = bool) -> Ch
     return replace(change, files=tuple(file for file in change.files if any(map(wanted, file.paths))))
 
 
-def _make_relative(root: Path, folder: Path, path: str) -> str:
+def make_relative(root: Path, folder: Path, path: str) -> str:
     # The last part is not resolved, since a link is reviewed as itself.
     given = Path(os.path.normpath(folder / path))
     for candidate in (given.parent.resolve() / given.name, given.resolve()):

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from reviewlab import __version__
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.project import TextTree
 from reviewlab.core.text import count
 from reviewlab.engine.pipeline import ReviewOptions
-from reviewlab.engine.policy import load_settings
+from reviewlab.engine.policy import load_own_config, load_settings
 from reviewlab.engine.reviewers.model.options import EFFORTS
 from reviewlab.engine.reviewers.registry import is_model, make_panel
 from reviewlab.engine.tracing import record_trace
@@ -140,9 +141,9 @@ class BenchmarkRunner:
 
 def _make_header(system: SystemUnderTest) -> Header:
     options, models = system.options, system.options.models
-    settings = load_settings(None, options.config)
-    make_panel(options.panel, settings, models)  # a wrong name fails now, and not once for each case
-    policy = {name: value for name, value in asdict(settings).items() if name in Policy.__dataclass_fields__}
+    config = load_own_config(TextTree({}), options.config)
+    make_panel(options.panel, config, models)  # a wrong name fails now, and not once for each case
+    policy = {name: value for name, value in asdict(config.settings).items() if name in Policy.__dataclass_fields__}
     setup = {
         "reviewlab": __version__,
         "reviewers": [f"saved:{system.saved.name}"] if system.saved else sorted(options.panel),

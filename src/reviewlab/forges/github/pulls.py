@@ -102,6 +102,19 @@ def list_paths(github: GitHub, repository: str, commit: str) -> set[str] | None:
     return {text_at(entry, "path") for entry in entries if text_at(entry, "type") != "tree"}
 
 
+def list_folder(github: GitHub, repository: str, commit: str, folder: str) -> list[str]:
+    """The paths of all that is under a folder, for a repository that is too large to list."""
+    try:
+        entries = github.get(f"/repos/{repository}/contents/{quote(encode_path(folder))}", ref=commit)
+    except NotFound:
+        return []
+    paths = [] if isinstance(entries, list) else [folder]
+    for entry in entries if isinstance(entries, list) else ():
+        path = text_at(entry, "path")
+        paths += list_folder(github, repository, commit, path) if text_at(entry, "type") == "dir" else [path]
+    return paths
+
+
 def fetch_file(github: GitHub, repository: str, commit: str, path: str) -> bytes | None:
     """A file's bytes at a commit, or None if it is not there."""
     try:

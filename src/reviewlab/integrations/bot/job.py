@@ -101,7 +101,6 @@ class BotRun:
     resources: ExitStack
 
     target: ReviewTarget | None = None
-    settings: Settings = field(default_factory=Settings)
     candidates: list[str] = field(default_factory=list)
     unseen: list[str] = field(default_factory=list)
     draft: ReviewDraft | None = None
@@ -138,7 +137,7 @@ class BotRun:
         if not is_model(model):
             remedy = f"{suggest(model.partition(':')[0], PROVIDERS)} A model's id is written as openai:ID."
             raise ReviewlabError(f"there is no model named '{model}'", remedy)
-        self.model_pools.append(ModelPool([model], self._user_settings, self.options.review.models))
+        self.model_pools.append(ModelPool([model], self.user_settings, self.options.review.models))
         return self.model_pools[-1]
 
     @property
@@ -176,5 +175,5 @@ class BotRun:
         return "unchecked" if is_unread or is_unasked else "fixed"
 
     @cached_property
-    def _user_settings(self) -> Settings:
+    def user_settings(self) -> Settings:
         return load_settings(None, self.options.review.config)

@@ -20,15 +20,14 @@ from reviewlab.engine.reviewers.registry import is_model
 from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.engine.tracing import describe_review
 from reviewlab.integrations.bot.job import BotRun
-from reviewlab.settings.globs import Globs
 from reviewlab.telemetry import span
 
 
 def inspect_diff(job: BotRun) -> str:
     exclusions = job.options.review.read_exclusions
     target = job.resources.enter_context(job.forge.open_change(job.trigger, Path.cwd(), exclusions))
-    job.settings = load_config(target.unmasked_change, target.unmasked_project, job.options.review.config).settings
-    files = select_reviewable(target.unmasked_change, Globs(job.settings.exclude)).files
+    config = load_config(target.unmasked_change, target.unmasked_project, job.options.review.config)
+    files = select_reviewable(target.unmasked_change, config.policies.excluded).files
     paths = [file.path for file in files if file.hunks]
     job.candidates = sorted(paths, key=lambda path: (not is_source(path), is_test(path), is_prose(path)))
     job.target = target
@@ -76,7 +75,7 @@ def run_tests(job: BotRun) -> str:
     head = target.unmasked_project.head
     if not target.repository or isinstance(head, TextTree):
         raise ReviewlabError("there is no checkout of this pull request", "Add actions/checkout before the bot.")
-    runner = open_runner(target.repository.root, head.blob_ids(), job.settings, job.options.tests)
+    runner = open_runner(target.repository.root, head.blob_ids(), job.user_settings, job.options.tests)
     run = runner.run("Running the tests", head)
     job.has_run_tests = not hit_a_limit(run)
     failed = sum(result.outcome in (TestOutcome.FAILED, TestOutcome.ERROR) for result in run.results.values())
@@ -87,7 +86,8 @@ def run_tests(job: BotRun) -> str:
         job.mark_incomplete(explain_inconclusive(run, "on the new code"))
     elif failed:
         add_proof(
-            _get_draft(job), Prover(target, job.settings, job.options.tests).prove(_get_draft(job).findings, None)
+            _get_draft(job),
+            Prover(target, _get_draft(job).config, job.options.tests).prove(_get_draft(job).findings, None),
         )
         _conclude(job)
     elif run.exit_code:

@@ -17,18 +17,18 @@ from reviewlab.engine.fix.offer import apply_offer, offer_fixes
 from reviewlab.engine.fix.patch import format_masked_patch
 from reviewlab.engine.last_review import find_by_fingerprint, load_last_findings, save_last_review
 from reviewlab.engine.pipeline import ReviewOptions, run_review
-from reviewlab.engine.policy import load_settings
+from reviewlab.engine.policy import load_own_config, read_own_rules
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree, WorkingTree
 from reviewlab.integrations.mcp.tool import ArgvText, McpTool, ProjectPath, ToolArguments, ToolContext, ToolResult
+from reviewlab.reports.custom_rule_pages import explain_custom_rule
 from reviewlab.reports.registry import Screen
 from reviewlab.reports.rule_pages import explain_rule
 from reviewlab.reports.summary import format_place
 from reviewlab.retrieval.search import search
 from reviewlab.rules.registry import load_rules
-from reviewlab.settings.globs import Globs
 from reviewlab.telemetry import span
 
 # Assistants drop a result that is too long for their model.
@@ -145,7 +145,7 @@ class EvidenceToolResult(ToolResult):
 def _retrieve(arguments: EvidenceArguments, context: ToolContext) -> EvidenceToolResult:
     with span("evidence", {"gen_ai.operation.name": "retrieval"}), Repository.containing(context.root) as repository:
         tree = WorkingTree(repository)
-        excluded = Globs(load_settings(tree, context.config).exclude)
+        excluded = load_own_config(tree, context.config).policies.excluded
         committed = CommitTree(repository, repository.head) if repository.head else None
         hits = search(
             tree, arguments.query, top_k=arguments.top_k, committed=committed, is_excluded=excluded.__contains__
@@ -180,8 +180,11 @@ def _explain(arguments: ExplainArguments, context: ToolContext) -> ExplainToolRe
     name, rules = arguments.name.strip().lower(), load_rules()
     if name in rules:
         return ExplainToolResult(explain_rule(rules[name], Screen()))
+    own = {rule.name.lower(): rule for rule in read_own_rules(context.root)}
+    if name in own:
+        return ExplainToolResult(explain_custom_rule(own[name], Screen()))
     if not set(name) <= set("0123456789abcdef"):
-        raise ReviewlabError(f"there is no rule named '{name}'", suggest(name, rules))
+        raise ReviewlabError(f"there is no rule named '{name}'", suggest(name, [*rules, *own]))
     known = context.reported | {finding.fingerprint: finding for finding in load_last_findings(context.root) or ()}
     finding = find_by_fingerprint(name, list(known.values()))
     with Repository.containing(context.root) as repository:  # an older version may have stored it, masked less

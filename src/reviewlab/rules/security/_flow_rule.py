@@ -185,7 +185,7 @@ def _follow_into_templates(context: ProjectContext) -> Iterator["NewFlow"]:
         if context.change.by_path[path].before:
             from reviewlab.rules.security._introduced import find_template_flows
 
-            yield from find_template_flows(context.sources, path, context.policy.flow)
+            yield from find_template_flows(context.sources, path, context.policies.at(path).flow)
 
 
 def _merge(candidates: list[_Candidate]) -> Iterator[Hit]:

@@ -18,7 +18,7 @@ from reviewlab.engine.reviewers.model.reviewer import report_coverage
 from reviewlab.engine.reviewers.reviewer import ReviewerResult
 from reviewlab.llm.client import ModelClient, ParsedAnswer, Question
 from reviewlab.llm.failures import Failure, ModelError
-from reviewlab.settings.schema import ClassSeverities
+from reviewlab.settings.nested import PolicyTree
 
 RULE = "classifier"
 
@@ -34,9 +34,9 @@ _DEFAULT_ADVICE: dict[Category, str] = {
 class Classifier:
     """The reviewer `classifier:MODEL`."""
 
-    def __init__(self, name: str, pool: ModelPool, context: PromptContext, severities: ClassSeverities) -> None:
+    def __init__(self, name: str, pool: ModelPool, context: PromptContext, policies: PolicyTree) -> None:
         self.name, self._context = name, context
-        self._client, self._pool, self._severities = pool.classifiers[name], pool, severities
+        self._client, self._pool, self._policies = pool.classifiers[name], pool, policies
         self._hunks = [hunk for listing in context.listings.values() for hunk in prompts.list_hunks(listing)]
         self._room = self._measure_room()
 
@@ -89,7 +89,7 @@ class Classifier:
             start_line=start,
             end_line=end,
             category=category,
-            severity=getattr(self._severities, category),
+            severity=getattr(self._policies.at(file.path).classifier, category),
             rule=RULE,
             title=f"This hunk is classed as a {noun}",
             body=suggestion or "The model gave this label to the hunk as a whole, and no reason.",

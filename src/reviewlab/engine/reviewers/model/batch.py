@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from reviewlab.core.change import Change
 from reviewlab.core.finding import Evidence
@@ -16,7 +17,7 @@ from reviewlab.llm.tokens import estimate_tokens
 from reviewlab.retrieval.gather import Piece, gather_evidence
 from reviewlab.retrieval.instructions import read_instructions
 from reviewlab.settings.globs import Globs
-from reviewlab.settings.schema import Policy
+from reviewlab.settings.nested import PolicyTree
 from reviewlab.telemetry import span
 
 SMALLEST_ROOM = 700  # in tokens, as are the rest
@@ -40,12 +41,12 @@ class PromptContext:
 
 
 def gather_context(
-    change: Change, project: Project, policy: Policy, instruction_tree: Tree, options: PanelOptions
+    change: Change, project: Project, policies: PolicyTree, instruction_tree: Tree, options: PanelOptions
 ) -> PromptContext:
     with span("evidence", {"gen_ai.operation.name": "retrieval"}):
         evidence: Mapping[str, Sequence[Piece]] = {}
         if options.evidence and EFFORTS[options.effort].evidence_share:
-            is_excluded = Globs(policy.exclude).__contains__
+            is_excluded = policies.excluded.__contains__
             evidence = gather_evidence(
                 change, project, focus=options.focus, is_excluded=is_excluded, progress=options.progress
             )
@@ -53,21 +54,24 @@ def gather_context(
             {file.path: Listing(file) for file in change.files},
             f"{change.title}\n\n{change.description}".strip(),
             evidence,
-            _collect_instructions(change, policy, instruction_tree),
+            _collect_instructions(change, policies, instruction_tree),
         )
 
 
-def _collect_instructions(change: Change, policy: Policy, tree: Tree) -> dict[str, list[Evidence]]:
-    rules = [
-        (Globs(rule.paths), Evidence(f"instructions for {', '.join(rule.paths)}", text=mask_secrets(rule.text).strip()))
-        for rule in policy.instructions
-    ]
+def _collect_instructions(change: Change, policies: PolicyTree, tree: Tree) -> dict[str, list[Evidence]]:
+    compile_globs = cache(Globs)
     by_folder: dict[str, list[Evidence]] = {}
     found = {}
     for file in change.files:
         if (folder := file.path.rpartition("/")[0]) not in by_folder:
             by_folder[folder] = read_instructions([file.path], tree)
-        found[file.path] = [rule for globs, rule in rules if any(path in globs for path in file.paths)]
+        rules = (
+            rule for path in file.paths for rule in policies.at(path).instructions if path in compile_globs(rule.paths)
+        )
+        found[file.path] = [
+            Evidence(f"instructions for {', '.join(rule.paths)}", text=mask_secrets(rule.text).strip())
+            for rule in dict.fromkeys(rules)
+        ]
         found[file.path] += by_folder[folder]
     return found
 

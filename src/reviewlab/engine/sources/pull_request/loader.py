@@ -24,7 +24,7 @@ from reviewlab.git.files import PathFilter, read_changed_files
 from reviewlab.git.history import GitHistory
 from reviewlab.git.repository import GitError, NotARepository, Repository
 from reviewlab.git.trees import CommitTree
-from reviewlab.settings.files import POLICY_FILES
+from reviewlab.settings.files import is_policy_file
 from reviewlab.telemetry import span
 
 _FETCH_BLOBS = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin")
@@ -51,7 +51,7 @@ class Checkout:
     def _fetch_source(self, tree: CommitTree) -> bool:
         """Fetches a partial clone's missing source in one request. A search would make one per file."""
         try:
-            needed = {blob for path, blob in tree.blob_ids().items() if is_source(path) or path in POLICY_FILES}
+            needed = {blob for path, blob in tree.blob_ids().items() if is_source(path) or is_policy_file(path)}
             objects = self.repository.run("rev-list", "--objects", "--no-walk", "--missing=print", tree.revision)
         except GitError:
             return False
@@ -141,14 +141,14 @@ def _read_from_api(
         paths = dict.fromkeys(path for file in files for path in file.paths)
         old_texts = {file.old_path: file.before for file in files if file.old_path}
         new_texts = {file.new_path: file.after for file in files if file.new_path}
-        known = {path: text for path, text in old_texts.items() if text is not None and path not in POLICY_FILES}
+        known = {path: text for path, text in old_texts.items() if text is not None and not is_policy_file(path)}
         # Undoing the change gives the base only if all of the change is known.
-        is_undoable = not gaps and all(file.whole for file in files if set(file.paths) & set(POLICY_FILES))
+        is_undoable = not gaps and all(file.whole for file in files if any(map(is_policy_file, file.paths)))
         base = before or (TextTree(paths | old_texts, after) if after and is_undoable else TextTree(known, remote_base))
         head = after or TextTree(paths | new_texts, base)
         return Project(base, head, head)
 
-    policy_only = open_project(listed.read(records, lambda path: path not in POLICY_FILES))
+    policy_only = open_project(listed.read(records, lambda path: not is_policy_file(path)))
     files = listed.read(records, exclusions(policy_only))
     origin = f"pull request {pull} at {pull.head[:8]}"
     change = Change(tuple(file for file in files if any(map(wanted, file.paths))), origin=origin)

@@ -9,11 +9,11 @@ from reviewlab.core.change import EXCLUDED, FileChange, Status
 from reviewlab.core.diff.parser import parse_patch
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_lock_file, is_source, suffix
-from reviewlab.core.project import TextTree, Tree
+from reviewlab.core.project import TextTree, Tree, select_under
 from reviewlab.core.text import MAX_FILE_BYTES, decode, is_binary
 from reviewlab.forges.errors import ForgeError
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.pulls import fetch_file, fetch_merge_base, list_paths
+from reviewlab.forges.github.pulls import fetch_file, fetch_merge_base, list_folder, list_paths
 from reviewlab.forges.records import PullRequest
 from reviewlab.git.changes import recover_texts
 from reviewlab.git.files import PathFilter
@@ -21,7 +21,7 @@ from reviewlab.git.filters import IN_LFS, LFS_POINTER
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import is_plain
 from reviewlab.runtime.loose_json import count_at, text_at
-from reviewlab.settings.files import POLICY_FILES
+from reviewlab.settings.files import is_policy_file
 
 MAX_DOWNLOADS = 300  # a workflow's token has 1,000 requests an hour for the whole repository
 _MAX_GUESSES = 50  # at paths, in a repository that is too large to list
@@ -40,7 +40,7 @@ class Remote:
         self._policy = cache(self._fetch)  # read first for the exclusions, and again with the rest
 
     def download(self, path: str, *, is_new: bool) -> bytes | None:
-        return self._policy(path, is_new) if path in POLICY_FILES else self._fetch(path, is_new)
+        return self._policy(path, is_new) if is_policy_file(path) else self._fetch(path, is_new)
 
     def _fetch(self, path: str, is_new: bool) -> bytes | None:
         if self._downloads >= MAX_DOWNLOADS:
@@ -82,6 +82,13 @@ class RemoteTree:
     def blob_ids(self) -> Mapping[str, str]:
         return {}
 
+    def paths_under(self, folder: str) -> list[str]:
+        if not self._pull.base:
+            return []
+        if self._paths is None:
+            return list_folder(self._github, self._pull.repository, self._pull.base, folder)
+        return select_under(folder, self._paths)
+
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
         return []
 
@@ -90,7 +97,7 @@ class RemoteTree:
             return path in self._paths
         # Each finding asks for its dismissal. Past the limit it stands, which is the safe way to be wrong.
         self._guesses += 1
-        return self._guesses <= _MAX_GUESSES or path in POLICY_FILES
+        return self._guesses <= _MAX_GUESSES or is_policy_file(path)
 
     @cached_property
     def _paths(self) -> set[str] | None:
@@ -110,7 +117,7 @@ class ListedFiles:
         """Reads the files. Downloads are limited, so policy files go first, and then files with no patch."""
 
         def rank(at: int) -> tuple[bool, bool]:
-            return text_at(records[at], "filename") not in POLICY_FILES, bool(text_at(records[at], "patch"))
+            return not is_policy_file(text_at(records[at], "filename")), bool(text_at(records[at], "patch"))
 
         files = {at: self._read_file(records[at], is_excluded) for at in sorted(range(len(records)), key=rank)}
         return [files[at] for at in range(len(records))]
@@ -149,7 +156,7 @@ class ListedFiles:
         if self.before and file.old_path:
             yield self.before.read(file.old_path), False
         # The rules for other files look at the changed lines alone.
-        if is_source(file.path) or file.path in POLICY_FILES:
+        if is_source(file.path) or is_policy_file(file.path):
             yield _decode_if_small(self.remote.download(file.path, is_new=True)), True
 
     def _read_without_patch(self, file: FileChange, record: object) -> FileChange:

@@ -12,9 +12,10 @@ from reviewlab.core.case import Case, FileTexts
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES
+from reviewlab.core.project import TextTree
 from reviewlab.core.text import split_lines
 from reviewlab.engine.pipeline import ReviewOptions
-from reviewlab.engine.policy import load_settings
+from reviewlab.engine.policy import load_own_config
 from reviewlab.engine.reviewers.model.listing import Listing
 from reviewlab.engine.reviewers.model.options import PanelOptions
 from reviewlab.engine.reviewers.model.prompts import render
@@ -80,7 +81,7 @@ class _LineEdit(NamedTuple):
 
 
 def produce_refinements(entries: Sequence[DatasetEntry], options: ReviewOptions, path: Path) -> Submission:
-    panel = make_panel(options.panel, load_settings(None, options.config), options.models)
+    panel = make_panel(options.panel, load_own_config(TextTree({}), options.config), options.models)
     if (pool := panel.models) is None or pool.classifiers or len(panel.names) > 1:
         raise ReviewlabError("a refinement is written by one model", "Name one, such as --with claude or openai:MODEL.")
     [client] = pool.clients.values()

@@ -1,0 +1,107 @@
+"""Tells the matches that a change adds or removes from those that it keeps, edits or moves."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from reviewlab.core.change import FileChange, Side
+from reviewlab.rules.custom.matching import Match
+
+_MAX_CANDIDATES = 20  # of a move, for one match
+
+
+class Located(NamedTuple):
+    """A match in one side of a changed file."""
+
+    file: FileChange
+    match: Match
+
+
+def find_unpaired(old: Sequence[Located], new: Sequence[Located], side: Side) -> list[Located]:
+    """One rule's matches on `side` that have no counterpart on the other.
+
+    Equal code in an unrelated function is no counterpart, or a call taken from one could excuse it in another.
+    """
+    pairing = _Pairing(old, new)
+    pairing.pair(_place_in_new, lambda one: (one.file.path, one.match.line, one.match.key))
+    pairing.pair(lambda one: (one.file.path, one.match.scope, one.match.key))
+    pairing.pair(_find_kept_start, lambda one: (one.file.path, one.match.line))
+    pairing.pair(lambda one: one.match.key, is_same=_Moves().is_move)
+    if side == "old":
+        # An edited call that still matches has stayed, though its new form is new code to a rule against it.
+        pairing.pair(lambda one: (one.file.path, one.match.scope))
+        pairing.pair(_find_rewritten_start, lambda one: (one.file.path, one.match.line))
+    return pairing.old if side == "old" else pairing.new
+
+
+class _Pairing:
+    """The matches that are not paired yet."""
+
+    def __init__(self, old: Sequence[Located], new: Sequence[Located]) -> None:
+        # Of equal matches, those on untouched lines are paired first.
+        self.old = sorted(old, key=lambda one: one.match.line in one.file.removed)
+        self.new = sorted(new, key=lambda one: one.match.line in one.file.added)
+
+    def pair(
+        self,
+        old_key: Callable[[Located], Hashable],
+        new_key: Callable[[Located], Hashable] | None = None,
+        is_same: Callable[[Located, Located], bool] = lambda *_: True,
+    ) -> None:
+        waiting: dict[Hashable, list[int]] = defaultdict(list)
+        for at in reversed(range(len(self.new))):
+            waiting[(new_key or old_key)(self.new[at])].append(at)
+        left, taken = [], set()
+        for one in self.old:
+            candidates = waiting[old_key(one)]
+            nearest = islice(reversed(range(len(candidates))), _MAX_CANDIDATES)
+            if (found := next((at for at in nearest if is_same(one, self.new[candidates[at]])), None)) is None:
+                left.append(one)
+            else:
+                taken.add(candidates.pop(found))
+        self.old, self.new = left, [one for at, one in enumerate(self.new) if at not in taken]
+
+
+def _place_in_new(one: Located) -> Hashable:
+    return _find_kept_start(one) and (one.file.path, one.file.new_line_at(one.match.line), one.match.key)
+
+
+def _find_kept_start(one: Located) -> Hashable:
+    return None if one.match.line in one.file.removed else (one.file.path, one.file.new_line_at(one.match.line))
+
+
+def _find_rewritten_start(one: Located) -> Hashable:
+    """For a match whose function was renamed too."""
+    is_renamed = one.match.scope and one.match.scope[-1] not in one.file.text("new")
+    return (one.file.path, one.file.new_line_at(one.match.line)) if is_renamed else None
+
+
+class _Moves:
+    """Whether code went along with a definition that was moved, renamed, extracted or inlined."""
+
+    def __init__(self) -> None:
+        self._words: dict[tuple[str, Side], Counter[str]] = {}
+
+    def is_move(self, old: Located, new: Located) -> bool:
+        source, target = _get_owner(old), _get_owner(new)
+        is_source_gone = self._count(old.file, "new")[source] == 0 if source else not old.file.new_path
+        is_target_new = self._count(new.file, "old")[target] == 0 if target else not new.file.old_path
+        if source == target and old.file is not new.file:
+            return is_target_new
+        # The file's own definition of the helper is one mention, and the call is another.
+        calls_beyond = old.file is new.file
+        is_extracted = is_target_new and self._count(old.file, "new")[target] > calls_beyond
+        is_inlined = is_source_gone and self._count(new.file, "old")[source] > calls_beyond
+        return (is_source_gone and is_target_new) or is_extracted or is_inlined
+
+    def _count(self, file: FileChange, side: Side) -> Counter[str]:
+        if (file.path, side) not in self._words:
+            self._words[file.path, side] = Counter(re.findall(r"\w+", file.text(side)))
+        return self._words[file.path, side]
+
+
+def _get_owner(one: Located) -> str:
+    """The bare name of the innermost definition."""
+    return "".join(re.findall(r"\w+", "".join(one.match.scope[-1:]))[-1:])
