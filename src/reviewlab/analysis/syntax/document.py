@@ -111,6 +111,11 @@ class Document:
         with _pass_interrupts():
             self._tree = tree = (other and self._parse_difference(other)) or _parse(language, self._data)
         self._root = tree.root_node
+        if self._root.has_error and (respell := language.lexicon.respell):
+            with _pass_interrupts():
+                root = _parse(language, respelt := bytearray(respell(self._data))).root_node
+            respelt[:] = self._data  # a tree reads its text from here
+            self._root = self._root if root.has_error else root
         # The line of the first thing that the grammar cannot read, which may well be valid.
         self.error_line = next((line(source) for source in _find_errors(self._root)), None)
         self.fault: SyntaxFault | None = None

@@ -1,6 +1,7 @@
 """Splits source into tokens and matches its brackets with no grammar, so that new syntax cannot mislead it."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from reviewlab.core.records import record
@@ -33,6 +34,8 @@ class Lexicon(NamedTuple):
     requires_semicolons: bool = False
     allows_trailing_commas: bool = True  # in a call's arguments
     reports_errors: bool = True
+    # Rewrites common syntax that the grammar lacks as some of the same length that it has.
+    respell: Callable[[bytes], bytes] | None = None
 
 
 class Token(NamedTuple):

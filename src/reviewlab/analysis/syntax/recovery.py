@@ -60,7 +60,7 @@ class Recovery:
     def run(self, deadline: float) -> None:
         self._forget_errors()
         failure = self._find_failure(deadline)
-        while failure < len(self.tokens):
+        while 0 <= failure < len(self.tokens):
             self.failures.append(failure)
             if self._ends_statement(failure, deadline):
                 self.statement_ends.add(failure)

@@ -131,11 +131,11 @@ def _string(lower: Lowering, source: Source) -> n.Node:
 
 
 def _binary(lower: Lowering, source: Source) -> n.Node:
-    if (op := lo.operator(source).lower()) != ".":
+    if (op := lo.operator(source).lower()) not in (".", ","):  # the comma of `<?= $a, $b ?>`
         node = lo.binary(lower, source)
         return n.Operation(source, op, node.children)  # `AND` is `and`
     left, pieces = source, []
-    while left.type == source.type and lo.operator(left) == "." and (inner := left.child_by_field_name("left")):
+    while left.type == source.type and lo.operator(left) == op and (inner := left.child_by_field_name("left")):
         pieces.append(lower.field(left, "right"))
         left = inner
     return _join(source, [lower.node(left), *reversed(pieces)]) if pieces else lo.other(lower, source)

@@ -13,12 +13,35 @@ _PLAIN_QUOTED = r'"(?:\\.|[^"\\])*+"'
 _INTERPOLATION = rf"""(?:\{{\$|\$\{{)(?:{_SINGLE_QUOTED}|{_PLAIN_QUOTED}|\{{[^{{}}]*+\}}|[^{{}}"'])*+\}}"""
 _HEREDOC = r"""<<<[ \t]*["']?(?P<label>\w+)["']?\r?(?=\n).*?\n[ \t]*(?P=label)\b"""
 
+_STRING = rf"""{_HEREDOC}|{_SINGLE_QUOTED}|"(?:\\.|{_INTERPOLATION}|[^"\\])*+"|`(?:\\.|[^`\\])*+`"""
+_SIGN = rf"(?s){_HTML}|{_LINE_COMMENT}|/\*.*?(?:\*/|\Z)|{_STRING}|[][(){{}},;]"
+
+
+def _respell(data: bytes) -> bytes:
+    """`<?= $a, $b ?>` with an operator for its commas, and `<?xml` as the text that it is."""
+    depth: int | None = None  # of brackets, within such a tag
+
+    def replace(found: re.Match[bytes]) -> bytes:
+        nonlocal depth
+        sign = found[0]
+        if sign.startswith(b"?>") or not found.start() or (sign == b";" and not depth):
+            depth = 0 if sign.endswith(b"<?=") else None
+        elif depth is not None:
+            depth += (sign in b"([{") - (sign in b")]}")
+        if depth is None or sign.endswith(b"<?="):
+            return sign.replace(b"<?xml", b"< xml")
+        return b"^" if sign == b"," and depth == 0 else sign
+
+    return re.sub(_SIGN.encode(), replace, data)
+
+
 LEXICON = Lexicon(
     comment=rf"{_HTML}|{_LINE_COMMENT}|/\*.*?\*/",
-    string=rf"""{_HEREDOC}|{_SINGLE_QUOTED}|"(?:\\.|{_INTERPOLATION}|[^"\\])*+"|`(?:\\.|[^`\\])*+`""",
+    string=_STRING,
     # Whether a short tag opens code is a setting of the server, and anything may follow a halt.
     escaped_sign=rb"(?i)<\?(?!php\s|=)|__halt_compiler",
     requires_semicolons=True,
+    respell=_respell,
 )
 
 _METHOD_MODIFIERS = r"(?m)^[ \t]*(?:(?:abstract|final|public|protected|private|static)[ \t]+)+(?=function[ \t]+&?\w)"

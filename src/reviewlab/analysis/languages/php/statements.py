@@ -9,20 +9,20 @@ _STOPS = ("exit", "abort", "wp_die")
 _CONDITIONAL_STOPS = ("abort_if", "abort_unless", "throw_if", "throw_unless")  # Laravel's
 
 
-def _is_echoed(source: Source) -> bool:
-    """Whether it follows `<?=`. The tag may belong to the end of the statement before."""
+def _find_echo_tag(source: Source) -> Source | None:
+    """The `<?=` that it follows, which may belong to the end of the statement before."""
     while not (before := source.prev_sibling) and source.parent:
         source = source.parent
     while before and before.child_count and before.type != "php_tag":
         before = before.child(before.child_count - 1)
-    return before is not None and before.type == "php_tag" and before.text == b"<?="
+    return before if before and before.type == "php_tag" and before.text == b"<?=" else None
 
 
 def _expression(lower: Lowering, source: Source) -> n.Node:
     node = lo.inner(lower, source)
-    if _is_echoed(source):
+    if tag := _find_echo_tag(source):
         given = node.statements if isinstance(node, n.Block) else [node]
-        return n.Call(source, n.Other(source, "echo", []), given)
+        return n.Call(source, n.Name(tag, "echo"), given)
     return _read_guard(source, _read_bare_exit(node))
 
 
