@@ -99,7 +99,7 @@ def test_the_bot_goes_on_from_its_comment(scene):  # noqa: F811
 
 
 def test_the_bot_says_that_it_cannot_use_a_later_releases_memory(scene):  # noqa: F811
-    memory = b64encode(zlib.compress(b'[2, {"anything": "else"}]')).decode()
+    memory = b64encode(zlib.compress(b'[3, {"anything": "else"}]')).decode()
     comment = bot_after(scene, f"<!-- reviewlab -->\n<!-- history {memory} -->\n")
-    assert "history has format 2, and this reviewlab reads format 1" in comment
+    assert "history has format 3, and this reviewlab reads format 2" in comment
     assert "Kept.java" in section(comment, "New")

@@ -28,12 +28,17 @@ _DECISIONS: dict[Decision | None, set[ReasonKind]] = {
 
 @frozen
 class Reason:
-    """One fact that bears on the decision. `cleared_by` is the word with which `--accept` clears it, if any does."""
+    """One fact that bears on the decision. `cleared_by` is the word with which `--accept` clears it, if any does.
+
+    `fingerprints` are those of the findings that block. `accepted_by` names who cleared it on a pull request.
+    """
 
     kind: ReasonKind
     text: str
     paths: tuple[str, ...] = ()
     cleared_by: Acceptable | None = None
+    fingerprints: tuple[str, ...] = ()
+    accepted_by: tuple[str, ...] = ()
 
     @property
     def escalates(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from reviewlab.core.finding import SEVERITIES, Finding, Severity, reaches
 from reviewlab.core.review import Acceptable, FileOutcome, Reason
 from reviewlab.core.text import abridge, count
-from reviewlab.engine.dismissals import Dismissal
+from reviewlab.engine.dismissals import Dismissal, dismissal_path
 from reviewlab.engine.policy import EffectiveConfig
 
 
@@ -28,7 +28,9 @@ def list_reasons(
             Reason("failure", f"{count(len(paths), 'file')} could not be reviewed: {abridge(paths)}", paths)
         )
     obstacles += (reason for reason in for_human_review if reason.cleared_by not in accepted)
-    obstacles += _report_blocking_findings(findings, lambda path: policies.get(path, config.policies.root).fail_on)
+    obstacles += report_blocking_findings(
+        findings, lambda finding: reaches(finding.severity, policies.get(finding.path, config.policies.root).fail_on)
+    )
     for is_required in (True, False):
         unread = (outcome.file.path for outcome in files if outcome.is_unread)
         if paths := tuple(path for path in unread if policies[path].require_coverage == is_required):
@@ -39,40 +41,49 @@ def list_reasons(
     obstacles += (Reason("coverage" if needs_coverage else "unread", limit) for limit in limits)
 
     cleared = (replace(reason, kind="accepted") for reason in for_human_review if reason.cleared_by in accepted)
-    if obstacles:
-        return *obstacles, *cleared
+    thresholds = {policy.fail_on for policy in policies.values()}
+    return *(obstacles or [report_no_obstacle(files, _describe_thresholds(thresholds))]), *cleared
+
+
+def report_no_obstacle(files: Sequence[FileOutcome], text: str) -> Reason:
+    """The reason when nothing stands in the way. It approves, with `text`, only if something was read."""
     if not any(outcome.coverage == "reviewed" for outcome in files):
-        return Reason("empty", "every changed file was skipped" if files else "nothing has changed"), *cleared
-    return Reason("clean", _describe_thresholds({policy.fail_on for policy in policies.values()})), *cleared
+        return Reason("empty", "every changed file was skipped" if files else "nothing has changed")
+    return Reason("clean", text)
 
 
 def _describe_thresholds(thresholds: set[Severity]) -> str:
     if len(thresholds) > 1:
         return "no finding reaches its folder's fail-on"
-    return "no finding is critical" if "critical" in thresholds else f"no finding is {min(thresholds)} or worse"
+    threshold = min(thresholds, default="major")
+    return "no finding is critical" if threshold == "critical" else f"no finding is {threshold} or worse"
 
 
 def _list_human_review_reasons(
     files: Sequence[FileOutcome], dismissed: Sequence[Dismissal], config: EffectiveConfig
 ) -> Iterator[Reason]:
     yield from config.policy_changes
+    changed = {outcome.file.path for outcome in files}
     for dismissal in dismissed:
         finding = dismissal.finding
         if finding.severity == "critical" and dismissal.is_new and (dismissal.is_committed or not config.trusts_edits):
             who = "the change" if dismissal.is_committed else "an uncommitted edit"
             text = f"{who} dismisses a critical finding in {finding.path} ({finding.rule})"
-            yield Reason("policy", text, (finding.path,), cleared_by="policy")
+            # What a person accepts is the dismissal, together with the code that it excuses.
+            related = (dismissal_path(finding.fingerprint), *(piece.path for piece in finding.evidence))
+            paths = tuple(dict.fromkeys([finding.path, *(path for path in related if path and path in changed)]))
+            yield Reason("policy", text, paths, cleared_by="policy")
     sensitive = config.policies.sensitive
     if paths := tuple(path for outcome in files for path in outcome.file.paths if path in sensitive):
         text = f"the change touches a path that always needs human review: {abridge(paths)}"
         yield Reason("sensitive", text, paths, cleared_by="sensitive")
 
 
-def _report_blocking_findings(findings: Sequence[Finding], fail_on: Callable[[str], Severity]) -> Iterator[Reason]:
+def report_blocking_findings(findings: Sequence[Finding], blocks: Callable[[Finding], bool]) -> Iterator[Reason]:
     for finding in findings:
         if finding.severity == "critical" and finding.debate == "disputed":
             yield Reason("dispute", f"reviewers dispute a critical finding in {finding.path}", (finding.path,))
     for severity in SEVERITIES:
-        found = (finding.path for finding in findings if finding.severity == severity)
-        if paths := [path for path in found if reaches(severity, fail_on(path))]:
-            yield Reason("findings", count(len(paths), f"{severity} finding"), tuple(dict.fromkeys(paths)))
+        if found := [finding for finding in findings if finding.severity == severity and blocks(finding)]:
+            paths, fingerprints = dict.fromkeys(each.path for each in found), tuple(each.fingerprint for each in found)
+            yield Reason("findings", count(len(found), f"{severity} finding"), tuple(paths), fingerprints=fingerprints)

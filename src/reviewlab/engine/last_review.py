@@ -1,11 +1,12 @@
 """Stores the findings of each repository's latest review, for `dismiss` and `fix`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from os import fsencode
 from pathlib import Path
+from typing import Any
 
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
@@ -43,15 +44,21 @@ def load_last_findings(root: Path) -> list[Finding] | None:
         record = json.loads(_locate_record(root).read_bytes())
         if record["schema"] != SCHEMA:
             return None
-        for entry in record["findings"]:
-            entry["reviewers"] = tuple(entry["reviewers"])
-            entry["evidence"] = tuple(Evidence(**piece) for piece in entry["evidence"])
-            entry["proof"] = entry["proof"] and Proof(**entry["proof"])
-            entry["fix"] = entry["fix"] and Fix(**entry["fix"])
-            entry["measured"] = Measured(**entry["measured"]) if entry.get("measured") else None
-        return [Finding(**entry) for entry in record["findings"]]
+        return list(map(parse_finding, record["findings"]))
     except (OSError, ValueError, KeyError, TypeError):
         return None
+
+
+def parse_finding(entry: Mapping[str, Any]) -> Finding:
+    """A finding from its JSON form."""
+    nested = {
+        "reviewers": tuple(entry["reviewers"]),
+        "evidence": tuple(Evidence(**piece) for piece in entry["evidence"]),
+        "proof": entry["proof"] and Proof(**entry["proof"]),
+        "fix": entry["fix"] and Fix(**entry["fix"]),
+        "measured": Measured(**entry["measured"]) if entry.get("measured") else None,
+    }
+    return Finding(**{**entry, **nested})
 
 
 def load_snapshots(root: Path) -> dict[str, FileSnapshot]:

@@ -20,7 +20,10 @@ class User:
 
 @dataclass(frozen=True)
 class PullRequest:
-    """A pull request, or merge request. `head` and `base` are commit ids; `base` is not always the merge base."""
+    """A pull request, or merge request. `head` and `base` are commit ids; `base` is not always the merge base.
+
+    With `is_group` it stands for a merge queue's group, and has no number of its own.
+    """
 
     repository: str
     number: int
@@ -35,9 +38,11 @@ class PullRequest:
     author: User = field(default_factory=User)
     base_branch: str = ""
     head_repository: str = ""
+    updated_at: datetime | None = None
+    is_group: bool = False
 
     def __str__(self) -> str:
-        return f"{self.repository}#{self.number}"
+        return f"{self.repository} (a merge group)" if self.is_group else f"{self.repository}#{self.number}"
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from tests.integrations.bot.scene import ROOT, faulty
 from tests.support.tools import installed, run_installer
 
 WORKFLOW = ROOT / "examples/workflow.yml"
+RELAY = ROOT / "examples/workflow-forks.yml"
 PLACEHOLDER = "FILL-IN-OWNER/reviewlab@FILL-IN-COMMIT"
 
 
@@ -61,6 +62,8 @@ def run_on_stand_ins(tmp_path, **variables):
         ({"INPUT_TEST_COMMAND": "pytest", "RUNNER_ENVIRONMENT": "self-hosted"}, False),
         ({"INPUT_TEST_COMMAND": "pytest", "INPUT_ARGS": "--no-sandbox"}, False),
         ({"INPUT_TEST_COMMAND": "pytest", "GITHUB_EVENT_NAME": "pull_request_target"}, False),
+        ({"INPUT_TEST_COMMAND": "pytest", "GITHUB_EVENT_NAME": "issue_comment"}, False),
+        ({"INPUT_TEST_COMMAND": "pytest", "GITHUB_EVENT_NAME": "merge_group"}, True),
     ],
 )
 def test_the_sandbox_is_set_up_only_for_tests_on_a_hosted_runner(tmp_path, variables, is_set_up):
@@ -91,8 +94,9 @@ def test_a_failed_installation_is_visible_and_not_red(scene, tmp_path):
     assert "could not be installed" in (tmp_path / "summary.md").read_text()
 
 
-def test_the_manual_shows_the_workflow_as_it_is():
-    assert WORKFLOW.read_text().partition("\n")[2] in (ROOT / "docs/bot.md").read_text()
+@pytest.mark.parametrize("workflow", [WORKFLOW, RELAY])
+def test_the_manual_shows_the_workflows_as_they_are(workflow):
+    assert workflow.read_text().partition("\n")[2] in (ROOT / "docs/bot.md").read_text()
 
 
 @pytest.mark.heavy
@@ -105,9 +109,11 @@ def test_actionlint_passes_the_workflow_and_the_actions_metadata(repo):
 
     programs = installed("actionlint", "1", install) / "env/bin"
     # actionlint reads an action's own file only through a workflow that uses it by path.
-    local = WORKFLOW.read_text().replace(PLACEHOLDER, "./\n        with: { label: review }")
+    local = WORKFLOW.read_text().replace(PLACEHOLDER, "./")
     workflows = {".github/workflows/copy.yml": WORKFLOW.read_text(), ".github/workflows/local.yml": local}
-    repo.write(workflows | {"action.yml": (ROOT / "action.yml").read_text()})
+    repo.write(
+        workflows | {".github/workflows/relay.yml": RELAY.read_text(), "action.yml": (ROOT / "action.yml").read_text()}
+    )
     subprocess.run([programs / "actionlint"], cwd=repo.root, check=True)
     subprocess.run([programs / "shellcheck", ROOT / "scripts/action"], check=True)
 
@@ -122,4 +128,4 @@ def test_zizmor_passes_the_filled_in_workflow_and_the_action(tmp_path):
     (filled := tmp_path / "review.yml").write_text(
         WORKFLOW.read_text().replace(PLACEHOLDER, "acme/reviewlab@" + "0" * 40)
     )
-    subprocess.run([zizmor, "--offline", "--strict-collection", filled, ROOT / "action.yml"], check=True)
+    subprocess.run([zizmor, "--offline", "--strict-collection", filled, RELAY, ROOT / "action.yml"], check=True)

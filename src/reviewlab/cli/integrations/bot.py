@@ -38,6 +38,9 @@ from reviewlab.integrations.bot.options import CHECK_NAME, MAX_STEPS, BotOptions
 def command(env_file: Path | None, test_command: str | None, no_sandbox: bool, **given: Any) -> int:
     """Review the pull request of the event at GITHUB_EVENT_PATH, and publish one comment and one check run.
 
+    On the pull request, an approval or `/reviewlab accept` clears what needs human review, and `/reviewlab dismiss
+    FINGERPRINT reason` withholds a finding.
+
     It exits 0 however the review goes. With --fail-on: 1 for such a finding, and 3 if it needs human review. A mistyped
     flag exits 2, since it may have been --fail-on.
     """

@@ -12,7 +12,7 @@ from reviewlab.forges.records import Approval, PullRequest, User, parse_time
 from reviewlab.runtime.loose_json import at, text_at
 
 _VERDICTS = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")  # a review that only comments leaves the last one standing
-_RETARGETINGS = ("base_ref_changed", "automatic_base_change_succeeded")
+_RETARGETINGS = ("base_ref_changed", "base_ref_force_pushed", "automatic_base_change_succeeded")
 
 
 def list_approvals(github: GitHub, pull: PullRequest) -> list[Approval]:

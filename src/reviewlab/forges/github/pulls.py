@@ -11,10 +11,11 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import encode_path
 from reviewlab.forges.github.client import RAW, GitHub
 from reviewlab.forges.github.errors import GitHubError, NotFound
-from reviewlab.forges.records import PullRequest, User
+from reviewlab.forges.records import PullRequest, User, parse_time
 from reviewlab.runtime.loose_json import at, count_at, text_at
 
 MAX_LISTED_FILES = 3000
+_MAX_COMPARED_FILES = 300
 REPOSITORY_NAME = r"\w[\w.-]*/(?!\.\.?(?:[/#]|$))[\w.-]+"
 
 
@@ -37,6 +38,7 @@ def read_pull(repository: str, record: object) -> PullRequest:
         read_user(at(record, "user")),
         text_at(record, "base", "ref"),
         source if re.fullmatch(REPOSITORY_NAME, source, re.ASCII) else "",
+        parse_time(updated) if (updated := text_at(record, "updated_at")) else None,
     )
 
 
@@ -78,7 +80,12 @@ def list_pulls_with_commit(github: GitHub, repository: str, commit: str) -> list
 
 
 def list_files(github: GitHub, pull: PullRequest) -> list[Any]:
-    """Lists the changed files page by page, since a diff or a comparison stops at 300."""
+    """Lists the changed files page by page, since a diff or a comparison stops at 300. A group has only those."""
+    if pull.is_group:
+        files = at(github.get(f"/repos/{pull.repository}/compare/{pull.base}...{pull.head}", per_page=1), "files")
+        if not isinstance(files, list) or len(files) >= _MAX_COMPARED_FILES:
+            raise ReviewlabError("GitHub does not list all of the group's files", "Check out with `fetch-depth: 0`.")
+        return files
     return list(github.paginate(f"{make_pull_path(pull)}/files"))
 
 

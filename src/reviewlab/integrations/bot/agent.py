@@ -81,6 +81,7 @@ TOOLS = (
         "publish the review as the one comment",
         publishing.post_comment,
         "the comment was not posted",
+        is_due=lambda job: not job.pull.is_group,
         publishes=True,
     ),
     BotTool(
@@ -111,6 +112,8 @@ def check_choice(tool: BotTool, job: BotRun) -> str:
     ]
     if missed:
         return f"it chose {tool.name} before {missed[0].name}"
+    if tool.publishes and not tool.is_due(job):
+        return f"it chose {tool.name}, which is not due"
     return f"it chose {tool.name} with no diff to work on" if not (tool.is_due(job) or job.target) else ""
 
 

@@ -142,5 +142,5 @@ class Forge(Protocol):
     def identify_changes(self, pull: PullRequest, commit: str, paths: Collection[str]) -> Mapping[str, tuple[str, str]]:
         """Each path's mode and blob id, at the merge base of `pull.base` and `commit`, and at `commit`.
 
-        A side on which the file is absent is "".
+        A side on which the file is absent is "". Raises `NotFound` if the forge does not have the commit.
         """

@@ -1,25 +1,22 @@
 """What earlier runs found. It travels hidden in the bot's comment, so the bot needs no storage."""
 
-import json
-import re
-import zlib
-from base64 import b64decode, b64encode
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from reviewlab.core.errors import check_format_version
-from reviewlab.core.finding import Finding
+from reviewlab.core.finding import Finding, fingerprint
+from reviewlab.forges.records import Comment
+from reviewlab.integrations.bot.hidden import hide, reveal
+from reviewlab.integrations.bot.options import CHECK_NAME
 
-FORMAT = 1
+FORMAT = 2
 
 # `unchecked`: it was not found again, but nothing that could have found it looked. `gone`: it was dismissed.
 Status = Literal["new", "open", "fixed", "unchecked", "gone"]
 
 _MAX_ENCODED = 24_000
-_MAX_DECODED = 2_000_000
 _MAX_TITLE = 120
-_HIDDEN = re.compile(r"<!-- history ([A-Za-z0-9+/=]+) -->")
 
 
 class PastFinding(NamedTuple):
@@ -39,26 +36,25 @@ class PastFinding(NamedTuple):
 class FindingHistory:
     """The findings at the commit `head`, with their status since the commit `since`.
 
-    `inlined` are the fingerprints of those posted inline.
+    `inlined` are the fingerprints of those posted inline. For `seen`, see `Discussion`.
     """
 
     head: str = ""
     since: str = ""
     entries: tuple[PastFinding, ...] = ()
     inlined: frozenset[str] = frozenset()
+    seen: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def in_comment(cls, body: str) -> "FindingHistory":
         """Reads the history in a comment, which is empty if it was edited away. A later format is refused."""
-        found = _HIDDEN.search(body)
         try:
-            data = zlib.decompressobj().decompress(b64decode(found[1] if found else ""), _MAX_DECODED)
-            version, *record = json.loads(data)
+            version, *record = reveal("history", body)
             check_format_version(version, FORMAT, "the comment's history")
-            head, since, rows, inlined = record
+            head, since, rows, inlined, seen = [*record, {}] if version == 1 else record
             entries = tuple(PastFinding._make(map(str, row)) for row in rows)
-            return cls(str(head), str(since), entries, frozenset(map(str, inlined)))
-        except (ValueError, TypeError, RecursionError, zlib.error):
+            return cls(str(head), str(since), entries, frozenset(map(str, inlined)), dict(seen))
+        except (ValueError, TypeError):
             return cls()
 
     def to_html_comment(self) -> str:
@@ -66,9 +62,9 @@ class FindingHistory:
         entries: Sequence[PastFinding] = self.entries
         if len(encoded := self._encode(entries)) > _MAX_ENCODED:
             entries = [entry._replace(title="") for entry in entries]
-            while len(encoded := self._encode(entries)) > _MAX_ENCODED:
+            while len(encoded := self._encode(entries)) > _MAX_ENCODED and entries:
                 entries = entries[: len(entries) * 3 // 4]
-        return f"<!-- history {encoded} -->"
+        return encoded
 
     def advance(
         self, head: str, findings: Sequence[Finding], classify_absent: Callable[[PastFinding], Status]
@@ -101,8 +97,18 @@ class FindingHistory:
 
     def _encode(self, entries: Sequence[PastFinding]) -> str:
         inlined = sorted(self.inlined.intersection(entry.fingerprint for entry in entries))
-        record = json.dumps([FORMAT, self.head, self.since, entries, inlined], separators=(",", ":"))
-        return b64encode(zlib.compress(record.encode(), 9)).decode()
+        return hide("history", [FORMAT, self.head, self.since, entries, inlined, self.seen])
+
+
+def make_marker(check_name: str) -> str:
+    """How the bot's comment begins. Each check name has its own, so that two workflows can share a pull request."""
+    return "<!-- reviewlab -->" if check_name == CHECK_NAME else f"<!-- reviewlab {fingerprint(check_name)} -->"
+
+
+def find_summary(comments: Sequence[Comment], check_name: str) -> Comment | None:
+    # Only at the very start: other workflows share the author, and may quote anything.
+    marker = make_marker(check_name)
+    return next((comment for comment in comments if comment.is_own and comment.body.startswith(marker)), None)
 
 
 def _make_entry(finding: Finding, status: Status) -> PastFinding:

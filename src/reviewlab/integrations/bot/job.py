@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from reviewlab.core.review import Reason, Review
 from reviewlab.core.secrets import MASK, mask_secrets
 from reviewlab.core.text import one_line
 from reviewlab.core.usage import Usage
+from reviewlab.engine.clearing import Clearing, apply_clearing
 from reviewlab.engine.panel.stages import ReviewDraft
 from reviewlab.engine.policy import load_settings
 from reviewlab.engine.prove.findings import REVIEWER as TESTS
@@ -19,10 +20,11 @@ from reviewlab.engine.reviewers.model.options import is_classifier, resolve_mode
 from reviewlab.engine.reviewers.model.pool import ModelPool
 from reviewlab.engine.reviewers.registry import is_model
 from reviewlab.engine.sources.target import ReviewTarget
-from reviewlab.forges.records import PullRequest
+from reviewlab.forges.records import Comment, PullRequest
 from reviewlab.integrations.bot.forge import Forge, Trigger
 from reviewlab.integrations.bot.history import FindingHistory, PastFinding, Status
 from reviewlab.integrations.bot.options import BotOptions, read_variable
+from reviewlab.integrations.bot.record import Record
 from reviewlab.llm.registry import PROVIDERS
 from reviewlab.settings.schema import Settings
 
@@ -92,6 +94,7 @@ class BotRun:
     """The state of one run. `failures` are the bot's own steps that left the review incomplete; `warnings` did not.
 
     `candidates` are the files that a model might read, the most deserving first. `unseen` are those past the limit.
+    `record` is the earlier review of this commit, which a reply goes by. For `seen`, see `Discussion`.
     """
 
     options: BotOptions
@@ -109,7 +112,12 @@ class BotRun:
     test_output: str = ""
     has_run_tests: bool = False
     earlier: FindingHistory = field(default_factory=FindingHistory)
-    is_head_checked: bool = False
+    record: Record | None = None
+    comments: list[Comment] | None = None
+    clearing: Clearing = field(default_factory=Clearing)
+    clearing_notes: list[str] = field(default_factory=list)
+    seen: dict[str, str] = field(default_factory=dict)
+    is_prepared: bool = False
     is_superseded: bool = False
     is_posted: bool = False
     done: list[str] = field(default_factory=list)
@@ -141,32 +149,42 @@ class BotRun:
         return self.model_pools[-1]
 
     @property
-    def review(self) -> Review:
+    def subject(self) -> str:
+        """What a record must be of, to be used again. One commit may head several pull requests."""
+        return f"{self.pull.number} {self.pull.base_branch}"
+
+    @property
+    def uncleared(self) -> Review:
         """The pipeline's review, with the bot's own failures among its reasons."""
         return replace(self.concluded, rationale=(*self.concluded.rationale, *self.failures))
 
     @property
+    def review(self) -> Review:
+        return apply_clearing(self.uncleared, self.clearing)
+
+    @property
     def review_reasons(self) -> list[str]:
         """Why the change needs human review: what escalates, and source that was not read."""
-        return [str(reason) for reason in self.review.rationale if reason.escalates or reason.kind == "unread"]
+        return [reason.text for reason in self.review.rationale if reason.escalates or reason.kind == "unread"]
 
     @property
     def history(self) -> FindingHistory:
-        return self.earlier.advance(self.pull.head, self.review.findings, self._classify_absent)
+        review = self.review
+        return self.earlier.advance(self.pull.head, review.findings, partial(self._classify_absent, review))
 
-    def _classify_absent(self, entry: PastFinding) -> Status:
+    def _classify_absent(self, review: Review, entry: PastFinding) -> Status:
         """The status of an earlier finding that was not found again.
 
         It is fixed only if its reviewer has looked again.
         """
-        if not self.review.reviewers:
+        if not review.reviewers:
             return "unchecked"
         # A finding that is now exempt has been dealt with, as by moving a check to the callee.
-        withheld = (held.finding for held in self.review.withheld if held.kind != "exempt")
+        withheld = (held.finding for held in review.withheld if held.kind != "exempt")
         is_withheld = any(finding.fingerprint == entry.fingerprint for finding in withheld)
-        if is_withheld or entry.by not in (*self.review.reviewers, TESTS):
+        if is_withheld or entry.by not in (*review.reviewers, TESTS):
             return "gone"
-        outcome = next((file for file in self.review.files if entry.path in file.file.paths), None)
+        outcome = next((file for file in review.files if entry.path in file.file.paths), None)
         # Text rules and tests still cover source that no code rule reads.
         is_unread = (
             outcome.coverage != "reviewed" and not outcome.is_unread if outcome else self.target and self.target.gaps

@@ -16,6 +16,7 @@ from reviewlab.core.text import count
 from reviewlab.core.usage import Usage
 from reviewlab.engine.reviewers.classifier.reviewer import RULE as CLASSIFIED
 from reviewlab.engine.reviewers.model.reviewer import UNSEEN
+from reviewlab.integrations.bot.clearing.wording import explain_accepting, explain_dismissing, list_cleared
 from reviewlab.integrations.bot.history import FindingHistory, PastFinding, Status
 from reviewlab.integrations.bot.job import BotRun
 from reviewlab.reports.excerpt import Excerpts
@@ -25,12 +26,9 @@ from reviewlab.reports.summary import format_evidence, format_place, summarise
 # Sizes are taken in bytes, which are never fewer than characters however a forge counts those.
 _MAX_CHECK_SUMMARY = 65_535
 _MAX_JOB_SUMMARY = 1_000_000
-_MAX_OUTPUT = 3000
+MAX_OUTPUT = 3000
 _STATUSES: dict[Status, str] = {"new": "new", "open": "still open", "fixed": "fixed"}
-_FOOTER = (
-    "<sub>reviewlab only proposes, and changes no code. If a finding is wrong, put a comment on its line, or where "
-    "the code was removed, that says <code>reviewlab: ignore[RULE]</code> and why.</sub>"
-)
+_MAX_NOTES = 10
 _OWN_LISTS = ("Failed", "Skipped", "Limited")  # given here at more length
 _COVERAGE = {"failed": "Not reviewed", "skipped": "Skipped", "reviewed": "Limited"}
 _MARKS = {"critical": "🔴", "major": "🟠", "minor": "🟡"}
@@ -94,7 +92,10 @@ def _render_blocks(job: BotRun, history: FindingHistory, excerpts: Excerpts, lim
     since = f" Since {format_span(history.since[:8])}: {changes}." if history.since and changes else ""
     yield f"At commit {format_span(history.head[:8])}.{since}"
     yield from _render_alert(["[!WARNING]", "**Needs human review, because:**"], job.review_reasons, limits)
-    yield from _render_alert(["[!NOTE]"], job.warnings, limits)
+    yield from filter(None, [explain_accepting(job)])
+    yield from _render_alert(["[!NOTE]"], [*job.warnings, *job.clearing_notes[:_MAX_NOTES]], limits)
+    if cleared := [f"- {escape_text(line)}" for line in list_cleared(job)]:
+        yield from (f"### Cleared ({len(cleared):,})", "\n".join(_truncate(cleared, limits.brief)))
     statuses = {entry.fingerprint: entry.status for entry in history.entries}
     for status, title in (("new", "New"), ("open", "Still open")):
         if findings := [finding for finding in job.review.findings if statuses[finding.fingerprint] == status]:
@@ -103,11 +104,11 @@ def _render_blocks(job: BotRun, history: FindingHistory, excerpts: Excerpts, lim
     yield from _render_earlier("Fixed", "✅", history.with_status("fixed"), limits)
     yield from _render_earlier("Not checked again", "❔", history.with_status("unchecked"), limits)
     if job.test_output.strip():
-        output = format_block(job.test_output[-_MAX_OUTPUT:].strip())
+        output = format_block(job.test_output[-MAX_OUTPUT:].strip())
         yield f"<details><summary>The end of the tests' output</summary>\n\n{output}\n\n</details>"
     if facts := _truncate(list(_render_facts(job, limits)), limits.items):
         yield from ("---", "\n".join(facts))
-    yield _FOOTER
+    yield explain_dismissing(job)
 
 
 def _render_alert(opening: Sequence[str], causes: Sequence[str], limits: _Limits) -> Iterator[str]:
@@ -162,7 +163,7 @@ def render_in_full(finding: Finding, rows: Sequence[Row], link: _Link) -> Iterat
     yield f"#### {_MARKS[finding.severity]} {escape_text(finding.title)}"
     cwe = f"CWE-{finding.cwe}" if finding.cwe else ""
     facts = [describe_kind(finding), _render_location(finding, link), format_span(finding.rule), cwe]
-    yield " · ".join(filter(None, facts))
+    yield " · ".join(filter(None, [*facts, f"fingerprint {format_span(finding.fingerprint)}"]))
     if rows:
         numbered = [(row, str(row.old if row.mark == "-" else row.new)) for row in rows]
         width = max(len(number) for _, number in numbered)
@@ -175,7 +176,7 @@ def render_in_full(finding: Finding, rows: Sequence[Row], link: _Link) -> Iterat
 
 def render_in_brief(finding: Finding, link: _Link) -> str:
     facts = [describe_kind(finding), _render_location(finding, link), escape_text(finding.title)]
-    return f"- {_MARKS[finding.severity]} {' · '.join(facts)}"
+    return f"- {_MARKS[finding.severity]} {' · '.join(facts)} · {format_span(finding.fingerprint)}"
 
 
 def explain(finding: Finding) -> Iterator[str]:

@@ -3,32 +3,24 @@
 from dataclasses import replace
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.finding import fingerprint
 from reviewlab.core.text import count
 from reviewlab.forges.records import PullRequest
+from reviewlab.integrations.bot.clearing.step import read_clearing, read_conversation
 from reviewlab.integrations.bot.forge import Verdict
-from reviewlab.integrations.bot.history import FindingHistory
+from reviewlab.integrations.bot.history import find_summary, make_marker
 from reviewlab.integrations.bot.inline import list_inline_comments
 from reviewlab.integrations.bot.job import BotRun, describe_error
-from reviewlab.integrations.bot.markdown import render_check_summary, render_comment, render_headline
-from reviewlab.integrations.bot.options import CHECK_NAME
+from reviewlab.integrations.bot.markdown import MAX_OUTPUT, render_check_summary, render_comment, render_headline
+from reviewlab.integrations.bot.record import Record, store_review
 
 MAX_INLINE_PER_RUN = 30
 
 
 def post_comment(job: BotRun) -> str:
-    if _is_superseded(job):
+    _prepare(job)
+    if job.is_superseded:
         return "left as it is, for the run on the newer commit"
-    # Each check name has its own comment, so that two workflows can share a pull request.
-    name = job.options.check_name
-    marker = "<!-- reviewlab -->" if name == CHECK_NAME else f"<!-- reviewlab {fingerprint(name)} -->"
-    # Only at the very start: other workflows share the author, and may quote anything.
-    own = (each for each in job.forge.list_comments(job.pull) if each.is_own and each.body.startswith(marker))
-    summary = next(own, None)
-    try:
-        job.earlier = FindingHistory.in_comment(summary.body if summary else "")
-    except ReviewlabError as error:
-        job.warn(f"{error.cause}, so every finding counts as new")
+    marker, summary = make_marker(job.options.check_name), find_summary(read_conversation(job), job.options.check_name)
     if job.options.inline:
         _post_inline(job)
     hidden = f"{marker}\n{job.history.to_html_comment()}\n\n"
@@ -56,11 +48,13 @@ def _post_inline(job: BotRun) -> None:
 
 
 def update_check(job: BotRun) -> str:
-    _is_superseded(job)
+    _prepare(job)
     fail_on = job.options.review.fail_on
     is_red = fail_on and job.review.decision in ("reject", "escalate")
     conclusion = "failure" if is_red else "neutral" if job.review_reasons else "success"
-    verdict = Verdict(job.review, conclusion, render_headline(job), render_check_summary(job), fail_on)
+    verdict = Verdict(
+        job.review, conclusion, render_headline(job), render_check_summary(job), fail_on, _make_record(job).encode()
+    )
     for warning in job.forge.write_verdict(job.pull, verdict):
         job.warn(warning)
     return f"{conclusion}, with {count(len(job.review.findings), 'finding')}"
@@ -79,12 +73,21 @@ def fetch_current_pull(job: BotRun) -> PullRequest:
     return current
 
 
-def _is_superseded(job: BotRun) -> bool:
-    """Whether the head has moved.
+def _prepare(job: BotRun) -> None:
+    """Reads whether the head has moved, and what is cleared.
 
-    It is checked once, as late as possible, so that a slow run never overwrites a later one.
+    That is done once, as late as possible, so that a slow run never overwrites a later one.
     """
-    if not (job.is_head_checked or job.is_superseded or job.options.dry_run):
-        job.is_head_checked = True
-        fetch_current_pull(job)
-    return job.is_superseded
+    if not job.is_prepared:
+        job.is_prepared = True
+        if not (job.is_superseded or job.options.dry_run or job.pull.is_group):
+            fetch_current_pull(job)
+        read_clearing(job)
+
+
+def _make_record(job: BotRun) -> Record:
+    # A reply passes the review on as it found it, whatever went wrong in its own run.
+    if job.record:
+        return replace(job.record, seen={**job.record.seen, **job.seen})
+    review, fail_on, output = store_review(job.uncleared), job.options.review.fail_on, job.test_output[-MAX_OUTPUT:]
+    return Record(job.subject, review, fail_on, job.tests, output, job.has_run_tests, job.unseen, job.seen)

@@ -8,6 +8,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_prose, is_source, is_test
 from reviewlab.core.project import TextTree
 from reviewlab.core.text import count
+from reviewlab.engine.clearing import list_clearable
 from reviewlab.engine.finishing import Scrubber
 from reviewlab.engine.outcomes import select_reviewable
 from reviewlab.engine.panel.stages import ReviewDraft
@@ -35,6 +36,11 @@ def inspect_diff(job: BotRun) -> str:
 
 
 def analyse(job: BotRun) -> str:
+    if record := job.record:
+        job.concluded = record.restore(_get_target(job).unmasked_change)
+        job.tests, job.test_output, job.has_run_tests = record.tests, record.test_output, record.has_run_tests
+        job.unseen = record.unseen
+        return f"{count(len(job.review.findings), 'finding')}, from the earlier run on this commit"
     options, limit = job.options.review, job.options.max_files
     if limit and (job.options.suggester or any(map(is_model, options.panel))):
         job.unseen = sorted(job.candidates[limit:])
@@ -70,6 +76,8 @@ def run_tests(job: BotRun) -> str:
         return "there is no test command"
     if job.trigger.why_no_code:
         job.tests = f"not run, since nothing from a {job.forge.dialect.noun} is run {job.trigger.why_no_code}"
+        if job.trigger.is_reply:
+            job.mark_incomplete("no run on this commit has kept the tests' result; run the review's job again")
         return job.tests
     target = _get_target(job)
     head = target.unmasked_project.head
@@ -112,8 +120,9 @@ def _conclude(job: BotRun) -> None:
     """Brings the review up to date with its draft, and logs what is new among the reasons for human review."""
     logged = job.review_reasons
     job.concluded = conclude(_get_draft(job), job.options.review)
+    clearable = [reason.text for reason in list_clearable(job.review)]  # logged later, unless they are cleared
     for reason in job.review_reasons:
-        if reason not in logged:
+        if reason not in (*logged, *clearable):
             job.log.warn(reason)
 
 

@@ -13,6 +13,7 @@ from reviewlab.integrations.bot.job import BotRun, JobLog, describe_error
 from reviewlab.integrations.bot.markdown import render_failure, render_headline, render_job_summary
 from reviewlab.integrations.bot.options import BotOptions, load_variables
 from reviewlab.integrations.bot.publishing import fetch_current_pull
+from reviewlab.integrations.bot.record import Record
 from reviewlab.integrations.bot.registry import open_forge
 
 
@@ -54,8 +55,19 @@ def _start(options: BotOptions, log: JobLog, resources: ExitStack) -> BotRun:
             raise NothingToDo(f"{current} is closed")
         if not job.is_superseded:
             job.trigger = replace(job.trigger, pull=replace(current, base=current.base or job.pull.base))
+    if job.trigger.is_reply:
+        _recall_review(job)
     if not options.dry_run:
         # Bad settings are met again when the diff is read, and are published from there.
         with suppress(ReviewlabError):
             resources.enter_context(record_trace("reviewlab bot", options.review.config))
     return job
+
+
+def _recall_review(job: BotRun) -> None:
+    """A reply changes no code. So the review of its commit stands, with its threshold, and no model is asked."""
+    record, options = Record.decode(job.forge.read_record(job.pull.head)), job.options
+    if record and record.subject == job.subject:
+        review = replace(options.review, fail_on=record.fail_on or options.review.fail_on)
+        tests = replace(options.tests, test_command=None)
+        job.record, job.options = record, replace(options, review=review, tests=tests, planner=None, suggester=None)

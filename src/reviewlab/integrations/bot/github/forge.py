@@ -15,7 +15,7 @@ from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.forges.github import approvals
 from reviewlab.forges.github.access import GitHubAccess
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.errors import Forbidden, GitHubError, NotFound
+from reviewlab.forges.github.errors import Forbidden, NotFound
 from reviewlab.forges.github.pulls import fetch_merge_base, get_pull
 from reviewlab.forges.records import Approval, Comment, PullRequest, User
 from reviewlab.git.changes import Exclusions
@@ -107,7 +107,7 @@ class GitHubForge:
 
     def identify_changes(self, pull: PullRequest, commit: str, paths: Collection[str]) -> Mapping[str, tuple[str, str]]:
         if not (start := fetch_merge_base(self._github, replace(pull, head=commit))):
-            raise GitHubError(f"GitHub does not have the commit {commit[:8]}")
+            raise NotFound(f"GitHub does not have the commit {commit[:8]}")
         old, new = (approvals.identify_files(self._github, self._repository, each, paths) for each in (start, commit))
         return {path: (old[path], new[path]) for path in paths}
 

@@ -1,0 +1,1 @@
+"""Clearing on the pull request: approvals and commands, who gave them, and for which content."""
