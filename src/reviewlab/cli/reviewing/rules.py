@@ -24,8 +24,7 @@ from reviewlab.settings.files import RULES_FOLDER
 @format_option("markdown")
 def command(name: str | None, test: bool, form: str) -> int:
     """List the builtin rules and this project's own, or explain the one called NAME, with examples."""
-    builtin = load_rules()
-    own = [] if name in builtin else list(read_own_rules(Path.cwd()))
+    builtin, own = load_rules(), list(read_own_rules(Path.cwd()))
     if name and name not in (known := [*builtin, *(rule.name for rule in own)]):
         raise ReviewlabError(f"there is no rule named '{name}'", suggest(name, known))
     own = [rule for rule in own if name in (None, rule.name)]

@@ -48,10 +48,9 @@ def compile_rules(texts: Mapping[str, str | None]) -> "tuple[CustomRule, ...]":
 @lru_cache(maxsize=4)  # a review loads its policy first for the exclusions, and again with the change
 def _compile(texts: tuple[tuple[str, str | None], ...]) -> "tuple[CustomRule, ...]":
     from reviewlab.rules.custom.loading import load_custom_rules
-    from reviewlab.rules.registry import load_rules
     from reviewlab.runtime.extras import has_extra
 
-    loaded = load_custom_rules(dict(texts), reserved=load_rules())
+    loaded = load_custom_rules(dict(texts))
     if has_extra("rules"):
         from reviewlab.rules.custom.validation import validate
 

@@ -90,10 +90,11 @@ class BuiltinReviewer:
         _withhold_intended(rules, policies, scan, context)
         _withhold_duplicates(rules, scan)
         findings, withheld = [], []
-        for rule in (*rules, *own):
+        for rule in rules:
             build = partial(_build_finding, rule, change, policies)
             findings += [build(hit) for hit in scan.hits[rule.name]]
             withheld += [Withheld(build(hit), hit.exemption, "exempt") for hit in scan.exempt[rule.name]]
+        findings += (_build_finding(rule, change, policies, embedded.restore_hit(hit)) for rule, hit in own)
         return ReviewerResult(findings, withheld, scan.failed, scan.limits, unread=scan.unread, errors=errors)
 
 

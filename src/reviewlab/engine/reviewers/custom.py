@@ -7,7 +7,7 @@ from reviewlab.core.change import FileChange, Side
 from reviewlab.core.project import Tree
 from reviewlab.rules.embedded import EmbeddedCode
 from reviewlab.rules.registry import is_enabled
-from reviewlab.rules.rule import Rule
+from reviewlab.rules.rule import Hit, Rule
 from reviewlab.rules.scan import Scan
 from reviewlab.settings.schema import Policy
 
@@ -22,8 +22,8 @@ def run_custom_rules(
     policies: Mapping[str, Policy],
     base: Tree,
     scan: Scan,
-) -> tuple[list[Rule], list[str]]:
-    """Adds the rules' hits to `scan`. Returns the rules that ran, and why none could."""
+) -> tuple[list[tuple[Rule, Hit]], list[str]]:
+    """Returns each hit with its rule, and why no rule could run. What became of each file goes into `scan`."""
     if not rules:
         return [], []
     from reviewlab.runtime.extras import has_extra, install_command
@@ -42,5 +42,5 @@ def run_custom_rules(
 
     described = {rule.name: as_rule(rule) for rule in rules}
     holders = {path: code.real for path, code in (embedded.changed | embedded.pages).items()}
-    scan_with_custom_rules([file for file in files if file.path not in scan.failed], select, base, scan)
-    return list(described.values()), []
+    hits = scan_with_custom_rules([file for file in files if file.path not in scan.failed], select, base, scan)
+    return [(described[name], hit) for name, hit in hits], []

@@ -25,7 +25,7 @@ _SHAPES: dict[type, str] = {str: "text", list: "a list", dict: "a mapping"}
 _Value = TypeVar("_Value")
 
 
-def load_custom_rules(texts: Mapping[str, str | None], reserved: Collection[str]) -> list[tuple[CustomRule, Document]]:
+def load_custom_rules(texts: Mapping[str, str | None]) -> list[tuple[CustomRule, Document]]:
     """Each rule with its document. One with examples and no `rule` is a test, as `ast-grep test` reads them."""
     rules: dict[str, tuple[CustomRule, Document]] = {}
     tests = []
@@ -34,9 +34,9 @@ def load_custom_rules(texts: Mapping[str, str | None], reserved: Collection[str]
             tests.append(document)
             continue
         rule = _build_rule(document)
-        if rule.name in rules or rule.name in reserved:
-            owner = f"the rule at {rules[rule.name][0].place}" if rule.name in rules else "a builtin rule"
-            raise document.error(("id",), f"the id '{rule.name}' belongs to {owner}", "Choose another.")
+        if rule.name in rules:
+            cause = f"the id '{rule.name}' belongs to the rule at {rules[rule.name][0].place}"
+            raise document.error(("id",), cause, "Choose another.")
         rules[rule.name] = rule, document
     for test in tests:
         if (name := _get(test, ("id",), str, "")) not in rules:

@@ -24,15 +24,15 @@ def find_unpaired(old: Sequence[Located], new: Sequence[Located], side: Side) ->
 
     Equal code in an unrelated function is no counterpart, or a call taken from one could excuse it in another.
     """
-    pairing = _Pairing(old, new)
+    pairing, moves = _Pairing(old, new), _Moves()
     pairing.pair(_place_in_new, lambda one: (one.file.path, one.match.line, one.match.key))
     pairing.pair(lambda one: (one.file.path, one.match.scope, one.match.key))
     pairing.pair(_find_kept_start, lambda one: (one.file.path, one.match.line))
-    pairing.pair(lambda one: one.match.key, is_same=_Moves().is_move)
+    pairing.pair(lambda one: one.match.key, is_same=moves.is_move)
     if side == "old":
         # An edited call that still matches has stayed, though its new form is new code to a rule against it.
         pairing.pair(lambda one: (one.file.path, one.match.scope))
-        pairing.pair(_find_rewritten_start, lambda one: (one.file.path, one.match.line))
+        pairing.pair(lambda one: one.file.path, is_same=moves.is_move)
     return pairing.old if side == "old" else pairing.new
 
 
@@ -72,12 +72,6 @@ def _find_kept_start(one: Located) -> Hashable:
     return None if one.match.line in one.file.removed else (one.file.path, one.file.new_line_at(one.match.line))
 
 
-def _find_rewritten_start(one: Located) -> Hashable:
-    """For a match whose function was renamed too."""
-    is_renamed = one.match.scope and one.match.scope[-1] not in one.file.text("new")
-    return (one.file.path, one.file.new_line_at(one.match.line)) if is_renamed else None
-
-
 class _Moves:
     """Whether code went along with a definition that was moved, renamed, extracted or inlined."""
 
@@ -89,7 +83,9 @@ class _Moves:
         is_source_gone = self._count(old.file, "new")[source] == 0 if source else not old.file.new_path
         is_target_new = self._count(new.file, "old")[target] == 0 if target else not new.file.old_path
         if source == target and old.file is not new.file:
-            return is_target_new
+            # The old definition is gone, or now hands over to the new one.
+            changed = (*old.file.removed.values(), *old.file.added.values())
+            return is_target_new and any(source in line for line in changed)
         # The file's own definition of the helper is one mention, and the call is another.
         calls_beyond = old.file is new.file
         is_extracted = is_target_new and self._count(old.file, "new")[target] > calls_beyond

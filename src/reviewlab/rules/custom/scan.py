@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from reviewlab.analysis.languages.registry import language_of
 from reviewlab.core.change import FileChange, Side
 from reviewlab.core.project import Tree
 from reviewlab.core.text import abridge
@@ -20,8 +21,10 @@ _SIDES: tuple[Side, ...] = ("old", "new")
 Selector = Callable[[FileChange, Side], list[CustomRule]]
 
 
-def scan_with_custom_rules(files: Sequence[FileChange], select: Selector, base: Tree, scan: Scan) -> None:
-    """Adds to `scan` the hits of the rules that `select` gives for each side of a file."""
+def scan_with_custom_rules(
+    files: Sequence[FileChange], select: Selector, base: Tree, scan: Scan
+) -> list[tuple[str, Hit]]:
+    """The hits of the rules that `select` gives for each side of a file, each with its rule's name."""
     texts = list(_list_texts(files, select, base, scan))
     rules = {rule.name: rule for _, _, chosen in texts for rule in chosen}
     jobs = [Job(at, file.text(side), [rule.name for rule in own]) for at, (file, side, own) in enumerate(texts)]
@@ -32,12 +35,14 @@ def scan_with_custom_rules(files: Sequence[FileChange], select: Selector, base: 
         if file.path not in scan.failed:
             for name, matches in (answers[at] or {}).items():
                 found[name, side] += (Located(file, match) for match in matches)
-            if scan.unread.pop(file.path, None):
+            if not language_of(file.path) and scan.unread.pop(file.path, None):
                 scan.limits[file.path] = _ONLY_OWN
+    hits: list[tuple[str, Hit]] = []
     for name, rule in rules.items():
         side = "old" if rule.when == "removed" else "new"
         unpaired = find_unpaired(found[name, "old"], found[name, "new"], side)
-        scan.add_hits(name, (_make_hit(rule, one, side) for one in unpaired))
+        hits += ((name, _make_hit(rule, one, side)) for one in unpaired)
+    return hits
 
 
 def _list_texts(
