@@ -19,7 +19,7 @@ def review(files, context=None, **policy):
 
 
 @pytest.mark.parametrize(
-    "path", ["a.rs", "A.cs", "a.sh", "a.ex", "a.dart", "a.rb", "a.kt", "a.cpp", "a.sql", "a.R", "bin/run"]
+    "path", ["a.rs", "A.fs", "a.sh", "a.ex", "a.dart", "a.rb", "a.kt", "a.cpp", "a.sql", "a.R", "bin/run"]
 )
 def test_source_that_no_rule_reads_is_unread_and_text_rules_still_report(path):
     result = review({path: ("#!/bin/sh\n", "#!/bin/sh\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main\n")})

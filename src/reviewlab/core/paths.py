@@ -30,7 +30,8 @@ _LOCK_FILES = frozenset({
     "pubspec.lock", "Podfile.lock",
 })  # fmt: skip
 _TEST_FOLDER = Pattern(
-    r"(^|/)(tests?|__tests__|testdata|(tests?[_-])?e2e|cypress|src/(it|[\w-]*[tT]est\w*)(?=/(java|kotlin|resources)/))/"
+    r"(^|/)(tests?|__tests__|testdata|[\w.]+\.([A-Z]\w*)?Tests?|"
+    r"(tests?[_-])?e2e|cypress|src/(it|[\w-]*[tT]est\w*)(?=/(java|kotlin|resources)/))/"
 )
 _TEST_NAME = Pattern(
     r"(^|/)(test_[^/]*|tests?|conftest)\.py$|_tests?\.\w+$|\.(test|spec)\.\w+$"

@@ -45,6 +45,8 @@ def list_faults(path):
 def test_no_analysis_or_rule_knows_a_language_by_name():
     paths = [path for package in ("analysis", "rules", "retrieval") for path in (ROOT / package).rglob("*.py")]
 
+    paths.remove(ROOT / "rules/custom/languages.py")  # those are ast-grep's
+
     assert [fault for path in paths for fault in list_faults(path)] == []
 
 

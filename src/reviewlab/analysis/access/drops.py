@@ -164,7 +164,8 @@ def _find_query(revision: Revision, node: n.Node) -> n.Node | None:
     """The statement that took the place of the one with the filter; or, if that only narrowed a query, its next use."""
     old = next(outer for outer in (node, *node.ancestors()) if isinstance(outer.parent, n.Block | n.Function))
     if new := revision.shared(align).get(old):
-        return new if any(isinstance(one, n.Call | n.Literal | n.Collection | n.Index) for one in new.walk()) else None
+        is_a_query = any(isinstance(one, n.Call | n.Literal | n.Collection | n.Index) for one in new.walk())
+        return new if is_a_query or any(one.grammar_type == "query_expression" for one in new.walk()) else None
     narrowed = old.target if isinstance(old, n.Assign) else old.receiver if isinstance(old, n.Call) else None
     if not isinstance(narrowed, n.Name) or (isinstance(old, n.Assign) and old.type):
         return None

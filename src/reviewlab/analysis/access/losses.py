@@ -18,6 +18,7 @@ from reviewlab.analysis.compare.checks import Check, find_exit, is_logging
 from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.compare.removals import index_new_calls
 from reviewlab.analysis.compare.revision import Revision, list_revisions
+from reviewlab.analysis.languages.access import access_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import find_statement, is_callee, list_positions_after, with_arguments
 from reviewlab.core.patterns import Pattern
@@ -69,6 +70,11 @@ def find_access_losses(revision: Revision) -> Iterator[AccessLoss]:
         if (is_recognised := enforces_access(node)) or _may_check(revision, node):
             for loss in _follow_use(revision, with_arguments(node)):
                 yield loss._replace(is_recognised=is_recognised)
+    # The same check with other arguments, such as `Authorize` without its role.
+    read_check = access_of(revision.comparison.old.document.language).read_check
+    for use in revision.lost(n.Call):
+        if read_check(use) and not revision.is_lost(use.callee):
+            yield from _follow_use(revision, use)
     filters = {keyword.name for keyword in revision.lost(n.Keyword) if is_owner_filter(keyword)}
     for keyword in revision.lost(n.Keyword):
         if keyword.name not in filters or not isinstance(old := keyword.parent, n.Call):

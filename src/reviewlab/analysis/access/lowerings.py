@@ -166,7 +166,8 @@ def _compare(revision: Revision, old: n.Node, new: n.Node) -> Iterator[Lowering]
     before, after = (_list_words(node) for node in (old, new))
     lost, gained = before - after - _GLUE, after - before - _GLUE
     high, low = (max((_RANKS[word] for word in words if word in _RANKS), default=None) for words in (lost, gained))
-    if not lost and low is not None and (_ADMITS_ANY.search(" ".join(after)) or _has_more_ways(old, new)):
+    options = {to_phrase(one.name) for one in new.children if isinstance(one, n.Keyword)}
+    if not lost and low is not None and (_ADMITS_ANY.search(" ".join(after | options)) or _has_more_ways(old, new)):
         # One more role that is enough.
         roles = {word for word in before - _ACTIONS if _RANKS.get(word, 0) > _UNRANKED}
         is_lower = bool(roles) and low < min(map(_RANKS.__getitem__, roles)) and gained <= _RANKS.keys() - _ACTIONS

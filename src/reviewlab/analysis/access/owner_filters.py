@@ -43,6 +43,7 @@ _CHOSEN_BY_THE_CLIENT = Pattern(r"\b(req|request)\.(query|params|body|args|GET|P
 CALLER = Pattern(
     r"\b((request|req|g|session|state|locals|auth)\.user|current_?[uU]ser)\b"
     r"|\b(Auth::|auth\(\)->|request->|this->get|security->get)(?i:user|id)\(|_SESSION\[.user|get_current_user_id"
+    r"|(?<![\w.])User\.(Get\w*Id|FindFirst|Identity)"
 )
 
 
@@ -66,6 +67,8 @@ def find_filters(code: n.Node) -> Iterator[OwnerFilter]:
 
 def _read_filter(node: n.Node) -> OwnerFilter | None:
     match node:
+        case n.Keyword(name=name) if name.startswith("."):  # a member of a new object
+            return None
         case n.Keyword(name=name, value=value) | n.KeyValue(name=n.Name(id=name) | n.Literal(value=name), value=value):
             is_filter = bool(
                 _names_an_owner(str(name)) or CALLER.fullmatch(n.dotted(value).removesuffix(".id"))
@@ -132,8 +135,12 @@ def _is_in_a_query(node: n.Node) -> bool:
     """Whether it helps to choose records, and is not among the values that are stored or shown."""
     for inner in (node, *node.ancestors()):
         outer = inner.parent
+        if isinstance(outer, n.Other) and outer.kind == n.PREDICATE:
+            return True
         if isinstance(outer, n.KeyValue | n.Keyword):
             key = outer.name if isinstance(outer, n.Keyword) else outer.name.text.strip("\"'")
+            if key.startswith("."):
+                return False
             if key in _NOT_A_FILTER or key in ("where", "$match"):
                 return key not in _NOT_A_FILTER
         elif isinstance(outer, n.Call) and inner is not outer.callee and not outer.is_new:

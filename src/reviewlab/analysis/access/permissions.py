@@ -13,8 +13,8 @@ _PRINCIPAL = (
 )
 _TESTS = Pattern(
     r"\b(is (admin\w*|staff|superuser|super user|authenticated|authori[sz]ed|logged in|anonymous|permitted|granted"
-    r"|moderator|user in role)|has (any |object )?(perms?|permissions?|roles?"
-    r"|authority|privileges?|scopes? for|access to)"
+    r"|moderator|(user )?in role)|has (any |object )?(perms?|permissions?|roles?"
+    r"|authority|claim|privileges?|scopes? for|access to)"
     rf"|{_PRINCIPAL} (is owner|owns|can \w+|may \w+|has (access|scope)|admin|roles?|get roles?"
     r"|permissions|scopes|authenticated)"
     rf"|(is owner|owns|can \w+|has access|is allowed)( \w+){{0,3}} {_PRINCIPAL}|logged in|csrf\w*|xsrf\w*"
@@ -28,7 +28,7 @@ SESSION_LOGIN = r"session (user( ?(id|name))?|uid|id( user)?|login|logged ?(in)?
 _READS_THE_SESSION = Pattern(rf"^({SESSION_LOGIN}|session (\w+ )?(roles?|admin\w*|user type|level)\b)")
 _REFUSAL = Pattern(
     r"Forbidden|FORBIDDEN|PermissionDenied|PermissionError|Unauthori[sz]ed|UNAUTHORI[SZ]ED|AccessDenied|NotAuthori[sz]ed"
-    r"|AuthorizationE|AuthenticationE|NotAuthenticated|SecurityException|NotOwner|\b40[13]\b"
+    r"|AuthorizationE|AuthenticationE|NotAuthenticated|SecurityException|NotOwner|\b40[13]\b|\b(Forbid|Challenge)(Result|Async)?\("
     r"|(?i:(access|permission) ?denied)"
 )
 _ENFORCERS = Pattern(
@@ -45,12 +45,14 @@ _MARKERS = Pattern(
     r"|user passes test( mixin)?|csu?rf|permission classes|is authenticated|is admin( user)?"
     r"|(admin|staff|owner|superuser)s? only|auth (guard|middleware)|get current (active |admin )?(user|superuser|admin)"
     r"|protect|verify (token|jwt)|with (auth|admin)|is logged in|requires? (user|client|session|token|api key)"
-    r"|has (any )?(role|authority)|is granted|is csrf token valid|security)$"
+    r"|has (any )?(role|authority)|is granted|is csrf token valid|(auto )?validate anti ?forgery token|security)$"
 )
 _CHECKS = Pattern(r"^(check|require|ensure|assert|verify|enforce)( \w+){0,4} (access|permissions?|ownership|role)$")
 _DENIES = Pattern(r"^(error|deny|(show|throw|raise) .*)$")
 _MIDDLEWARE = (".CsrfViewMiddleware", ".LoginRequiredMiddleware")
-_EXEMPTIONS = Pattern(r"^(csrf exempt|permit all|allow any|allow anonymous|login not required)$")
+_EXEMPTIONS = Pattern(
+    r"^(csrf exempt|ignore anti ?forgery token|permit all|allow any|allow anonymous|login not required)$"
+)
 _OWNER = Pattern(r"(?i)^(owner|user|author|created_by|tenant)(_?id)?$")
 _CURRENT_USER = Pattern(r"^(request\.user|req\.user|current_user|user|g\.user|self\.request\.user)(\.(id|pk))?$")
 _ROUTES = {"get", "post", "put", "patch", "delete", "all", "handle", "handlefunc", "group", "path", "route"}
@@ -62,7 +64,7 @@ _ONLY_SIGNED_IN = Pattern(
 
 
 def to_phrase(text: str) -> str:
-    return " ".join(split_words(text))
+    return " ".join(split_words(text.removesuffix("Async")))
 
 
 def list_as_written(node: n.Node) -> list[n.Node]:

@@ -6,10 +6,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from reviewlab.analysis.access.permissions import find_route
-from reviewlab.analysis.access.requirements import MAX_DEPTH, Requirement, RequirementReader
+from reviewlab.analysis.access.requirements import MAX_DEPTH, Requirement, RequirementReader, make_requirement
 from reviewlab.analysis.cfg.flow import analyse_flow
 from reviewlab.analysis.compare.checks import find_checks
 from reviewlab.analysis.compare.comparison import FileComparison
+from reviewlab.analysis.languages.access import access_of
 from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.symbols.callers import find_mentioning
 from reviewlab.analysis.symbols.declarations import FunctionSymbol, Variable
@@ -101,6 +102,11 @@ def find_on_class(reader: RequirementReader, at: n.Node, file: FileSymbols) -> l
     return reader.read_symbol(cls) if cls else []
 
 
+def find_on_application(at: n.Node, file: FileSymbols) -> list[Requirement]:
+    """The login that the framework is told to ask for on every route."""
+    return [make_requirement(at, file, "login")] * access_of(file.document.language).requires_a_login(file)
+
+
 def find_on_routers(
     reader: RequirementReader, comparison: FileComparison, route: n.Call | None
 ) -> Iterator[Protection]:
@@ -117,17 +123,21 @@ def _list_installed(comparison: FileComparison) -> list[tuple[FileSymbols, n.Nod
     return [(file, *pair) for file in (own, *open_installers(own, paths)) for pair in find_installed(file)]
 
 
+def _may_install(code: str, file: FileSymbols) -> bool:
+    return bool(_MAY_INSTALL.search(code) or access_of(file.document.language).installer_signs.search(code))
+
+
 def open_installers(own: FileSymbols, paths: list[str]) -> list[FileSymbols]:
     """The first few of these files that may install middleware for `own`."""
     texts = ((path, own.project.layout.read(path) or "") for path in paths if not is_test(path))
-    files = map(own.project.file, islice((path for path, text in texts if _MAY_INSTALL.search(text)), _MAX_FILES))
+    files = map(own.project.file, islice((path for path, text in texts if _may_install(text, own)), _MAX_FILES))
     return [file for file in files if file and file.document.language.family == own.document.language.family]
 
 
 def find_installed(file: FileSymbols) -> Iterator[tuple[n.Node, n.Node]]:
     """Each call, setting or hook that applies something to many routes, with what it applies."""
     for definition in file.document.outline:
-        if definition.kind != "class" and _MAY_INSTALL.search(definition.text):
+        if definition.kind != "class" and _may_install(definition.text, file):
             yield from _find_installed(definition.node)
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from reviewlab.analysis.access import protections
 from reviewlab.analysis.access.declared import find_declared, stands_for
+from reviewlab.analysis.access.endpoints import Endpoint
 from reviewlab.analysis.access.losses import AccessLoss, is_effect
 from reviewlab.analysis.access.permissions import find_route, is_attached, is_owner_filter, names_a_refusal, to_phrase
 from reviewlab.analysis.access.protections import Protection
@@ -19,6 +20,7 @@ from reviewlab.analysis.access.requirements import (
     make_requirement,
     spell,
 )
+from reviewlab.analysis.access.routes import list_routes
 from reviewlab.analysis.compare.alignment import align
 from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.compare.comparison import FileComparison
@@ -225,11 +227,18 @@ class Replacements:
         found = protections.find_on_class(self._reader, at, self._new)
         known = {one.meaning for one in protections.find_on_class(self._reader, self._revision.before, self._old)}
         if not (after.name and after.body.statements) and (cls := self._new.enclosing_class(at)):
-            methods = (pair for pair in self._comparison.pairs if pair.owner == cls.local_name and pair.after)
+            pairs = (pair for pair in self._comparison.pairs if pair.owner == cls.local_name and pair.after)
+            methods = () if after.name and self._leaves_a_route_open(cls.local_name) else pairs
             for _, old, new in methods:
                 found += self._reader.read_function(new, self._new) if new else []
                 known |= {one.meaning for one in (self._reader.read_function(old, self._old) if old else ())}
         return self._repeats(found) or any(self._can_replace(one) for one in found if one.meaning not in known)
+
+    def _leaves_a_route_open(self, owner: str) -> bool:
+        """Whether one of a class's routes has no check of its own, and is not meant to be public."""
+        members = (one for one in self._new.document.list_definitions("function") if one.owner == owner)
+        endpoints = (Endpoint(route, self._new, self._reader) for route in list_routes(self._new, members))
+        return any(one.route.is_routed and not (one.is_public or one.guards) for one in endpoints)
 
     @property
     def is_on_the_router(self) -> bool:
@@ -239,6 +248,8 @@ class Replacements:
         found = list(protections.find_on_routers(self._reader, self._comparison, next(filter(None, routes), None)))
         own = [protection.requirement for protection in found if protection.file is self._new]
         added = (protection.requirement for protection in found if self._is_added(protection))
+        if self._revision.after.name and not find_route(self.loss.node):
+            own += protections.find_on_application(self._revision.after, self._new)
         return self._repeats(own) or any(map(self._can_replace, added)) or self._is_declared
 
     @property

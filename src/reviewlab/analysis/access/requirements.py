@@ -16,6 +16,7 @@ from reviewlab.analysis.access.permissions import (
 )
 from reviewlab.analysis.access.refusals import acts_on_result, find_refusal, may_be_swallowed, may_refuse
 from reviewlab.analysis.compare.checks import Check, find_checks, is_logging
+from reviewlab.analysis.languages.access import access_of
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import Declared, FunctionSymbol, Variable
 from reviewlab.analysis.symbols.file import FileSymbols
@@ -43,7 +44,7 @@ _NAMES_THE_CALLER = Pattern(rf"\b({_PRIVILEGE}|{_CALLER})\b")
 _MAY_NAME_THE_CALLER = Pattern(r"\b(user|uid|account|member|actor|caller|viewer|principal|claims|identity)\b")
 _VERDICT = Pattern(r"\b(access\w*|allowed|can)\b")
 _DEPENDENCY = Pattern(r"(?:Depends|Security)\(\s*([\w.]+)")
-_CSRF = Pattern(r"[cx]su?rf|verify nonce|check (admin|ajax) referer")
+_CSRF = Pattern(r"[cx]su?rf|anti ?forgery|verify nonce|check (admin|ajax) referer")
 _FILLER = {
     "is", "has", "get", "id", "pk", "self", "cls", "request", "req", "r", "ctx", "c", "g", "u", "current", "user",
     "require", "requires", "required", "ensure", "check", "assert", "verify", "mixin", "middleware", "depends",
@@ -148,6 +149,8 @@ class RequirementReader:
         name = find_name(use)
         if not isinstance(name, n.Name | n.Attribute):
             return [make_requirement(use, file)] if enforces_access(use) else []
+        if phrase := access_of(file.document.language).read_check(use):
+            return [make_requirement(use, file, to_phrase(phrase), is_read=True)]
         if depth and isinstance(use, n.Call) and (included := file.find_included(use)):
             return self._read_script(included, depth - 1)
         symbol = file.resolve(name).follow() or (file.resolve_name(name.id) if isinstance(name, n.Name) else None)
@@ -234,6 +237,8 @@ class RequirementReader:
                 if (node := ancestor.node) and not all(isinstance(base, ClassSymbol) for base in ancestor.bases):
                     names = filter(names_a_check, (base.rpartition(".")[2] for base in node.bases))
                     found += (make_requirement(node, ancestor.file, to_phrase(name)) for name in names)
+                    if phrase := access_of(ancestor.file.document.language).read_check(node):
+                        found.append(make_requirement(node, ancestor.file, to_phrase(phrase), is_read=True))
         return [requirement._replace(raises=True) for requirement in found]
 
     def _read_annotation(self, parameter: n.Parameter, file: FileSymbols, depth: int) -> list[Requirement]:
@@ -284,9 +289,10 @@ def _is_boolean(value: n.Node) -> bool:
 
 
 def _list_hooks(cls: ClassSymbol) -> Iterator[Symbol]:
+    hooks = (*_HOOKS, *access_of(cls.file.document.language).hooks)
     for name, member in cls.own_members().items():
         decorators = member.node.decorators if isinstance(member, FunctionSymbol) and member.node else []
-        if name in _HOOKS or any(n.last_name(decorator) in _HOOK_DECORATORS for decorator in decorators):
+        if name in hooks or any(n.last_name(decorator) in _HOOK_DECORATORS for decorator in decorators):
             yield member
 
 

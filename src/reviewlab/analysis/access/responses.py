@@ -9,6 +9,7 @@ from reviewlab.analysis.access.permissions import to_phrase
 from reviewlab.analysis.access.requirements import list_bodies
 from reviewlab.analysis.cfg.flow import analyse_flow
 from reviewlab.analysis.compare.checks import find_checks, find_exit, is_logging
+from reviewlab.analysis.languages.access import access_of
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.syntax import nodes as n
@@ -22,7 +23,7 @@ from reviewlab.analysis.syntax.queries import (
 from reviewlab.core.patterns import Pattern
 
 _MAX_STATEMENTS = 12  # that are read after a refusal
-_STATUS = Pattern(r"(?i)40[13]|\w*(forbidden|unauthori[sz]ed|permission_?denied|access_?denied)\w*")
+_STATUS = Pattern(r"(?i)40[13]|\w*(forbidden|unauthori[sz]ed|permission_?denied|access_?denied)\w*|forbid(async)?")
 # Frameworks' calls that only write a response or build one. `abort`, `throw` and `halt` raise, and are not here.
 _RETURNS = Pattern(
     r"status|sendStatus|code|json|send|end|writeHead|next|done|Error|WriteHeader|JSON|String|Status|NoContent|Abort\w*"
@@ -30,7 +31,7 @@ _RETURNS = Pattern(
     r"|jsonify|make_response|\w*Response\w*|[A-Z]\w*(Exception|Error|Denied)|(HTTP)?(Forbidden|Unauthorized)|[rR]edirect"
     r"|sendRedirect|header|http_response_code|echo"
 )
-_HANDS_ON = {"next", "Next", "ServeHTTP", "doFilter", "call_next", "get_response", "done"}
+_HANDS_ON = {"next", "_next", "Next", "ServeHTTP", "doFilter", "call_next", "get_response", "done"}
 _VERDICT_HOOKS = ("preHandle", "canActivate")
 _IS_MIDDLEWARE = Pattern(r"\b(middleware|requires?|required|only|guard)\b")
 _ASKS_IF_SENT = Pattern(r"headersSent|writableEnded|\.sent\b|IsAborted|Written|isCommitted|_finished")
@@ -89,7 +90,7 @@ def _is_harmful(work: n.Node) -> bool:
 def _refuses(statement: n.Node) -> bool:
     node = statement.operand if is_await(statement) else statement
     if isinstance(node, n.Assign):
-        is_status = isinstance(node.target, n.Attribute) and node.target.name in ("status", "statusCode", "status_code")
+        is_status = isinstance(node.target, n.Attribute) and to_phrase(node.target.name) in ("status", "status code")
         return is_status and node.value is not None and _names_the_status(node.value)
     if isinstance(node, n.Other) and node.kind == "expression_statement":  # Flask's `body, 403`
         return bool(node.parts) and _names_the_status(node.parts[-1])
@@ -120,7 +121,8 @@ def _returns(statement: n.Node, file: FileSymbols, depth: int = 2) -> bool:
     # Next.js, Bottle and others redirect by raising.
     if call.name == "redirect" and not call.receiver:
         return callee.external_name.startswith(("django.", "flask."))
-    return isinstance(callee, ClassSymbol) or _RETURNS.fullmatch(call.name) is not None
+    responders = access_of(file.document.language).responders
+    return isinstance(callee, ClassSymbol) or bool(_RETURNS.fullmatch(call.name) or responders.fullmatch(call.name))
 
 
 def _needs_abort(function: n.Function) -> bool:

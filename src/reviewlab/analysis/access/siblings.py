@@ -44,6 +44,7 @@ class Gap(NamedTuple):
         """Whether its class, its route, or something that is installed for many routes asks as much."""
         node, file, reader = self.endpoint.route.node, self.endpoint.file, RequirementReader()
         found = [*protections.find_on_class(reader, node, file), *self._list_installed(reader)]
+        found += protections.find_on_application(node, file)
         if isinstance(node, n.Function):
             ways = protections.find_on_callers(reader.refuel(), self.comparison, node, file)
             found += [one.requirement for way in ways for one in way] if all(ways) else []

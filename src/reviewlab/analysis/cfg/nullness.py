@@ -41,6 +41,8 @@ def read_test(test: Test, control: ControlFlow) -> tuple[n.Node, Nullness] | Non
     if isinstance(node, n.Call) and node.args:
         if control.null_tests.fullmatch(name := n.dotted(node.callee)):
             return node.args[0], "null" if outcome else "not-null"
+        if control.absence_tests.fullmatch(name):
+            return None if outcome else (node.args[0], "not-null")
         if control.presence_tests.fullmatch(name):
             return (node.args[0], "not-null") if outcome else None
     return (node, "not-null") if outcome else None

@@ -15,10 +15,10 @@ Kind = Literal["null", "empty", "bounds", "presence", "type", "other"]
 _HOLDERS = {n.If, n.Conditional, n.Loop, n.Assert, n.Operation}
 _OPPOSITES = {"!=": "==", "is": "==", "is not": "==", "not in": "in"}
 _NULL_TESTS = {"isNull", "nonNull", "isnull", "notnull", "isPresent", "isNil"}
-_SIZES = {"len", "length", "size", "count"}
+_SIZES = {"len", "length", "size", "count", "Length", "Count"}
 _PRESENCE_TESTS = {
     "hasattr", "containsKey", "contains", "has", "has_key", "hasOwnProperty", "exists", "isfile", "hasNext",
-    "file_exists", "is_file", "property_exists",
+    "file_exists", "is_file", "property_exists", "ContainsKey", "Contains", "Exists",
 }  # fmt: skip
 _TYPE_TESTS = {
     "isinstance", "issubclass", "callable", "isArray", "isAssignableFrom", "isInstance", "is_array", "is_string",
@@ -133,7 +133,12 @@ def takes_a_lock(node: n.Node) -> bool:
     if isinstance(node, n.With):
         return node.locks or any(_LOCK.search(item.text) for item in node.items)
     is_statement = isinstance(node.parent, n.Block | n.Unary)
-    return isinstance(node, n.Call) and node.name in _LOCKING_CALLS and node.receiver is not None and is_statement
+    return (
+        isinstance(node, n.Call)
+        and (node.name in _LOCKING_CALLS or node.role == "lock")
+        and bool(node.receiver)
+        and is_statement
+    )
 
 
 def list_caught_types(handler: n.Handler) -> list[str]:

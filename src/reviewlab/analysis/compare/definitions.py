@@ -23,6 +23,7 @@ class ChangedDefinition(NamedTuple):
     name: str
     line: int
     is_removed: bool = True
+    is_extension: bool = False
 
     @property
     def local_name(self) -> str:
@@ -34,8 +35,8 @@ class ChangedDefinition(NamedTuple):
 
     @property
     def top(self) -> str:
-        """The top-level name that is the symbol or holds it."""
-        return (self.owner or self.name).partition(".")[0]
+        """The top-level name that is the symbol or holds it. The users of an extension method name only that."""
+        return self.name if self.is_extension else (self.owner or self.name).partition(".")[0]
 
     @property
     def word(self) -> str:
@@ -55,6 +56,8 @@ def find_changed_definitions(comparison: FileComparison) -> Iterator[ChangedDefi
         symbol = ChangedDefinition(file.old_path, file.path, first.owner, first.name, first.line)
         if comparison.is_test and first.name.lower().startswith("test"):
             continue  # only the test runner calls it, and a search would cost time
+        if first.kind == "function" and (name not in new or first.text != new[name][0].text):
+            symbol = symbol._replace(is_extension=n.EXTENSION in getattr(first.node, "modifiers", ()))
         if has_left:
             yield from [symbol] * (not first.owner)
         elif name not in new:

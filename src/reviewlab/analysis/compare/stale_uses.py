@@ -55,7 +55,10 @@ class User:
             return
         aliases = {imported.alias for imported in imports}
         for node in self._find_references(symbol):
-            if symbol.owner and (holder := self._find_holder(symbol, node)):
+            if symbol.is_extension and _is_symbol(self._former.resolve(node), symbol):
+                # On a library's type, the library may now have the method.
+                yield from [StaleUse(self.file, node.line, node)] * isinstance(self.file.resolve(node), Missing)
+            elif symbol.owner and (holder := self._find_holder(symbol, node)):
                 if not isinstance(self.file.resolve(node), Declared):
                     yield StaleUse(self.file, node.line, node, holder)
             elif self._is_stale_name(symbol, node, aliases):

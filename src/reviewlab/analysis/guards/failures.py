@@ -59,6 +59,8 @@ def _fails(edit: Edit, failure: Failure, check: Check, case: Case) -> bool:
         return sample is None and values.flow.nullness_of(failure.operand) != "not-null"
     if failure.kind == "division":
         return sample == 0
+    if isinstance(use, n.Call) and not use.args:
+        return case.get(values.size_term(failure.operand)) == 0
     container, position = split_lookup(use)
     size = case.get(values.size_term(container))
     if isinstance(position, n.Literal) and isinstance(position.value, int) and isinstance(size, int):
@@ -123,6 +125,8 @@ def _list_failures(values: Values, node: n.Node) -> Iterator[Failure]:
                 yield from (Failure(node, operand, "lookup") for operand in (node.owner, node.index))
         case n.Call(args=[position, *_], callee=n.Attribute(owner=container)) if node.name in idioms.strict_lookups:
             yield from (Failure(node, operand, "lookup") for operand in (container, position))
+        case n.Call(args=[], keywords=[], callee=n.Attribute(owner=container)) if node.name in idioms.strict_ends:
+            yield Failure(node, container, "lookup")
         case n.Operation(op="/" | "//" | "%") | n.Assign(op="/=" | "//=" | "%="):
             # `%` also formats a string.
             if not isinstance(left := node.children[0], n.Literal) or not isinstance(left.value, str):

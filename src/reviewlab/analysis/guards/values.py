@@ -119,7 +119,18 @@ class Values:
         if name in ("self", "cls") or name in self.semantics.builtins - self.flow.assigned:
             return False
         is_member = isinstance(node, n.Attribute) and not n.dotted(node.owner)[:1].isupper()
+        if self.semantics.capitalises_members and not is_member:
+            is_member = self._is_a_property(node)
         return not name[:1].isupper() or (is_member and not name.isupper())
+
+    def _is_a_property(self, node: n.Node) -> bool:
+        """Whether a name with a capital is tested as a value is, and is no type, enum member or limit."""
+        holder = node.parent
+        if isinstance(holder, n.Operation) and holder.op not in ("and", "or", "??"):
+            return holder.operands[0] is node
+        if isinstance(holder, n.Attribute):
+            return holder.name in self.idioms.size_members
+        return not isinstance(holder, n.Call) or (isinstance(node, n.Name) and node in holder.args[:1])
 
     def find_measured(self, node: n.Node) -> n.Node | None:
         """`a`, if this is the length of `a`."""
@@ -165,9 +176,11 @@ class Values:
                 return self.read_null(argument)
             case n.Call(args=[argument, *_]) if control.presence_tests.fullmatch(n.dotted(node.callee)):
                 return all_of(negate(self.read_null(argument)), self._read_opaque(self.term(node)))
+            case n.Call(args=[argument]) if control.absence_tests.fullmatch(n.dotted(node.callee)):
+                return any_of(self.read_null(argument), self._compare_size(argument, Atom(0, "==", 0)))
             case n.Call(callee=n.Attribute(name="isEmpty", owner=owner), args=[]):
                 return self._compare_size(owner, Atom(0, "==", 0))
-            case n.Call(callee=n.Attribute(name="equals", owner=owner), args=[argument]):
+            case n.Call(callee=n.Attribute(name="equals" | "Equals", owner=owner), args=[argument]):
                 return self.read_comparison("==", owner, argument)
         measured = self.find_measured(node)
         return negate(self._compare_size(measured, Atom(0, "==", 0))) if measured else None

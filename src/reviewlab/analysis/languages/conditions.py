@@ -17,6 +17,7 @@ class Conditions(NamedTuple):
     empty_is_false: bool = False  # of collections
     platform: Pattern = NOTHING  # what tells the interpreter's version or the build's mode
     strict_lookups: tuple[str, ...] = ()  # methods that fail for a position that is out of range
+    strict_ends: tuple[str, ...] = ()  # methods with no arguments that fail for an empty collection
     lenient_subscripts: bool = False  # a subscript that misses gives null
     lookup_errors: tuple[str, ...] = ()
     refusals: Pattern = NOTHING  # what a function returns, where it does not raise, to say that its input is wrong
@@ -26,6 +27,7 @@ class Conditions(NamedTuple):
     inert_calls: Pattern = NOTHING
     # Library calls that have a test within them: of a range, of a match, or of whether a separator is there.
     testing_calls: tuple[str, ...] = ()
+    validators: Pattern = NOTHING  # library calls that raise for a bad argument, and whose names do not say so
     traversals: tuple[str, ...] = ()  # calls that go through a collection, and give nothing or zero for an empty one
 
 

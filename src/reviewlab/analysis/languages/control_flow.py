@@ -19,6 +19,7 @@ class ControlFlow(NamedTuple):
     catch_all: tuple[str, ...] = ()
     null_tests: Pattern = NOTHING  # true exactly if the first argument is null
     presence_tests: Pattern = NOTHING  # true only if the first argument is not null
+    absence_tests: Pattern = NOTHING  # true if the first argument is null or empty
     null_assertions: Pattern = NOTHING  # return only if their arguments are not null
     starts_null: Pattern = NOTHING  # the `Assign.type` of a declaration that is null if it gives no value
     null_receivers: bool = False  # a method may be called on null

@@ -29,7 +29,7 @@ class Library(NamedTuple):
     index_error: str = ""  # what an index past the end causes; empty if it only gives a missing value
     charset_arguments: bool = False  # an overload with no charset uses the machine's
     widening_casts: tuple[str, ...] = ()
-    # Functions that escape or convert a value and whose names do not say so, by the kind of step.
+    # Functions that escape or convert a value and whose names do not say so, by the kind of step. A method is `.name`.
     steps: Mapping[str, Pattern] = {}
     closers: tuple[str, ...] = ()  # functions that release their first argument
     substitutes: Mapping[tuple[str, str], Guarantee] = {}  # what the first of two calls gives and the second does not

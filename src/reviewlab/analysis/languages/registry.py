@@ -27,6 +27,7 @@ LANGUAGES = (
     Entry("TypeScript", "javascript", "TYPESCRIPT", ("ts", "mts", "cts"), ("deno", "bun", "ts-node", "tsx")),
     Entry("TypeScript", "javascript", "TSX", ("tsx",)),
     Entry("Go", "go", "GO", ("go",)),
+    Entry("C#", "csharp", "CSHARP", ("cs",)),
     Entry("PHP", "php", "PHP", ("php", "phtml"), ("php",)),
 )
 

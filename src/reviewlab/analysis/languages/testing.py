@@ -1,7 +1,9 @@
 """How each language's test frameworks are used."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
+from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.language import Language
 from reviewlab.core.patterns import NOTHING, Pattern
 
@@ -16,6 +18,7 @@ class Testing(NamedTuple):
     loose_assertions: Pattern = NOTHING  # match the last name of one that many values pass
     skips: Pattern = NOTHING  # match the text of a decorator or statement that skips its test
     markers: Pattern = NOTHING  # match the name of a decorator that makes a function a test
+    name_assertion: Callable[[n.Node], str] = n.last_name  # the name that says what it expects
 
 
 def testing_of(language: Language) -> Testing:

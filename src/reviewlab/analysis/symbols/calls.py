@@ -50,11 +50,12 @@ class Signature:
         parameters = function.parameters
         is_static = any(n.last_name(decorator) == "staticmethod" for decorator in function.decorators)
         has_receiver = symbol.file.semantics.explicit_self and symbol.scope.kind == "class" and not is_static
+        has_receiver = has_receiver or n.EXTENSION in function.modifiers
         is_bound = has_receiver and parameters and not parameters[0].is_variadic
         return cls(symbol.file, parameters[1:] if is_bound else parameters, function, symbol)
 
     def unbind(self) -> "Signature":
-        """The signature of a call through the class, which in Python and Go passes the receiver first."""
+        """The signature of a call through the class, which may have to pass the receiver first."""
         function = self.function
         if not function or any(n.last_name(decorator) == "classmethod" for decorator in function.decorators):
             return self
@@ -67,6 +68,10 @@ class Signature:
     @property
     def is_async(self) -> bool:
         return bool(self.function and self.function.is_async)
+
+    @property
+    def is_extension(self) -> bool:
+        return bool(self.function and n.EXTENSION in self.function.modifiers)
 
     @property
     def is_overload(self) -> bool:
@@ -96,13 +101,14 @@ class Signature:
         """Binds the arguments as a strict language would. In JavaScript a misfit does not fail by itself."""
         kinds = {parameter.kind for parameter in self.parameters}
         positional = [parameter for parameter in self.parameters if parameter.kind in ("plain", "positional")]
-        named = {parameter.name for parameter in self.parameters if parameter.kind in ("plain", "keyword")}
+        nameable = ("plain", "keyword", *["rest"] * self.file.semantics.overloads)
+        named = {parameter.name for parameter in self.parameters if parameter.kind in nameable}
         given = [argument for argument in call.args if not is_spread(argument)]
         first_spread = next((at for at, argument in enumerate(call.args) if is_spread(argument)), len(call.args))
         pairs = list(zip(positional, call.args[:first_spread], strict=False))
         by_parameter = {parameter.name: argument for parameter, argument in pairs}
         unknown, repeated = [], []
-        for keyword in call.keywords:
+        for keyword in (keyword for keyword in call.keywords if not keyword.name.startswith(".")):
             if keyword.name not in named:
                 unknown += [keyword] * ("options" not in kinds)
             elif keyword.name in by_parameter:

@@ -46,12 +46,23 @@ class ClassSymbol(Declared):
 
         return self.file.project.answer((self, "bases"), resolve, [UNKNOWN])
 
+    @cached_property
+    def parts(self) -> list[Symbol]:
+        """The declarations of the same class in other files. One that cannot be read is `UNKNOWN`."""
+        project = self.file.project
+        if (paths := self.file.scoping.list_parts(self.body.source, self.path, project.layout)) is None:
+            return [UNKNOWN]
+        files = map(project.file, paths)
+        classes = (one for file in files for one in (file.list_classes() if file else [UNKNOWN]))
+        return [one for one in classes if not isinstance(one, ClassSymbol) or one.local_name == self.local_name]
+
     @property
     def hierarchy(self) -> list[Symbol]:
-        """Itself and all its ancestors, in the order in which members are looked up."""
+        """Itself, its other parts and all its ancestors, in the order in which members are looked up."""
 
         def linearise() -> list[Symbol]:
-            lines = [base.hierarchy if isinstance(base, ClassSymbol) else [base] for base in self.bases]
+            bases = [base for one in (self, *self.parts) if isinstance(one, ClassSymbol) for base in one.bases]
+            lines = [self.parts, *(base.hierarchy if isinstance(base, ClassSymbol) else [base] for base in bases)]
             # A shared ancestor comes after all of its heirs.
             return [self, *reversed(dict.fromkeys(reversed([one for line in lines for one in line if one != self])))]
 
@@ -208,10 +219,12 @@ class ClassSymbol(Declared):
         if semantics.methods_outside_classes or self.shape.kind == "interface":
             return []
         if not semantics.constructor:
-            found = self.body.find(self.name, "call")
-            written = found.signatures if isinstance(found, FunctionSymbol) else []
-            if self.has_hidden_members or self.name in self.shape.implicit:
+            declared = (one.body.find(self.name, "call") for one in (self, *self.parts) if isinstance(one, ClassSymbol))
+            written = [signature for one in declared if isinstance(one, FunctionSymbol) for signature in one.signatures]
+            if self.has_hidden_members or self.name in self.shape.implicit or not all(self.parts):
                 return []
+            if self.shape.kind == "struct" and all(one.parameters for one in written):
+                written.append(Signature(self.file, []))
             return self._add_canonical(written) if self.shape.kind == "record" else written
         for cls in self.hierarchy:
             if not isinstance(cls, ClassSymbol):

@@ -74,8 +74,12 @@ class FileSymbols:
         if not isinstance(callee, FunctionSymbol) or callee.is_property:
             return []
         if self.semantics.overloads:
-            cls = self._find_searched_class(call) or callee.owner
-            return cls.list_overloads(callee.name) if cls else callee.signatures
+            searched = self._find_searched_class(call)
+            cls = searched if searched and callee.owner in searched.hierarchy else callee.owner
+            found = cls.list_overloads(callee.name) if cls else callee.signatures
+            if call.receiver and not self._is_class(call.receiver):
+                return found
+            return [one.unbind() if one.is_extension else one for one in found]
         if not (self.semantics.explicit_self or self.semantics.methods_outside_classes):
             return callee.signatures
         if (written := self.resolve(call.callee)) is not callee and (callee.owner or getattr(written, "owner", None)):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import Declared, FunctionSymbol
 from reviewlab.analysis.symbols.extensions import may_be_set
-from reviewlab.analysis.symbols.module import search_wildcards
+from reviewlab.analysis.symbols.module import ModuleSymbol, search_wildcards
 from reviewlab.analysis.symbols.scopes import Scope
 from reviewlab.analysis.symbols.symbol import UNKNOWN, External, Missing, Symbol, Usage
 from reviewlab.analysis.syntax import nodes as n
@@ -83,6 +83,8 @@ def find_attribute(file: "FileSymbols", node: n.Attribute, usage: Usage) -> Symb
         found = file.types.find_member(file.type_of(owner), name, usage)
     else:
         found = symbol.member(name, usage)
+    if usage == "call" and not isinstance(found, Declared) and (extension := _find_extension(file, node)):
+        return extension
     if not isinstance(found, Missing) or not file.scoping.is_dynamic:
         return found
     if is_overwritten(node) or file.scoping.may_narrow(node):
@@ -90,3 +92,24 @@ def find_attribute(file: "FileSymbols", node: n.Attribute, usage: Usage) -> Symb
     holders = found.owner.hierarchy if isinstance(found.owner, ClassSymbol) else [found.owner]
     names = (re.split(r"[./]", holder.name)[-1] for holder in holders if not holder.external_name)
     return UNKNOWN if any(may_be_set(file, holder, name) for holder in names) else found
+
+
+def _find_extension(file: "FileSymbols", node: n.Attribute) -> Symbol | None:
+    """The only extension method of this name that the file sees, if it takes the owner's type."""
+    package = file.package
+    paths = package.list_extending(node.name) if isinstance(package, ModuleSymbol) else []
+    classes = (cls for home in map(file.project.file, paths) if home for cls in home.list_classes())
+    methods = [one for cls in classes if isinstance(one := cls.find_own(node.name, "call"), FunctionSymbol)]
+    if not methods:
+        return None
+    receiver, split = file.type_of(node.owner), file.scoping.split_type
+    own = receiver.symbol.hierarchy if isinstance(receiver.symbol, ClassSymbol) else [receiver.symbol]
+    names = {one.name for one in own} | {split(receiver.text.removesuffix("?")).name}
+    taken = [
+        method
+        for method in methods
+        for function in method.nodes
+        if n.EXTENSION in function.modifiers
+        and split(function.parameters[0].type.removesuffix("?")).name in names - {""}
+    ]
+    return taken[0] if len(methods) == 1 and taken else None

@@ -76,6 +76,9 @@ class ModuleSymbol(Symbol):
         files = map(self.project.file, self._scoping.select_files(self._location, name, self.project.layout))
         return any(not file or name in file.exports.bindings for file in files)
 
+    def list_extending(self, method: str) -> list[str]:
+        return self._scoping.list_extending(self._location, method, self.project.layout)
+
     def shares(self, name: str) -> bool:
         """Whether a wildcard import of this module would take `name`."""
         file = self.file if self._scoping.is_dynamic else None

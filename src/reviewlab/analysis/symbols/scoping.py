@@ -125,6 +125,14 @@ class Scoping:
     def describe_class(self, cls: Source) -> ClassShape:
         raise NotImplementedError
 
+    def list_parts(self, cls: Source, path: str, layout: Layout) -> list[str] | None:
+        """The other files that declare a part of the same class; None if they cannot be found."""
+        return []
+
+    def list_extending(self, package: Location, method: str, layout: Layout) -> list[str]:
+        """The files that a package sees, and that may declare an extension method of this name."""
+        return []
+
     def keeps_members(self, decorator: str) -> bool:
         """Whether a class's decorator, given by its external name, adds no members."""
         return decorator in self.plain_decorators

@@ -108,6 +108,8 @@ class Document:
         # Python's default allows for about a third of the nesting that we promise to read.
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_DEPTH * _FRAMES_PER_LEVEL))
         self._data = content.encode(errors="replace")
+        if blanked := language.lexicon.blanked:
+            self._data = re.sub(blanked, lambda found: b" " * len(found[0]), self._data)
         with _pass_interrupts():
             self._tree = tree = (other and self._parse_difference(other)) or _parse(language, self._data)
         self._root = tree.root_node
@@ -135,7 +137,7 @@ class Document:
 
     def _recover(self, tree: tree_sitter.Tree) -> None:
         lexicon = self.language.lexicon
-        has_escapes = lexicon.escaped_sign and re.search(lexicon.escaped_sign, self._data)
+        has_escapes = lexicon.escaped_sign and re.search(lexicon.escaped_sign, self.text.encode(errors="replace"))
         can_report = lexicon.reports_errors and not has_escapes
         try:
             tokens = tokenize(lexicon, self._data)

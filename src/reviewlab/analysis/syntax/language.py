@@ -45,6 +45,7 @@ class Semantics(NamedTuple):
     explicit_self: bool = False  # a method's first parameter is its receiver
     methods_outside_classes: bool = False  # any file of the package may add a method to a type
     first_class_functions: bool = True  # functions and variables share one namespace
+    capitalises_members: bool = False  # a name with a capital may be a property, and not only a type or a constant
     ignores_case: bool = False  # in the names of functions and classes
     files_are_scripts: bool = False  # a file's top-level statements are the body of a program, such as a page
 

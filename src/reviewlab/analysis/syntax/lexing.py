@@ -28,6 +28,7 @@ class Lexicon(NamedTuple):
     string: str
     line_comment: str = "//"
     escaped_sign: bytes = b""  # a pattern for an escape that spells a quote or a bracket, which the lexer misreads
+    blanked: bytes = b""  # a pattern for text that the parser is not shown
     has_templates_and_regexes: bool = False
     has_jsx: bool = False
     is_indented: bool = False

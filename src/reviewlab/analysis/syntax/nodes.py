@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 _N = TypeVar("_N", bound="Node")
 
+PREDICATE = "predicate"  # the kind of an `Other` that holds the condition by which a query picks its rows
+EXTENSION = "extension"  # the modifier of a function that is called as a method of its first argument
+
 # Stored fingerprints are hashes of `Node.key`, so a kind's label in it never changes, whatever its class is called.
 _FIXED_LABELS = {"Conditional": "Choice", "SwitchCase": "Arm", "Jump": "Exit", "KeyValue": "Pair"}
 _SHAPES: dict[type, tuple[str, list[str]]] = {}  # each kind's label, and the names of its fields after `source`
@@ -47,12 +50,13 @@ class Node:
         self.label = label  # what this node is, apart from its children
         self._key = ""
         self.parent: Node | None = None
+        self.start: tree_sitter.Node | None = None  # where it begins, if it is only the last link of `source`
         for child in children:
             child.parent = self
 
     @property
     def line(self) -> int:
-        return self.source.start_point[0] + 1
+        return (self.start or self.source).start_point[0] + 1
 
     @property
     def end_line(self) -> int:
@@ -60,7 +64,7 @@ class Node:
 
     @property
     def offset(self) -> int:
-        return self.source.start_byte
+        return (self.start or self.source).start_byte
 
     @property
     def end_offset(self) -> int:
@@ -69,7 +73,7 @@ class Node:
     @property
     def columns(self) -> tuple[int, int]:
         """Where it starts on its first line and ends on its last, in bytes from 0."""
-        return self.source.start_point[1], self.source.end_point[1]
+        return (self.start or self.source).start_point[1], self.source.end_point[1]
 
     @property
     def grammar_type(self) -> str:
@@ -78,7 +82,8 @@ class Node:
 
     @property
     def text(self) -> str:
-        return (self.source.text or b"").decode(errors="replace")
+        whole = self.source.text or b""
+        return (whole[self.offset - self.source.start_byte :] if self.start else whole).decode(errors="replace")
 
     @property
     def key(self) -> str:
@@ -153,7 +158,7 @@ class Template(Node):
 
 @_node
 class Attribute(Node):
-    """A member access, `owner.name`. `optional` is JavaScript's `?.`."""
+    """A member access, `owner.name`. `optional` is `?.`."""
 
     owner: Node
     name: str
@@ -170,7 +175,7 @@ class Index(Node):
 
 @_node
 class Keyword(Node):
-    """A named argument."""
+    """A named argument. One whose name starts with a dot sets a member of the object that its call makes."""
 
     name: str
     value: Node
@@ -178,13 +183,17 @@ class Keyword(Node):
 
 @_node
 class Call(Node):
-    """A call. `is_new` marks a `new` expression, and `members` are the body of an anonymous class."""
+    """A call. `is_new` marks a `new` expression, and `members` are the body of an anonymous class.
+
+    A language gives it a `role` where its name is not one that most languages use for that.
+    """
 
     callee: Node
     args: list[Node]
     keywords: list[Keyword] = field(default_factory=list)
     is_new: bool = False
     members: list[Node] = field(default_factory=list)
+    role: str | None = None  # `lock`, `release` or `route`
 
     @property
     def name(self) -> str:

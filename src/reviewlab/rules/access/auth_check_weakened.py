@@ -11,6 +11,7 @@ from reviewlab.analysis.access.permissions import (
     decides_access,
     enforces_access,
     exempts,
+    find_route,
     is_negative,
     is_refusal,
     is_required,
@@ -18,7 +19,7 @@ from reviewlab.analysis.access.permissions import (
     to_phrase,
 )
 from reviewlab.analysis.compare.checks import Check, find_checks, find_exit, is_logging
-from reviewlab.analysis.compare.revision import Revision, list_revisions
+from reviewlab.analysis.compare.revision import Revision
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import has_raise, list_statements_after
 from reviewlab.core.finding import Fix
@@ -57,7 +58,7 @@ class _Weakening(NamedTuple):
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    for revision in list_revisions(context):
+    for revision in list_guardable_revisions(context):
         hits = [*_find_disabled_checks(revision), *_find_bypassed_calls(revision)]
         hits += [*_find_exemptions(revision), *_find_lowered_requirements(revision)]
         hits.sort(key=lambda hit: bool(hit.exemption))
@@ -166,7 +167,7 @@ def _dominates(revision: Revision, call: n.Node, code: n.Node) -> bool:
 
 def _find_exemptions(revision: Revision) -> Iterator[Hit]:
     for node in revision.gained(n.Node):
-        is_decorator = exempts(node) and any(node in decorator.walk() for decorator in revision.after.decorators)
+        is_decorator = exempts(node) and _is_applied(node, revision)
         is_switch = _turns_csrf_off(node) and node.line in revision.comparison.file.added
         if is_decorator or (is_switch and not any(map(_turns_csrf_off, revision.old_nodes))):
             title = f"{describe(revision)} is now exempt through {quote(node)}"
@@ -178,6 +179,14 @@ def _find_exemptions(revision: Revision) -> Iterator[Hit]:
             elif not is_certain:
                 details |= {"severity": "minor", "exemption": find_exemption([_TAKES_A_KEY], revision.after)}
             yield Hit.at(revision.comparison.new, node, title, **details)
+
+
+def _is_applied(mark: n.Node, revision: Revision) -> bool:
+    """Whether it is in a decorator, or is given to a route that was there before."""
+    if (route := find_route(mark)) and route.role == "route":
+        olds = (old for old in revision.lost(n.Call) if old.role == "route" and old.callee.key == route.callee.key)
+        return any(old.args[0].key == route.args[0].key and not any(map(exempts, old.walk())) for old in olds)
+    return any(mark in decorator.walk() for decorator in revision.after.decorators)
 
 
 def _was_open(revision: Revision) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from reviewlab.analysis.languages.access import access_of
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
@@ -22,7 +23,8 @@ _MAX_LINES = 10
 
 
 def check(context: FileContext) -> Iterator[Hit]:
-    if not any(map(_MAY_DECLARE.search, context.file.added.values())):
+    signs = access_of(context.new.document.language).route_signs
+    if not any(_MAY_DECLARE.search(line) or signs.search(line) for line in context.file.added.values()):
         return
     from reviewlab.analysis.access.routes import list_routes
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from reviewlab.analysis.access.permissions import names_a_check, names_a_refusal, to_phrase
 from reviewlab.analysis.compare.comparison import ParsedFile
+from reviewlab.analysis.languages.registry import languages_with
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import has_raise, is_await, list_statements_after
 from reviewlab.core.patterns import Pattern
@@ -36,7 +37,7 @@ def _is_bypassed(call: n.Call, version: ParsedFile) -> bool:
     from reviewlab.analysis.access.operations import is_work
     from reviewlab.analysis.promises import PromiseUses
 
-    if version.document.language.semantics.overloads:
+    if not version.document.language.load("promises"):
         return _is_dropped_publisher(call, version)
     promises = PromiseUses(version.symbols)
     if promises.classify(call).kind == "dropped":
@@ -87,7 +88,7 @@ RULE = ProjectRule(
     severity="critical",
     confidence=0.9,
     cwe=863,
-    languages=("Python", "Java", "JavaScript", "TypeScript"),
+    languages=(*languages_with("promises"), "Java"),
     collect=collect,
     check=check,
     bad=[

@@ -9,7 +9,7 @@ from reviewlab.rules.example import Example
 from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit, cite, limit_suspects, quote, quote_start
 
 _MAY_REFUSE = Pattern(
-    r"(?i)\b40[13]\b|forbidden|unauthori[sz]ed|(permission|access)_?denied|(redirect\(|location:).*login"
+    r"(?i)\b40[13]\b|forbid|unauthori[sz]ed|(permission|access)_?denied|(redirect\(|location:).*login"
 )
 _MAX_LINES = 10
 

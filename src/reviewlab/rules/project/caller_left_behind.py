@@ -36,9 +36,11 @@ def check(symbols: list[ChangedDefinition], context: ProjectContext) -> Iterator
     users, old, new = Users(symbols, context), context.sources.symbols("old"), context.sources.symbols("new")
     for symbol in symbols:
         try:
+            if symbol.is_removed and is_still_declared(symbol, old, new):
+                continue
             uses = (use for user in users.find(symbol) for use in _find_stale_uses(symbol, user))
             stale, exemption = _select_uses(symbol, uses)
-            if stale and not (symbol.is_removed and is_still_declared(symbol, old, new)):
+            if stale:
                 yield _build_hit(symbol, stale, exemption, context.change)
         except Unparsable:
             continue

@@ -10,7 +10,7 @@ from reviewlab.analysis.languages.registry import languages_with
 from reviewlab.analysis.languages.testing import Testing, testing_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.indexes import group_by
-from reviewlab.analysis.syntax.queries import with_arguments
+from reviewlab.analysis.syntax.queries import is_await, with_arguments
 from reviewlab.core.finding import Evidence
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
@@ -142,7 +142,7 @@ def _list_assertions(function: n.Node, testing: Testing) -> list[n.Node]:
         if isinstance(node, n.Assert)
         or (
             isinstance(node, n.Call)
-            and isinstance(node.parent, n.Block | n.With | n.Assign)
+            and isinstance(node.parent.parent if is_await(node.parent) else node.parent, n.Block | n.With | n.Assign)
             and (_ASSERTS.search(node.callee.text) or testing.assertions.search(node.callee.text))
         )
     ]
@@ -177,7 +177,8 @@ def _find_loosened(revision: Revision, testing: Testing) -> Iterator[tuple[Hit, 
     gained = [assertion for assertion in gained if _rate_strictness(assertion, testing) == "loose"]
     for old in (assertion for assertion in lost if _rate_strictness(assertion, testing) == "exact"):
         values = (node for node in old.walk() if isinstance(node, n.Call | n.Name | n.Attribute))
-        looked_at = {value.key for value in values if not _ASSERTS.search(value.text) and value.text != "self"}
+        values = (one for one in values if not (_ASSERTS.search(one.text) or testing.assertions.search(one.text)))
+        looked_at = {value.key for value in values if value.text != "self"}
         for new in gained:
             if any(node.key in looked_at for node in new.walk()):
                 yield Hit.at(revision.comparison.new, new, f"{quote(old)} was loosened to {quote(new)}"), new
@@ -188,7 +189,7 @@ def _rate_strictness(assertion: n.Node, testing: Testing) -> str:
     if isinstance(assertion, n.Assert):
         test = assertion.condition
         return "exact" if isinstance(test, n.Operation) and test.op in ("==", "is") else "loose"
-    name = n.last_name(assertion)
+    name = testing.name_assertion(assertion)
     if _EXACT.search(name) or testing.exact_assertions.fullmatch(name):
         return "exact"
     is_loose = _LOOSE.search(name) or testing.loose_assertions.fullmatch(name)
@@ -203,13 +204,16 @@ def _find_skips(revision: Revision, testing: Testing) -> Iterator[tuple[Hit, n.N
         is_applied = is_marked or is_statement or isinstance(use.parent, n.Function)
         # A skip under a condition is about a platform. One around a new test takes nothing away.
         is_new_test = isinstance(use, n.Call) and len(use.args) > 1 and revision.is_gained(use.args[0])
-        skips = is_applied and (
-            _SKIPS.match(n.dotted(node))
-            or (n.last_name(node) and not isinstance(node, n.Call) and testing.skips.match(use.text))
-        )
+        is_named = n.last_name(node) and not (isinstance(node, n.Call) and revision.is_gained(node.callee))
+        is_own = is_applied and is_named and testing.skips.match(use.text) and not _was_skipped(revision, testing)
+        skips = is_own or (is_applied and _SKIPS.match(n.dotted(node)))
         if skips and not use.enclosing(n.If) and not is_new_test:
             title = f"{describe(revision)} is now skipped by {quote(node)}"
             yield replace(Hit.at(revision.comparison.new, node, title), end_line=node.line), node
+
+
+def _was_skipped(revision: Revision, testing: Testing) -> bool:
+    return any(testing.skips.match(decorator.text) for decorator in revision.before.decorators)
 
 
 def check(facts: list[Fact], context: ProjectContext) -> Iterator[Hit]:

@@ -35,8 +35,17 @@ def find_lost_checks(context: FileContext, *kinds: str) -> Iterator["Loss"]:
 
         for loss in revision.shared(find_losses):
             lost = (one for one in revision.parts_beside(loss.check) if not revision.keeps(one))
-            if loss.kind in kinds and not any(map(decides_access, (loss.check, *lost))):
+            if loss.kind in kinds and not any(map(decides_access, (loss.check, *lost))) and not _is_a_filter(loss):
                 yield loss
+
+
+def _is_a_filter(loss: "Loss") -> bool:
+    """Whether it limited a query to an owner's records."""
+    if not any(isinstance(outer, n.Other) and outer.kind == n.PREDICATE for outer in loss.node.ancestors()):
+        return False
+    from reviewlab.analysis.access.drops import find_drops
+
+    return any(drop.filter.node is loss.node for drop in loss.revision.shared(find_drops))
 
 
 def name_function(revision: Revision, node: n.Node) -> str:
@@ -83,4 +92,4 @@ def _put_back(loss: "Loss") -> Fix | None:
 def describe_csrf(text: str) -> dict[str, Any]:
     """The fields of a hit that differ if the lost protection was against cross-site request forgery."""
     consequence = "Another site can now make a signed-in user's browser send this request."
-    return {"cwe": 352, "consequence": consequence} if re.search(r"(?i)[cx]su?rf", text) else {}
+    return {"cwe": 352, "consequence": consequence} if re.search(r"(?i)[cx]su?rf|antiforgery", text) else {}

@@ -50,9 +50,10 @@ def classify(node: n.Node, language: Language) -> str:
     """The kind of step that an expression is, if any."""
     if not isinstance(node, n.Call):
         return "copy" if _list_operands(node) else ""
-    if node.receiver:
-        return "" if node.name in _BUILT_IN_TYPES else _classify_name(node.name)
-    own = (kind for kind, pattern in library_of(language).steps.items() if pattern.fullmatch(node.name))
+    if node.receiver and node.name in _BUILT_IN_TYPES:
+        return ""
+    name = f".{node.name}" if node.receiver else node.name
+    own = (kind for kind, pattern in library_of(language).steps.items() if pattern.fullmatch(name))
     return next(own, "") or _classify_name(node.name)
 
 

@@ -51,6 +51,8 @@ def _is_tested(call: n.Node) -> bool:
 
 def _needs_its_result(call: n.Node, *, is_lazy: bool) -> bool:
     """Whether the call must be awaited here, and is not handed on to `gather` or, as a promise, to the caller."""
+    if isinstance(call.parent, n.Assign) and call.parent.target.text == "_" and not is_lazy:
+        return False  # the usual way to say that it is meant to run on its own
     return (
         is_lazy if isinstance(call.parent, n.Jump) else isinstance(call.parent, n.Block | n.Assign) or _is_tested(call)
     )
@@ -85,7 +87,7 @@ def _may_return_a_promise(function: n.Function | None) -> bool:
     if not function:
         return False
     results = list_returned(function)
-    is_declared = any(name in function.returns for name in ("Promise", "Awaitable", "Coroutine", "Future"))
+    is_declared = any(name in function.returns for name in ("Promise", "Awaitable", "Coroutine", "Future", "Task"))
     return is_declared or any(n.last_name(result) in ("Promise", "then") for result in results)
 
 

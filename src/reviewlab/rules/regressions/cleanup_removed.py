@@ -10,7 +10,7 @@ from reviewlab.analysis.compare.removals import Removal, keeps_its_branch, list_
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.languages.library import library_of
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.queries import find_statement, is_callee, is_deferred, is_in_finally
+from reviewlab.analysis.syntax.queries import find_statement, is_callee, is_deferred, is_in_finally, with_arguments
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
@@ -72,10 +72,14 @@ def _find_lost_releases(revision: Revision) -> Iterator[Hit]:
                 yield replace(_report(Removal(revision, call, acquired), title), fix=fix)
 
 
+def _is_a_release(node: n.Node) -> bool:
+    return n.last_name(node) in _RELEASES or (isinstance(node, n.Call) and node.role == "release")
+
+
 def _find_released(revision: Revision, call: n.Call) -> n.Node | None:
     if call.name in library_of(revision.comparison.old.document.language).closers and call.args:
         return call.args[0]
-    return call.receiver if call.name in _RELEASES else None
+    return call.receiver if _is_a_release(call) else None
 
 
 def _index_locks(revision: Revision) -> dict[str, n.Call]:
@@ -113,7 +117,7 @@ def _always_runs(release: n.Node) -> bool:
 def _find_lost_finally(revision: Revision) -> Iterator[Hit]:
     for attempt in revision.lost(n.Try):
         for call in attempt.finalizer.find(n.Call) if attempt.finalizer else ():
-            if not (call.name in _RELEASES or _find_released(revision, call)) or revision.is_lost(call):
+            if not (_is_a_release(call) or _find_released(revision, call)) or revision.is_lost(call):
                 continue
             kept = list(attempt.body.find(n.Call))
             if any(map(revision.is_lost, kept)):  # the call that could fail may be the one that went
@@ -147,7 +151,7 @@ def _extend(use: n.Node) -> n.Node:
 def _releases(use: n.Node) -> bool:
     held = _extend(use)
     method = held.parent if isinstance(held.parent, n.Attribute) else held
-    return n.last_name(method) in _RELEASES or _is_managed(use)
+    return _is_a_release(with_arguments(method)) or _is_managed(use)
 
 
 def _is_released_otherwise(removal: Removal) -> bool:
@@ -168,7 +172,7 @@ def _is_released_otherwise(removal: Removal) -> bool:
 def _is_released_by_a_method(removal: Removal) -> bool:
     """Whether the same release of a field is now in a callee, or in a method that the change writes."""
     revision, old = removal.revision, removal.old
-    if not (isinstance(old, n.Call) and old.name in _RELEASES and isinstance(old.receiver, n.Attribute)):
+    if not (isinstance(old, n.Call) and _is_a_release(old) and isinstance(old.receiver, n.Attribute)):
         return False
     callees = (callee.node for callee in list_callees(in_new(revision, revision.after)))
     is_field = n.dotted(old.receiver).startswith("self.")

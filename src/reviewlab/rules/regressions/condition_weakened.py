@@ -17,6 +17,9 @@ def check(context: FileContext) -> Iterator[Hit]:
         if isinstance(holder, n.Operation) and holder.op != "and" and holder.operands[-1] is loss.node:
             title = f"{name_function(loss.revision, loss.node)} no longer falls back to {quote(loss.node)}"
             consequence = f"When {quote(loss.exposed)} gives nothing, nothing now takes its place."
+        if isinstance(loss.node, n.Jump):
+            title = f"{name_function(loss.revision, loss.node)} lost the null check {quote(holder)}"
+            consequence = f"When {quote(loss.exposed)} is null, it used to stop. Now it goes on."
         yield report_loss(loss, title, consequence, cwe=CWES.get(loss.check.kind))
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from reviewlab.analysis.access.permissions import enforces_access
 from reviewlab.analysis.compare.checks import Check, find_exit
 from reviewlab.analysis.compare.revision import Revision, list_revisions
+from reviewlab.analysis.languages.conditions import conditions_of
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
@@ -36,7 +37,8 @@ def check(context: FileContext) -> Iterator[Hit]:
 def _report_guard(loss: "Loss") -> Hit:
     check, holder = loss.check, loss.check.holder
     condition, exposed = quote(check.condition), quote_start(loss.use)
-    if loss.kind == "exit" and isinstance(holder, n.If) and (leaving := find_exit(holder.then)):
+    is_written_out = holder.source != check.condition.source  # and not a call that stands for an `if`
+    if loss.kind == "exit" and isinstance(holder, n.If) and is_written_out and (leaving := find_exit(holder.then)):
         consequence = f"When {condition}, it used to stop with {quote(leaving)}. Now it goes on to {exposed}."
     else:
         consequence = f"{exposed} used to depend on {condition}. Now it runs either way."
@@ -60,7 +62,8 @@ def _report_outrun(loss: "Loss") -> Hit:
 
 
 def _is_a_lost_validation(call: n.Call, revision: Revision) -> bool:
-    is_named_so = _VALIDATOR.search(call.name) or _VALIDATOR.search(n.dotted(call.callee))
+    path, own = n.dotted(call.callee), conditions_of(revision.comparison.new.document.language).validators
+    is_named_so = _VALIDATOR.search(call.name) or _VALIDATOR.search(path) or own.fullmatch(path)
     is_gone = is_named_so and isinstance(call.parent, n.Block) and revision.has_fewer_calls_of(call.name)
     return bool(is_gone) and not enforces_access(call.callee)
 

@@ -48,18 +48,23 @@ def check(context: FileContext) -> Iterator[Hit]:
 
 def _list_guarded(lock: n.Node) -> list[n.Node]:
     """The statements that ran under a lock."""
-    if isinstance(lock, n.With | n.Function):
+    # A `using` declaration has no body, and holds to the end of its block.
+    if isinstance(lock, n.Function) or (isinstance(lock, n.With) and lock.body.source != lock.source):
         return lock.body.statements
     guarded = []
     for statement in list_statements_after(lock):
-        if n.last_name(statement).lower() in _RELEASES:
+        if _releases(statement):
             break
         guarded += statement.body.statements if isinstance(statement, n.Try) else [statement]
     return [statement for statement in guarded if not _is_deferred_release(statement)]
 
 
+def _releases(node: n.Node) -> bool:
+    return n.last_name(node).lower() in _RELEASES or (isinstance(node, n.Call) and node.role == "release")
+
+
 def _is_deferred_release(statement: n.Node) -> bool:
-    return isinstance(statement, n.Unary) and n.last_name(statement.operand).lower() in _RELEASES
+    return isinstance(statement, n.Unary) and _releases(statement.operand)
 
 
 def _is_under_a_lock(site: Site) -> bool:
@@ -131,7 +136,7 @@ def _is_rewritten(removal: Removal) -> bool:
     revision = removal.revision
     calls = (call for statement in _list_guarded(removal.old) for call in statement.find(n.Call))
     lost = [call for call in calls if not revision.new_keys[call.key] and not is_logging(call)]
-    return any(call.name.lower() not in _RELEASES and not list_new_forms(revision, call) for call in lost)
+    return any(not _releases(call) and not list_new_forms(revision, call) for call in lost)
 
 
 _EXEMPTIONS = (
