@@ -115,6 +115,10 @@ FAMILIES = {
         "config.untrusted_checkout",
         "config.runs_as_root",
         "config.unverified_download",
+        "config.destructive_migration",
+        "config.required_column_added",
+        "config.migration_missing",
+        "config.undeclared_package",
     ),
     "Debt": ("maintainability.function_size", "maintainability.pasted_block"),
 }

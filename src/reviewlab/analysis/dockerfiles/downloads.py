@@ -38,6 +38,11 @@ class Download:
     has_run: bool = False
 
     @property
+    def site(self) -> str:
+        """The host, with the account on a host that many share."""
+        return "/".join(self.key.split("/")[: 1 + ("github" in self.url)])
+
+    @property
     def key(self) -> str:
         """The address, less what a new version changes."""
         address = self.url.partition("://")[2] or self.url

@@ -44,6 +44,10 @@ class Layout(Memo):
         """Whether every file of the project is listed. If not, a file that is not here may still exist."""
         return self._listing[1]
 
+    @property
+    def paths(self) -> Collection[str]:
+        return self._listing[0]
+
     def __contains__(self, path: object) -> bool:
         return path in self.changed or path in self._listing[0]
 

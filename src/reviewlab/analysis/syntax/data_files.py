@@ -99,7 +99,7 @@ def _check_yaml(_: str, text: str) -> DataError | None:
     try:
         return _read_events(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
     except yaml.MarkedYAMLError as error:
-        if error.problem_mark and not _is_yaml_1_2(text):
+        if error.problem_mark and not is_yaml_1_2(text):
             is_left_open = error.context and re.search("flow|quoted|simple key", error.context)
             mark = (is_left_open and error.context_mark) or error.problem_mark
             return DataError(mark.line + 1, f"{error.problem} {error.context or ''}".strip())
@@ -124,7 +124,7 @@ def _read_events(events: Iterable[Any]) -> DataError | None:
     return error
 
 
-def _is_yaml_1_2(text: str) -> bool:
+def is_yaml_1_2(text: str) -> bool:
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 

@@ -33,7 +33,7 @@ _BUILDING_ACTION = Pattern(
     r"|github/codeql-action/autobuild|chromaui/action|preactjs/compressed-size-action|andresz1/size-limit-action"
 )
 _TRUSTS = Pattern(
-    r"(?i)author_association|\.labels?\b|head(\.repo|_repository)\.(full_name|fork|id|owner)"
+    r"(?i)author_association|\.labels?\b|\.merged\b(?!\s*(==\s*false|!=))|head(\.repo|_repository)\.(full_name|fork|id|owner)"
     r"|(actor|\.login|(user|sender)\.id)\s*==|contains\(.*(actor|\.login)\s*\)|workflow_run\.event\s*(==\s*'(?!pull_r)|!=\s*'pull_r)"
     r"|event_name\s*!=\s*'pull_request_target|\.outputs\.\S*(auth|allow|permi|member|trust|approv|safe|fork|continue)"
 )

@@ -2,7 +2,7 @@
 
 import yaml
 
-from reviewlab.analysis.syntax.data_files import find_data_error
+from reviewlab.analysis.syntax.data_files import is_yaml_1_2
 from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.analysis.syntax.yaml_tree import Yaml
 
@@ -18,7 +18,7 @@ class Workflow:
         try:
             self.root = Yaml.parse(text)
         except (yaml.YAMLError, UnicodeError) as error:
-            if not find_data_error("workflow.yml", text):
+            if not isinstance(error, yaml.MarkedYAMLError) or is_yaml_1_2(text):
                 raise Unparsable(f"its YAML could not be read: {' '.join(str(error).split())[:200]}") from error
             self.root = Yaml()
         self.triggers = self.root["on"].names

@@ -1,9 +1,11 @@
 """The rule `runs-as-root`."""
 
+import posixpath
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from reviewlab.analysis.file_kinds import DOCKERFILES
+from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.config._versions import read_before, read_line
 from reviewlab.rules.example import Example
@@ -49,8 +51,8 @@ def _drops_privileges(candidate: tuple["Stage", FileContext]) -> bool:
 
     stage, context = candidate
     layout = context.sources.symbols("new").layout
-    paths = [path for paths in layout.folders.values() for path in paths]
-    return drops_privileges(stage, lambda name: [layout.read(p) or "" for p in paths if f"/{p}".endswith(f"/{name}")])
+    by_name = group_by(layout.paths, posixpath.basename)
+    return drops_privileges(stage, lambda name: [layout.read(path) or "" for path in by_name.get(name, ())])
 
 
 _DROPPED = " FROM python:3.13\n RUN useradd app\n-USER app\n"

@@ -15,14 +15,17 @@ def check(context: FileContext) -> Iterator[Hit]:
     from reviewlab.analysis.dockerfiles.stages import read_stages
 
     text = context.file.after or ""
-    old = find_downloads(read_stages(read_before(context.file, DOCKERFILES)))
-    verified = {download.key for download in old if download.is_verified}
-    known = {(one.key, one.is_insecure) for one in old if not one.is_verified and (one.run_line or one.key in verified)}
-    for download in find_downloads(read_stages(text)):
+    old, new = (find_downloads(read_stages(one)) for one in (read_before(context.file, DOCKERFILES), text))
+    verified, kept = {one.key for one in old if one.is_verified}, {one.key for one in new}
+    accepted = [one for one in old if not one.is_verified and (one.run_line or one.key in verified)]
+    # One that takes the place of another from the same site is an edit, and asks for no new trust.
+    known = {(one.key if one.key in kept else one.site, one.is_insecure) for one in accepted}
+    for download in new:
         was_verified = download.key in verified
         if download.is_verified or not (download.run_line or was_verified):
             continue
-        if known & {(download.key, download.is_insecure), (download.key, True)}:
+        names = [download.key] if was_verified else [download.key, download.site]
+        if any((name, is_insecure) in known for name in names for is_insecure in (download.is_insecure, True)):
             continue
         code = read_line(text, download.line)
         if not was_verified and context.change_index.removed.has_lines(code, besides=context.path):

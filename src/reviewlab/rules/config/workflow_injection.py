@@ -63,7 +63,7 @@ def _audit(versions: list[tuple[FileChange, str]], failed: dict[str, str]) -> li
         except Unparsable as error:
             failed[file.path] = error.cause
     results = find_expansions([("" in workflow.jobs, text) for _, text, workflow in chosen])
-    found = []
+    found: list[_Found] = []
     for (file, text, workflow), result in zip(chosen, results, strict=True):
         if isinstance(result, str):
             failed[file.path] = result

@@ -1,0 +1,139 @@
+"""Whether a Python project declares the package that a file imports."""
+
+import posixpath
+import re
+from collections import defaultdict
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import tomli
+
+from reviewlab.analysis.packages.declarations import Undeclared, is_installed_by_a_script, is_locked
+from reviewlab.analysis.packages.imports import PackageImport
+from reviewlab.analysis.packages.python_manifests import (
+    ANYTHING,
+    MANIFEST,
+    PARTIAL,
+    normalise,
+    read_manifest,
+    read_script_metadata,
+)
+from reviewlab.analysis.symbols.layout import Layout, join, list_ancestors
+from reviewlab.analysis.syntax.indexes import group_by
+
+_LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml", "pixi.lock", "conda-lock.yml")
+_AFFIXES = r"^(python3?|py|django|drf|flask|apache|types)-?|-?(python3?|py|binary|headless|sdk|client|lib|ng|\d+)$"
+_MIN_STEM = 4  # letters, for one name inside another to mean anything
+
+
+class _Names(NamedTuple):
+    provides: dict[str, str]
+    brings: dict[str, str]
+    common: dict[str, str]
+    ambient: dict[str, str]
+
+
+@cache
+def _load_names() -> _Names:
+    return _Names(**tomli.loads(files(__package__).joinpath("python_names.toml").read_text(encoding="utf-8")))
+
+
+@cache
+def _list_well_known() -> set[str]:
+    names = _load_names()
+    listed = " ".join([*names.brings.values(), *names.provides.values(), names.common["names"]])
+    return {*names.brings, *names.provides, *listed.split()}
+
+
+def find_undeclared(imported: PackageImport, path: str, layout: Layout, base: Layout) -> Undeclared | None:
+    name = normalise(imported.package)
+    if name in _load_names().ambient["names"].split() or _is_own(imported.package, path, layout):
+        return None
+    if (declared := read_script_metadata(layout.read(path) or "")) is not None:
+        manifest, folder, locks = path, posixpath.dirname(path), []
+    else:
+        manifest, folder, declared = layout.shared(_read_project, posixpath.dirname(path))
+        locks = [join(one, lock) for one in list_ancestors(path) for lock in _LOCKS]
+        # Whatever its name, a distribution that this change adds may be the one.
+        if manifest and _adds_an_unknown(declared - base.shared(_read_project, posixpath.dirname(path))[2], layout):
+            return None
+    if not manifest or ANYTHING in declared or any(_may_provide(one, name) for one in declared):
+        return None
+    candidates = [name, *_load_names().provides.get(name, "").split()]
+    if layout.may_ignore(join(folder, imported.package)) or any(
+        is_installed_by_a_script(layout, one, r"(pip[3x]?|conda|mamba|apt(-get)?|apk) (install|add)|--with")
+        for one in candidates
+    ):
+        return None
+    spelt = "|".join(one.replace("-", "[-_.]") for one in candidates)
+    locked = rf"""(?im)(^name = |^\s+)"(py|python-|django-)?({spelt})(-[\w-]+)?"(\r?$|: \{{)|/({spelt})-\d"""
+    is_brought = any(_may_provide(one, name) for one in _add_brought(declared))
+    return Undeclared(manifest, folder, is_brought or is_locked(layout, locks, locked, candidates[-1]))
+
+
+def _is_own(package: str, importer: str, layout: Layout) -> bool:
+    """Whether the project has a module of that name. `sys.path` can be made to reach any of its folders."""
+    places = layout.shared(_index_modules).get(re.sub(r"_pb2(_grpc)?$", "", package), set()) - {importer}
+    if normalise(package) in _list_well_known():
+        # A module such as `cache/redis.py` is named for the library that it uses.
+        return any(join(posixpath.dirname(place), "__init__.py") not in layout for place in places)
+    return bool(places) or not layout.is_whole
+
+
+def _index_modules(layout: Layout) -> dict[str, set[str]]:
+    """The files and folders that are modules, or are built into them, by their names."""
+    index: dict[str, set[str]] = defaultdict(set)
+    for path in layout.paths:
+        if path.endswith((".py", ".pyw", ".pyx", ".pyi", ".so", ".pyd", ".proto", "/Cargo.toml")):
+            for place in (path, *list_ancestors(path)):
+                index[posixpath.basename(place).partition(".")[0]].add(place)
+    return index
+
+
+def _read_project(layout: Layout, folder: str) -> tuple[str, str, set[str]]:
+    """The nearest manifest, its project's folder, and all that it and those above it declare."""
+    nearest, declared = ("", ""), set()
+    for one in dict.fromkeys([folder, *list_ancestors(folder)]):
+        for path in layout.shared(_group_manifests).get(one, ()):
+            if (names := layout.shared(read_manifest, path)) is not None:
+                declared |= names
+                # Requirements for tests or docs alone say nothing of what the program needs.
+                is_main = PARTIAL not in names and not re.search("dev|test|doc|lint|ci\\b", path.removeprefix(one))
+                nearest = (path, one) if is_main and not nearest[0] else nearest
+    return *nearest, declared
+
+
+def _group_manifests(layout: Layout) -> dict[str, list[str]]:
+    """By the nearest folder that has Python code under it, so that `deploy/requirements.txt` is the project's."""
+    paths = layout.paths
+    coded = {"", *(folder for path in paths if path.endswith(".py") for folder in list_ancestors(path))}
+    manifests = sorted(filter(MANIFEST.search, paths), key=lambda path: (path.count("/"), path))
+    return group_by(manifests, lambda path: next(folder for folder in list_ancestors(path) if folder in coded))
+
+
+def _may_provide(distribution: str, name: str) -> bool:
+    if distribution == name or distribution in _load_names().provides.get(name, "").split():
+        return True
+    ours, theirs = (re.sub(_AFFIXES, "", one).replace("-", "") for one in (name, distribution))
+    whole = distribution.replace("-", "")
+    if ours in (theirs, whole) or theirs == name.replace("-", "") or name in distribution.split("-"):
+        return True
+    # `google.protobuf`, `django_filters` for django-filter, and `rest_framework_simplejwt`.
+    is_namespace = name == "google" and distribution in ("protobuf", "grpcio", "firebase-admin", "tensorflow")
+    is_inside = len(ours) >= _MIN_STEM and (whole.endswith(ours) or theirs.startswith(ours))
+    return is_namespace or is_inside or (len(ours) >= _MIN_STEM and ours.rstrip("s") == theirs.rstrip("s"))
+
+
+def _add_brought(declared: set[str]) -> list[str]:
+    names = list(declared)
+    for name in names:
+        names += (one for one in _load_names().brings.get(name, "").split() if one not in names)
+    return names
+
+
+def _adds_an_unknown(added: set[str], layout: Layout) -> bool:
+    """Whether one of these distributions matches nothing that the changed files import."""
+    texts = (layout.read(path) or "" for path in layout.changed if path.endswith(".py")) if added else ()
+    imported = {normalise(one) for text in texts for one in re.findall(r"(?m)^[ \t]*(?:from|import) (\w+)", text)}
+    return any(not any(_may_provide(one, name) for name in imported) for one in added - _list_well_known() - {PARTIAL})
