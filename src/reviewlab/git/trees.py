@@ -26,6 +26,7 @@ from reviewlab.git.repository import MAX_SECONDS, GitError, Repository, quote_pa
 MAX_GREP_WORDS = 16  # `git grep` passes over every file once for each word
 
 _MAX_KEPT_FILES, _MAX_KEPT_BYTES = 1500, 8_000_000
+_MAX_MISSES = 40  # after so many reads of files that are not there, a listing is quicker
 _REGULAR_MODES = ("100644", "100755")
 
 
@@ -36,9 +37,10 @@ class CommitTree:
         self.repository = repository
         self.revision = revision
         self._listing: Mapping[str, str] | None = None
+        self._links: set[str] = set()
         self._kept: dict[str, bytes] = {}
         self._room = _MAX_KEPT_BYTES
-        self._searches = 0
+        self._searches = self._misses = 0
 
     def __getstate__(self) -> dict[str, object]:
         return self.__dict__ | {"_kept": {}, "_room": _MAX_KEPT_BYTES}
@@ -46,16 +48,22 @@ class CommitTree:
     def read(self, path: str) -> str | None:
         if path in self._kept:
             return _decode_text((self._kept[path], len(self._kept[path])))
+        is_listed = self._listing is not None or self._misses > _MAX_MISSES
+        if is_listed and path not in self.blob_ids() and path not in self._links:
+            return None
         # By its path, git would read each folder above the file again.
         name = (self._listing or {}).get(path) or f"{self.revision}:{path}"
         content = self.repository.read_object(name) if is_plain(path) else None
+        self._misses += content is None
         if content and content[1] <= MAX_FILE_BYTES:
             self._keep(path, content[0])
         return _decode_text(content)
 
     def blob_ids(self) -> Mapping[str, str]:
         if self._listing is None:
-            self._listing = _parse_blob_ids(self.repository.paths("ls-tree", "-r", "-z", self.revision), id_column=2)
+            entries = self.repository.paths("ls-tree", "-r", "-z", self.revision)
+            self._links = {entry.partition("\t")[2] for entry in entries if not entry.startswith(_REGULAR_MODES)}
+            self._listing = _parse_blob_ids(entries, id_column=2)
         return self._listing
 
     def paths_under(self, folder: str) -> list[str]:

@@ -118,10 +118,6 @@ class ProjectContext:
     type_faults: Sequence["NewFault"]  # what the type checker finds that the change introduced
     failed: dict[str, str]  # a rule that cannot read a file puts the cause here, by path
 
-    @property
-    def policy(self) -> Policy:
-        return self.policies.root
-
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Rule:

@@ -34,7 +34,11 @@ class PolicyReader:
     def apply_edits(self, folder: str) -> SettingsFile | None:
         """The base's policy with just those keys replaced that the user has edited since their last commit."""
         project = self.project
-        if project.head is not project.working or has_same_policy(project.head, project.committed, folder):
+        if project.head is not project.working:
+            return None
+        # Most folders have no policy, and these two trees have often been listed, so that they answer at once.
+        texts = (tree.read(path) for tree in (project.head, project.base) for path in files.list_settings_paths(folder))
+        if all(text is None for text in texts) or has_same_policy(project.head, project.committed, folder):
             return None
         working = files.read_project_file(project.head, IN_WORKING_TREE, folder) or SettingsFile("the working tree", {})
         committed, base = read_table(project.committed, folder), read_table(project.base, folder)

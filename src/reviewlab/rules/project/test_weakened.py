@@ -219,12 +219,12 @@ def _was_skipped(revision: Revision, testing: Testing) -> bool:
 def check(facts: list[Fact], context: ProjectContext) -> Iterator[Hit]:
     changed = group_by((fact for fact in facts if isinstance(fact, ChangedCode)), lambda code: code.name)
     checked_anew = {name for fact in facts if isinstance(fact, NewCheck) for name in fact.calls}
-    blocks = context.policy.rules.get(RULE.name) in ("major", "critical")
     for fact in (fact for fact in facts if isinstance(fact, Weakening)):
         calls = sorted(fact.calls)
         covered = [code for name, path in calls for code in changed.get(name, ()) if path in ("", code.path)]
         if kept := next((code for code in covered if code.line), None):
             evidence = Evidence("the same change alters a function that it calls", kept.path, kept.line, kept.line)
+            blocks = context.policies.at(fact.hit.path).rules.get(RULE.name) in ("major", "critical")
             is_explained = not blocks and bool(PURPOSE.applies(Claim(fact.hit, context)))
             exemption = find_exemption(_EXEMPTIONS, _Candidate(fact, covered, checked_anew, is_explained))
             yield replace(fact.hit, evidence=(evidence,), exemption=exemption)
