@@ -11,6 +11,8 @@ from tests.support.repo import Repo
 ROOT = Path(__file__).parents[3]
 DEMO = (ROOT / "examples/TechDebtDemo.java").read_text()
 CLEAN = "def total(prices):\n    return sum(prices)\n"
+GUARDED = {"reviewlab.toml": 'escalate = ["auth/"]\n', "auth/rules.txt": "".join(f"rule {n}\n" for n in range(20))}
+ACCEPT = "/reviewlab accept"
 
 
 def faulty(*names):
@@ -66,6 +68,28 @@ class Scene:
         ref = f"refs/heads/work-{self.pull.number}"
         return {"ref": ref, "after": commit or self.pull.head, "repository": {"full_name": "acme/shop"}, **more}
 
+    def say(self, author, body):
+        return self.github.add_comment(self.pull, body, author)
+
+    def comment_event(self, comment, action="created", **more):
+        issue = {"number": self.pull.number, "pull_request": {"url": self.github.url}}
+        return {"action": action, "issue": issue, "comment": comment, "repository": {"full_name": "acme/shop"}, **more}
+
+    def gate(self, *flags, **options):
+        """A run as the example workflow makes it. Returns whether the check lets the pull request be merged."""
+        self.last = self.bot("--fail-on", "major", *flags, **options)
+        assert (self.last.code == 0) == (self.check["conclusion"] != "failure"), self.last.log
+        return self.last.code == 0
+
+    def reply(self, author, body, *flags):
+        """Comments, and makes the run that the comment starts."""
+        return self.gate(*flags, name="issue_comment", event=self.comment_event(self.say(author, body)))
+
+    def review(self, author, state="APPROVED", *flags):
+        """Submits a review, and makes the run that it starts. A webhook has the state in lower case."""
+        record = self.pull.review(author, state) | {"state": state.lower()}
+        return self.gate(*flags, name="pull_request_review", event=self.event("submitted", review=record))
+
     def variables(self, event=None, name="pull_request"):
         (path := self._tmp / "event.json").write_text(json.dumps(self.event() if event is None else event))
         (summary := self._tmp / "summary.md").write_text("")
@@ -91,9 +115,14 @@ class Scene:
 
     @property
     def comment(self):
-        """The only one that there is."""
-        [comment] = self.github.comments[self.pull.number]
-        return comment["body"]
+        return self.summary["body"]
+
+    @property
+    def summary(self):
+        """The record of the bot's comment, of which there is only one."""
+        comments = self.github.comments[self.pull.number]
+        [comment] = [each for each in comments if each["user"]["login"] == self.github.login]
+        return comment
 
     @property
     def check(self):

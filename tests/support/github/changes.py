@@ -1,11 +1,14 @@
 """The operations that read what a pull request changes, with GitHub's limits on them."""
 
+from subprocess import CalledProcessError
+
 from tests.support.github import payloads
 from tests.support.github.routing import Refused, Reply, Routes, paged, refusal
 
 ROUTES = Routes()
 MAX_FILES = 3000
 MAX_COMPARED_FILES = 300
+MAX_TREE = 100_000
 MAX_PATCH_LINES = 1000  # GitHub's is larger, and not documented
 
 _STATUSES = {"A": "added", "D": "removed", "R": "renamed", "M": "modified", "T": "changed"}
@@ -65,25 +68,34 @@ def list_pulls_with_commit(request):
 @ROUTES.on("GET", "/repos/{owner}/{repo}/compare/{basehead}")
 def compare(request):
     project, (base, head) = request.project, request.parameters["basehead"].split("...")
-    start = project.git("merge-base", base, head)
-    return {
+    try:
+        start = project.git("merge-base", base, head)
+    except CalledProcessError:
+        return refusal(404, "Not Found")
+    rows = project.git("log", "--reverse", "--format=%H %P|%s", f"{base}..{head}").splitlines()
+    page = paged(
+        request, [row.partition("|") for row in rows], lambda row: _commit(project, *row[0].split(), message=row[2])
+    )
+    page.body = {
         **dict.fromkeys(["url", "html_url", "permalink_url", "diff_url", "patch_url"], project.github.url),
         **dict.fromkeys(["ahead_by", "behind_by", "total_commits"], 0),
         "status": "diverged",
         "base_commit": _commit(project, base),
         "merge_base_commit": _commit(project, start),
-        "commits": [],
+        "commits": page.body,
         "files": list(entries(project, start, head))[:MAX_COMPARED_FILES],
     }
+    return page
 
 
 @ROUTES.on("GET", "/repos/{owner}/{repo}/git/trees/{tree_sha}")
 def get_tree(request):
+    listing = _listing(request.project, request.parameters["tree_sha"], "recursive" in request.query)
     tree = [
         dict(zip(("mode", "type", "sha"), about.split(), strict=True)) | {"path": path}
-        for path, about in _listing(request.project, request.parameters["tree_sha"]).items()
+        for path, about in listing.items()
     ]
-    return {"sha": request.parameters["tree_sha"], "truncated": False, "tree": tree}
+    return {"sha": request.parameters["tree_sha"], "truncated": len(tree) > MAX_TREE, "tree": tree[:MAX_TREE]}
 
 
 @ROUTES.on("GET", "/repos/{owner}/{repo}/contents/{path}")
@@ -94,13 +106,18 @@ def get_contents(request):
     return Reply(200, request.project.git_bytes("cat-file", "blob", about.split()[2]))
 
 
-def _listing(project, commit):
-    rows = (row.partition("\t") for row in project.git("ls-tree", "-r", "-z", commit).split("\0") if row)
+def _listing(project, commit, is_recursive=True):
+    listed = project.git("ls-tree", *["-r"] * is_recursive, "-z", commit)
+    rows = (row.partition("\t") for row in listed.split("\0") if row)
     return {path: about for about, _, path in rows}
 
 
-def _commit(project, sha):
+def _commit(project, sha, *parents, message=""):
     url, nobody = project.github.url, dict.fromkeys(["author", "committer"])
-    inner = nobody | {"url": url, "message": "", "comment_count": 0, "tree": {"sha": sha, "url": url}}
+    inner = nobody | {"url": url, "message": message, "comment_count": 0, "tree": {"sha": sha, "url": url}}
     links = dict.fromkeys(["url", "html_url", "comments_url"], url)
-    return nobody | links | {"sha": sha, "node_id": sha, "parents": [], "commit": inner}
+    return (
+        nobody
+        | links
+        | {"sha": sha, "node_id": sha, "parents": [{"sha": each, "url": url} for each in parents], "commit": inner}
+    )

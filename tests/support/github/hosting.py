@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from tests.support.github import payloads
 from tests.support.repo import Repo
 
 
@@ -12,7 +13,7 @@ class Project(Repo):
         super().__init__(Repo.create(github.folder / name).root)
         self.github, self.name, self.private = github, name, private
         self.id = next(github.ids)
-        self.pulls = {}
+        self.pulls, self.roles = {}, {}
         self.git("config", "uploadpack.allowAnySHA1InWant", "true")
         self.commit(files, "Begin")
 
@@ -22,6 +23,17 @@ class Project(Repo):
         self.pulls[pull.number] = pull
         pull.push(files)
         return pull
+
+    def queue(self, pulls, method="merge"):
+        """Puts the pull requests in the merge queue, and returns the `merge_group` of them all."""
+        base = self.git("rev-parse", "main")
+        self.git("checkout", "-q", "--detach")
+        for pull in pulls:
+            ref = f"refs/heads/gh-readonly-queue/main/pr-{pull.number}-{self.git('rev-parse', 'HEAD')}"
+            pull.apply(method)
+            self.git("update-ref", ref, head := self.git("rev-parse", "HEAD"))
+        self.git("checkout", "-q", "main")
+        return {"head_sha": head, "head_ref": ref, "base_sha": base, "base_ref": "refs/heads/main"}
 
     def collect_garbage(self):
         """Commits that a force-push left behind can be fetched by id until then."""
@@ -44,7 +56,7 @@ class ReviewComment:
 
 
 class Pull:
-    """`base` is the tip of `main` at the last push, as GitHub's `base.sha` is."""
+    """`base` is the tip of `main` at the last push, as GitHub's `base.sha` is. `fork` names where it is from."""
 
     def __init__(self, project, number, title, body, author):
         self.project, self.number, self.title, self.body, self.author = project, number, title, body, author
@@ -52,6 +64,16 @@ class Pull:
         self.base = self.head = project.git("rev-parse", "main")
         self.state, self.merge_commit = "open", None
         self.labels, self.comments = [], []
+        self.base_branch, self.fork, self.updated = "main", None, self.id
+        self.reviews, self.events, self.pushes = [], [], []
+
+    def review(self, author, state="APPROVED"):
+        self.reviews.append(payloads.review(self, author, state))
+        return self.reviews[-1]
+
+    def retarget(self, branch):
+        self.base_branch = branch
+        self.events.append((next(self.project.github.ids), "base_ref_changed"))
 
     def push(self, files, message="Work"):
         return self.move(lambda: self.project.commit(files, message))
@@ -77,7 +99,12 @@ class Pull:
         return comment
 
     def merge(self, method="merge"):
-        """As each of GitHub's three buttons does it."""
+        self.apply(method)
+        self.state, self.merge_commit = "closed", self.project.git("rev-parse", "main")
+        return self.merge_commit
+
+    def apply(self, method):
+        """Adds it to what is checked out, as each of GitHub's three buttons does."""
         git, title = self.project.git, f"{self.title} (#{self.number})"
         if method == "rebase":
             git(
@@ -89,8 +116,6 @@ class Pull:
         else:
             git("merge", "-q", "--no-commit", {"merge": "--no-ff", "squash": "--squash"}[method], self.head)
             git("commit", "-q", "--allow-empty", "-m", title)
-        self.state, self.merge_commit = "closed", git("rev-parse", "main")
-        return self.merge_commit
 
     def close(self):
         self.state = "closed"
@@ -104,7 +129,9 @@ class Pull:
         git = self.project.git
         git("checkout", "-q", "--detach", self.head)
         change()
+        before, self.updated = self.head, next(self.project.github.ids)
         self.head, self.base = git("rev-parse", "HEAD", "main").split()
+        self.pushes.append((self.updated, before, self.head))
         git("update-ref", f"refs/pull/{self.number}/head", self.head)
         git("checkout", "-q", "main")
         return self.head

@@ -21,8 +21,8 @@ def identity(id_, url, html_url):
         "node_id": f"N_{id_}",
         "url": url,
         "html_url": html_url,
-        "created_at": _time(id_),
-        "updated_at": _time(id_),
+        "created_at": time_of(id_),
+        "updated_at": time_of(id_),
     }
 
 
@@ -57,7 +57,7 @@ def repository(project):
         "private": project.private,
         "clone_url": f"{github.url}/{project.name}.git",
         "default_branch": "main",
-        "pushed_at": _time(project.id),
+        "pushed_at": time_of(project.id),
     }
 
 
@@ -82,10 +82,11 @@ def listed_pull(pull):
         "user": user(pull.project.github, pull.author),
         "author_association": "CONTRIBUTOR",
         "labels": [_label(repo, name) for name in pull.labels],
-        "base": end("main", pull.base),
-        "head": end(f"work-{pull.number}", pull.head),
-        "closed_at": _time(pull.id + 1) if pull.state == "closed" else None,
-        "merged_at": _time(pull.id + 1) if pull.merge_commit else None,
+        "updated_at": time_of(pull.updated),
+        "base": end(pull.base_branch, pull.base),
+        "head": end(f"work-{pull.number}", pull.head) | {"repo": repo | {"full_name": pull.fork or repo["full_name"]}},
+        "closed_at": time_of(pull.id + 1) if pull.state == "closed" else None,
+        "merged_at": time_of(pull.id + 1) if pull.merge_commit else None,
         "merge_commit_sha": pull.merge_commit,
     }
 
@@ -106,6 +107,21 @@ def whole_pull(pull):
         "mergeable": None,
         "mergeable_state": "unknown",
         "maintainer_can_modify": False,
+    }
+
+
+def review(pull, author, state, body=""):
+    github = pull.project.github
+    record = identity(next(github.ids), github.url, github.url)
+    return record | {
+        "user": user(github, author),
+        "body": body,
+        "state": state,
+        "commit_id": pull.head,
+        "submitted_at": record["created_at"],
+        "pull_request_url": github.url,
+        "author_association": "MEMBER",
+        "_links": {name: {"href": github.url} for name in ("html", "pull_request")},
     }
 
 
@@ -157,5 +173,5 @@ def _links(url, names):
     return {f"{name}_url": f"{url}/{name}" for name in names.split()}
 
 
-def _time(id_):
+def time_of(id_):
     return (datetime(2024, 1, 1, tzinfo=UTC) + timedelta(minutes=id_)).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -88,6 +88,7 @@ def find_handler(tables, request):
     routes = [route for table in tables for route in table.handlers.items()]
     for (method, template), handler in sorted(routes, key=lambda route: route[0][1].count("{")):
         pattern = re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", template).replace("<path>[^/]", "<path>.")
+        pattern = pattern.replace("matching-refs/(?P<ref>[^/]", "matching-refs/(?P<ref>.")
         if method == request.method and (found := re.fullmatch(pattern, request.path)):
             request.template = template
             request.parameters = {name: unquote(value) for name, value in found.groupdict().items()}

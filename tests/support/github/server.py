@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from urllib.parse import parse_qsl, urlsplit
 
-from tests.support.github import description, git_http, reads
+from tests.support.github import access, description, git_http, reads
 from tests.support.github.hosting import Project
 from tests.support.github.routing import Refused, Reply, Request, find_handler, refusal
 
@@ -37,6 +37,7 @@ class FakeGitHub:
         self.token = token
         self.projects, self.requests, self.fetches = {}, [], []
         self.page_size = 100
+        self.permissions = None  # the token's, as a workflow gives them; None is any
         self.ids = count(1000)
         self._tables = [*routes, reads.ROUTES]
         self._faults, self._crashes, self._unchecked = [], [], []
@@ -110,7 +111,10 @@ class FakeGitHub:
 
     def _route(self, request):
         try:
-            reply = find_handler(self._tables, request)(request)
+            handler = find_handler(self._tables, request)
+            if self.permissions is not None:
+                access.check_scope(request, self.permissions)
+            reply = handler(request)
         except Refused as refused:
             reply = refused.args[0]
         reply = reply if isinstance(reply, Reply) else Reply(200, reply)

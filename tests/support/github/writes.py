@@ -2,12 +2,16 @@
 
 import re
 from collections import defaultdict
+from pathlib import Path
 
-from tests.support.github import changes, payloads
+import yaml
+
+from tests.support.github import access, changes, payloads
 from tests.support.github.routing import Refused, Reply, Routes, paged, refusal
 from tests.support.github.server import FakeGitHub
 
 ROUTES = Routes()
+WORKFLOW = Path(__file__).parents[3] / "examples/workflow.yml"
 ACTIONS = "github-actions[bot]"
 MAX_BODY = 65_536
 MAX_SUMMARY = 65_535
@@ -15,11 +19,15 @@ MAX_ANNOTATIONS = 50
 
 
 class WritableGitHub(FakeGitHub):
-    """`login` is who the token posts as. `comments` are by pull request number, and `checks` hold their annotations."""
+    """`login` is who the token posts as. `comments` are by pull request number, and `checks` hold their annotations.
+
+    The token has the permissions that the example workflow asks for.
+    """
 
     def __init__(self, folder):
-        super().__init__(folder, routes=[ROUTES, changes.ROUTES])
+        super().__init__(folder, routes=[ROUTES, changes.ROUTES, access.ROUTES])
         self.login, self.is_read_only = ACTIONS, False
+        self.permissions = yaml.safe_load(WORKFLOW.read_text())["jobs"]["bot"]["permissions"]
         self.comments, self.reviews, self.checks = defaultdict(list), [], []
         self.check_authors = {}
 
@@ -28,11 +36,15 @@ class WritableGitHub(FakeGitHub):
         return [request for request in self.requests if request.method != "GET"]
 
     def add_comment(self, pull, body, author):
-        record = payloads.identity(next(self.ids), self.url, self.url)
+        pull.updated = next(self.ids)
+        record = payloads.identity(pull.updated, self.url, self.url) | {"author_association": "MEMBER"}
         self.comments[pull.number].append(
             record | {"issue_url": self.url, "user": payloads.user(self, author), "body": body}
         )
         return self.comments[pull.number][-1]
+
+    def edit_comment(self, comment, body):
+        comment |= {"body": body, "updated_at": payloads.time_of(next(self.ids))}
 
     def add_check(self, head, name, external_id):
         self.checks.append(
@@ -71,7 +83,7 @@ def create_comment(request):
 def update_comment(request):
     """Whoever may write to the repository may edit anyone's comment."""
     comment = _by_id([x for each in request.github.comments.values() for x in each], request.parameters["comment_id"])
-    comment["body"] = _within(_written(request)["body"], MAX_BODY)
+    request.github.edit_comment(comment, _within(_written(request)["body"], MAX_BODY))
     return dict(comment)
 
 
@@ -84,15 +96,7 @@ def create_review(request):
         place = {"side": each["side"], "start_line": each.get("start_line"), "author": github.login}
         pull.comment(each["path"], each["line"], _within(each["body"], MAX_BODY), **place)
     github.reviews.append(review)
-    return payloads.identity(next(github.ids), github.url, github.url) | {
-        "user": payloads.user(github, github.login),
-        "body": review["body"],
-        "state": "COMMENTED",
-        "commit_id": pull.head,
-        "pull_request_url": github.url,
-        "author_association": "NONE",
-        "_links": {name: {"href": github.url} for name in ("html", "pull_request")},
-    }
+    return pull.review(github.login, "COMMENTED")
 
 
 @ROUTES.on("GET", "/repos/{owner}/{repo}/commits/{ref}/check-runs")
@@ -134,6 +138,7 @@ def _written_check(request):
         raise Refused(refusal(403, "You must authenticate via a GitHub App."))
     output = _written(request)["output"]
     _within(output["summary"], MAX_SUMMARY)
+    _within(output.get("text", ""), MAX_SUMMARY)
     for annotation in _within(output.get("annotations", []), MAX_ANNOTATIONS):
         _within(annotation["title"], 255)
     return request.json

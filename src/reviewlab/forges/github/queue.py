@@ -25,7 +25,7 @@ def list_queued_pulls(github: GitHub, group: PullRequest) -> list[PullRequest]:
 
 
 def _list_numbers(github: GitHub, group: PullRequest) -> Iterator[int]:
-    """Each entry of the queue has a branch until it is merged. A merge or a squash also names it in its subject."""
+    """Each entry of the queue has a branch until it is merged. Without those, the commits' subjects must do."""
     repository, commits, refs = f"/repos/{group.repository}", [], []
     with suppress(NotFound):
         commits = list(github.paginate(f"{repository}/compare/{group.base}...{group.head}", under="commits"))
@@ -33,7 +33,8 @@ def _list_numbers(github: GitHub, group: PullRequest) -> Iterator[int]:
     ids = {text_at(commit, "sha") for commit in commits}
     branches = [text_at(ref, "ref") for ref in refs if text_at(ref, "object", "sha") in ids]
     yield from (int(found[1]) for found in map(_QUEUE_REF.search, [*branches, group.branch]) if found)
-    # First parents leave out the commits that a merge brings in, whose subjects are their authors'.
+    if branches:  # a rebase keeps the authors' own subjects, which may name any pull request
+        return
     by_id, commit = {text_at(each, "sha"): each for each in commits}, group.head
     while record := by_id.pop(commit, None):
         if found := _SUBJECT.search(text_at(record, "commit", "message").partition("\n")[0]):
