@@ -15,6 +15,8 @@ AGENT_CLIS = {"claude", "codex", "gemini"}
 FOREIGN_VARIABLES = (
     "GIT_",
     "GITHUB_",
+    "GITLAB_",
+    "CI_",
     "OPENAI_",
     "ANTHROPIC_",
     "CLAUDE",

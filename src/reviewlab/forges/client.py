@@ -55,7 +55,7 @@ class ApiClient:
         """Gets a resource in another media type."""
         return self._read(self._make_url(path, query), accept).body
 
-    def paginate(self, path: str, *, under: str | None = None, **query: str | int) -> Iterator[Any]:
+    def paginate(self, path: str, /, *, under: str | None = None, **query: str | int) -> Iterator[Any]:
         """Yields the items of a list, fetching each page when it is reached. `under` is the list's key, if any."""
         url: str | None = self._make_url(path, {"per_page": PAGE_SIZE, **query})
         seen = set()
@@ -73,7 +73,7 @@ class ApiClient:
                     f"the answer to {response.request} is not a list", f"Check {self.access.url_variable}."
                 )
             yield from items
-            url = response.next_page and urljoin(url, response.next_page)
+            url = self._find_next_page(url, response)
 
     def write(self, method: str, path: str, body: object, *, find_result: Callable[[], Any] | None = None) -> Any:
         """Sends a write. One with no clear response may have been applied, so only `find_result` allows a retry.
@@ -93,6 +93,9 @@ class ApiClient:
                 if find_result and (made := find_result()) is not None:
                     return made
         return self._send(method, url, headers, data).json()
+
+    def _find_next_page(self, url: str, response: ApiResponse) -> str | None:
+        return response.next_page and urljoin(url, response.next_page)
 
     def _make_url(self, path: str, query: Mapping[str, str | int]) -> str:
         return f"{self.access.api_url}{path}" + (f"?{urlencode(query)}" if query else "")

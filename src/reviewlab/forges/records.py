@@ -1,9 +1,12 @@
 """What every forge has: pull requests, and the people, comments and approvals on them."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import ClassVar
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.runtime.loose_json import text_at
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class PullRequest:
     updated_at: datetime | None = None
     is_group: bool = False
 
+    noun: ClassVar[str] = "pull request"
+
     def __str__(self) -> str:
         return f"{self.repository} (a merge group)" if self.is_group else f"{self.repository}#{self.number}"
 
@@ -76,3 +81,8 @@ def parse_time(text: str) -> datetime:
     except ValueError as error:
         raise ReviewlabError(f"the forge gave {text!r:.40} as a time", "Check the address of its API.") from error
     return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def read_commit(record: object, *path: str) -> str:
+    """Reads a commit id and checks its form, since it goes into URLs and git's arguments."""
+    return commit if re.fullmatch(r"\w[\w-]{0,63}", commit := text_at(record, *path), re.ASCII) else ""

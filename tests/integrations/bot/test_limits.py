@@ -22,7 +22,7 @@ def test_more_than_300_files_are_read_page_by_page(scene):
 @pytest.mark.parametrize("limit", [5, pytest.param(3000, marks=pytest.mark.heavy)])
 def test_files_past_the_listing_make_the_review_incomplete_unless_the_clone_has_them(scene, monkeypatch, limit):
     monkeypatch.setattr(changes, "MAX_FILES", limit)
-    monkeypatch.setattr("reviewlab.engine.sources.pull_request.loader.MAX_LISTED_FILES", limit)
+    monkeypatch.setattr("reviewlab.forges.github.pulls.MAX_LISTED_FILES", limit)
     scene.open({f"docs/{n:04}.txt": f"{n}\n" for n in range(limit + 1)} | {"z/Roles.java": faulty("a")})
     for name, event in (("pull_request", None), ("push", scene.push_event())):
         scene.bot(name=name, event=event)

@@ -19,7 +19,7 @@ PREFIX = "/api/v3"  # as on Enterprise Server
 
 
 @dataclass
-class _Fault:
+class Fault:
     pattern: str
     reply: Reply
     times: int
@@ -43,8 +43,8 @@ class FakeGitHub:
         self._faults, self._crashes, self._unchecked = [], [], []
         self._lock = threading.RLock()
         self.limit_rate(5000, 3600)
-        self._server = ThreadingHTTPServer(listener, _Handler)
-        self._server.github = self
+        self._server = ThreadingHTTPServer(listener, Handler)
+        self._server.forge = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.api_url = self.url + PREFIX
         self.environment = {"GITHUB_API_URL": self.api_url, "GITHUB_TOKEN": token, "no_proxy": "127.0.0.1"}
@@ -72,7 +72,7 @@ class FakeGitHub:
 
     def fail(self, pattern, reply, times=1, carried_out=False):
         """Gives `reply` to the next requests whose "METHOD path" has the pattern, perhaps after doing as they ask."""
-        self._faults.append(_Fault(pattern, reply, times, carried_out))
+        self._faults.append(Fault(pattern, reply, times, carried_out))
 
     def answer(self, method, target, headers, body):
         address = urlsplit(target)
@@ -131,7 +131,7 @@ def _encoded(body):
     return b"" if body is None else body if isinstance(body, bytes) else json.dumps(body).encode()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -142,7 +142,7 @@ class _Handler(BaseHTTPRequestHandler):
     def respond(self):
         headers = {name.lower(): value for name, value in self.headers.items()}
         body = self.rfile.read(int(headers.get("content-length", 0)))
-        reply = self.server.github.answer(self.command, self.path, headers, body)
+        reply = self.server.forge.answer(self.command, self.path, headers, body)
         if reply.status is None:
             self.close_connection = True
             return

@@ -35,7 +35,7 @@ EXIT_CODES = {None: 0, "approve": 0, "reject": 1, "escalate": 3}
 @click.option("--base", metavar="REF", help="Review everything since HEAD left REF.")
 @click.option("--commit", metavar="REV", help="Review one commit.")
 @click.option("--diff", metavar="FILE", help="Review a diff; - is standard input.")
-@click.option("--pr", metavar="URL", help="Review a pull request on GitHub, with or without a clone.")
+@click.option("--pr", metavar="URL", help="Review a pull or merge request, with or without a clone.")
 @click.option("--with", "panel", type=Names(), default="builtin", help="The whole panel, such as builtin,claude.")
 @click.option("--format", "form", type=click.Choice(list(FORMATS)), default="text", help="The report's format.")
 @click.option("-o", "--output", type=FILE, metavar="FILE", help="Write the report here, in place of stdout.")
@@ -78,7 +78,7 @@ def command(
     selection = ChangeSelection(Path.cwd(), paths, staged, base, commit, _read_diff(diff) if diff else None)
     opening: AbstractContextManager[ReviewTarget]
     if pr:
-        from reviewlab.engine.sources.pull_request.loader import open_pull_url
+        from reviewlab.engine.sources.pull_request.addresses import open_pull_url
 
         opening = open_pull_url(pr, selection.folder, selection.paths, log, options.read_exclusions)
     else:

@@ -5,10 +5,10 @@ from datetime import datetime
 from functools import cache
 from urllib.parse import quote
 
+from reviewlab.forges.errors import Forbidden, ForgeError, NotFound
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.errors import Forbidden, GitHubError, NotFound
-from reviewlab.forges.github.pulls import make_pull_path, read_commit, read_user
-from reviewlab.forges.records import Approval, PullRequest, User, parse_time
+from reviewlab.forges.github.pulls import make_pull_path, read_user
+from reviewlab.forges.records import Approval, PullRequest, User, parse_time, read_commit
 from reviewlab.runtime.loose_json import at, text_at
 
 _VERDICTS = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")  # a review that only comments leaves the last one standing
@@ -69,7 +69,7 @@ def identify_files(github: GitHub, repository: str, commit: str, paths: Collecti
     def walk(tree: str, path: str) -> str:
         name, _, rest = path.partition("/")
         if (entries := list_tree(tree)) is None:
-            raise GitHubError(f"GitHub does not list all of the folder that holds {name}")
+            raise ForgeError(f"GitHub does not list all of the folder that holds {name}")
         mode, _, inner = (entry := entries.get(name, "")).partition(" ")
         return entry if not rest else walk(inner, rest) if mode == "040000" else ""
 

@@ -9,9 +9,9 @@ from urllib.parse import quote, urlsplit
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import encode_path
+from reviewlab.forges.errors import ForgeError, NotFound
 from reviewlab.forges.github.client import RAW, GitHub
-from reviewlab.forges.github.errors import GitHubError, NotFound
-from reviewlab.forges.records import PullRequest, User, parse_time
+from reviewlab.forges.records import PullRequest, User, parse_time, read_commit
 from reviewlab.runtime.loose_json import at, count_at, text_at
 
 MAX_LISTED_FILES = 3000
@@ -22,7 +22,7 @@ REPOSITORY_NAME = r"\w[\w.-]*/(?!\.\.?(?:[/#]|$))[\w.-]+"
 def read_pull(repository: str, record: object) -> PullRequest:
     number, head = count_at(record, "number"), read_commit(record, "head", "sha")
     if number is None or not head:
-        raise GitHubError("the record of the pull request lacks its number or its head commit")
+        raise ForgeError("the record of the pull request lacks its number or its head commit")
     source = text_at(record, "head", "repo", "full_name")
     return PullRequest(
         repository,
@@ -102,7 +102,7 @@ def list_paths(github: GitHub, repository: str, commit: str) -> set[str] | None:
     """The paths of all files in a commit, or None if GitHub does not list them in full."""
     try:
         listing = github.get(f"/repos/{repository}/git/trees/{commit}", recursive=1)
-    except GitHubError:
+    except ForgeError:
         return None
     if not isinstance(entries := at(listing, "tree"), list) or at(listing, "truncated"):
         return None
@@ -134,8 +134,3 @@ def fetch_file(github: GitHub, repository: str, commit: str, path: str) -> bytes
         if text_at(record, "encoding") == "base64":
             return base64.b64decode(text_at(record, "content"))
     return data
-
-
-def read_commit(record: object, *path: str) -> str:
-    """Reads a commit id and checks its form, since it goes into URLs and git's arguments."""
-    return commit if re.fullmatch(r"\w[\w-]{0,63}", commit := text_at(record, *path), re.ASCII) else ""

@@ -84,7 +84,7 @@ def describe_error(error: Exception) -> str:
     """An error's message with secrets masked, so that it can be published."""
     is_foreseen = isinstance(error, ReviewlabError | OSError)
     text = mask_secrets(str(error) if is_foreseen else f"a bug in reviewlab: {type(error).__name__}: {error}")
-    for key in (read_variable("GITHUB_TOKEN"), read_variable("OPENAI_API_KEY")):
+    for key in map(read_variable, ("GITHUB_TOKEN", "GITLAB_TOKEN", "CI_JOB_TOKEN", "OPENAI_API_KEY")):
         text = text.replace(key, MASK) if len(key) > len(MASK) else text
     return text
 

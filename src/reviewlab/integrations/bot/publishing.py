@@ -44,7 +44,8 @@ def _post_inline(job: BotRun) -> None:
         job.warn(f"the inline comments were not all posted: {describe_error(error)}")
     if threads.refused:
         job.warn(f"{dialect.name} refused the lines of {count(threads.refused, 'inline comment')}")
-    job.earlier = replace(job.earlier, inlined=inlined | threads.posted)
+    # A settled finding that comes back is offered again, so that its thread can be reopened.
+    job.earlier = replace(job.earlier, inlined=(inlined | threads.posted) - settled)
 
 
 def update_check(job: BotRun) -> str:

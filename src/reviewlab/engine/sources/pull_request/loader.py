@@ -1,23 +1,18 @@
 """Loads a pull request from the cheapest source that has all of it."""
 
-import os
-import posixpath
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from reviewlab.core.change import Change, FileChange
-from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_source
 from reviewlab.core.project import Project, TextTree
 from reviewlab.core.text import count, decode_path
 from reviewlab.engine.sources.pull_request.remote import ListedFiles, Remote, RemoteTree
-from reviewlab.engine.sources.target import ReviewTarget, match_prefixes
-from reviewlab.forges.github.access import GitHubAccess
-from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.pulls import MAX_LISTED_FILES, get_pull, list_files, parse_address
-from reviewlab.forges.records import PullRequest
+from reviewlab.engine.sources.target import ReviewTarget
+from reviewlab.forges.access import Access
+from reviewlab.forges.reader import FileList, PullReader
 from reviewlab.git.bases import list_parents
 from reviewlab.git.changes import Exclusions, no_exclusions
 from reviewlab.git.files import PathFilter, read_changed_files
@@ -33,7 +28,7 @@ _FETCH_BLOBS = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no",
 class Checkout:
     """The repository that holds `folder`. A partial clone gets the token, since git downloads files as it reads."""
 
-    def __init__(self, folder: Path, access: GitHubAccess) -> None:
+    def __init__(self, folder: Path, access: Access) -> None:
         found = Repository.containing(folder)
         promisors = found.line("config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$") or ""
         self._promisor = promisors.partition("\n")[0].removeprefix("remote.").removesuffix(".promisor")
@@ -61,40 +56,20 @@ class Checkout:
 
 
 @contextmanager
-def open_pull_url(
-    address: str, folder: Path, paths: Sequence[str], progress: Callable[[str], None], exclusions: Exclusions
-) -> Iterator[ReviewTarget]:
-    """Opens the pull request at `address`. `paths` narrow the change, and are relative to the repository's root."""
-    host, repository, number = parse_address(address)
-    if host not in (None, "github.com", "www.github.com") and not os.environ.get("GITHUB_API_URL", "").strip():
-        # The token goes only where the environment says, never where a pasted link does.
-        remedy = f"For GitHub Enterprise Server, set GITHUB_API_URL=https://{host}/api/v3."
-        raise ReviewlabError(f"{host} is not github.com", remedy)
-    prefixes = [posixpath.normpath(path) for path in paths]
-    with (
-        GitHub(GitHubAccess.from_environment(("GITHUB_TOKEN", "GH_TOKEN")), on_wait=progress) as github,
-        open_pull(github, get_pull(github, repository, number), folder, match_prefixes(prefixes), exclusions) as target,
-    ):
-        for prefix in prefixes:
-            if not any(match_prefixes([prefix])(path) for file in target.unmasked_change.files for path in file.paths):
-                raise ReviewlabError(f"the pull request changes nothing at '{prefix}'", "Give paths from its root.")
-        yield target
-
-
-@contextmanager
 def open_pull(
-    github: GitHub, pull: PullRequest, folder: Path, wanted: PathFilter = bool, exclusions: Exclusions = no_exclusions
+    reader: PullReader, folder: Path, wanted: PathFilter = bool, exclusions: Exclusions = no_exclusions
 ) -> Iterator[ReviewTarget]:
     """Opens a pull request. A repository at `folder` is read by commit, never from its working tree."""
+    pull = reader.pull
     try:
-        checkout, obstacle = Checkout(folder, github.access), "the checkout lacks this pull request's files"
+        checkout, obstacle = Checkout(folder, reader.access), "the checkout lacks this pull request's files"
     except GitError as error:
         checkout = None
         obstacle = "there is no checkout" if isinstance(error, NotARepository) else error.cause.partition("\n")[0]
     try:
         with span("change"):
-            local = checkout and _read_from_history(checkout, pull, wanted, exclusions)
-            target = local or _read_from_api(github, pull, checkout, wanted, exclusions)
+            local = checkout and _read_from_history(checkout, reader, wanted, exclusions)
+            target = local or _read_from_api(reader, checkout, wanted, exclusions)
         change = replace(target.unmasked_change, title=pull.title, description=pull.description)
         # Code that is all new has no callers elsewhere.
         is_unsearched = not target.repository and any(is_source(file.old_path or "") for file in change.files)
@@ -106,12 +81,12 @@ def open_pull(
 
 
 def _read_from_history(
-    checkout: Checkout, pull: PullRequest, wanted: PathFilter, exclusions: Exclusions
+    checkout: Checkout, reader: PullReader, wanted: PathFilter, exclusions: Exclusions
 ) -> ReviewTarget | None:
-    repository = checkout.repository
+    repository, pull = checkout.repository, reader.pull
     if not (checkout.has_commit(pull.base) and checkout.has_commit(pull.head)):
         return None
-    start = repository.line("merge-base", pull.base, pull.head)
+    start = reader.known_merge_base or repository.line("merge-base", pull.base, pull.head)
     if not start or start == pull.head:
         return None
     if not ((head := checkout.open_tree(pull.head)) and (base := checkout.open_tree(start))):
@@ -121,18 +96,18 @@ def _read_from_history(
         files = tuple(read_changed_files(repository, [start, pull.head], wanted, exclusions(project)))
     except GitError:  # a partial clone that cannot reach its remote
         return None
-    origin = f"pull request {pull} at {pull.head[:8]} against its merge base {start[:8]}"
+    origin = f"{pull.noun} {pull} at {pull.head[:8]} against its merge base {start[:8]}"
     return ReviewTarget(Change(files, origin=origin), project, repository)
 
 
 def _read_from_api(
-    github: GitHub, pull: PullRequest, checkout: Checkout | None, wanted: PathFilter, exclusions: Exclusions
+    reader: PullReader, checkout: Checkout | None, wanted: PathFilter, exclusions: Exclusions
 ) -> ReviewTarget:
-    records, remote = list_files(github, pull), Remote(github, pull)
-    gaps = list(_report_unlisted(github, pull, len(records)))
+    pull, listing, remote = reader.pull, reader.list_files(), Remote(reader)
+    gaps = list(_report_unlisted(listing, reader.access.forge))
     after = checkout.open_tree(pull.head) if checkout else None
     if checkout and not after and list_parents(checkout.repository, "HEAD")[1:] == [pull.head]:
-        after = checkout.open_tree("HEAD")  # the trial merge that Actions checks out
+        after = checkout.open_tree("HEAD")  # the trial merge that CI checks out
     before = checkout.open_tree(pull.base) if checkout else None
     repository = checkout.repository if checkout and (before or after) else None
     listed, remote_base = ListedFiles(remote, repository, before, after), RemoteTree(remote)
@@ -148,21 +123,17 @@ def _read_from_api(
         head = after or TextTree(paths | new_texts, base)
         return Project(base, head, head)
 
-    policy_only = open_project(listed.read(records, lambda path: not is_policy_file(path)))
-    files = listed.read(records, exclusions(policy_only))
-    origin = f"pull request {pull} at {pull.head[:8]}"
+    policy_only = open_project(listed.read(listing.files, lambda path: not is_policy_file(path)))
+    files = listed.read(listing.files, exclusions(policy_only))
+    origin = f"{pull.noun} {pull} at {pull.head[:8]}"
     change = Change(tuple(file for file in files if any(map(wanted, file.paths))), origin=origin)
     return ReviewTarget(change, open_project(files), repository, tuple(gaps))
 
 
-def _report_unlisted(github: GitHub, pull: PullRequest, listed: int) -> Iterator[str]:
-    total = pull.changed_files
-    if total is None and listed >= MAX_LISTED_FILES:
-        # The record that a push leads to has no count.
-        total = get_pull(github, pull.repository, pull.number).changed_files
-    remedy = "use a clone with full history"
-    if total is None and listed >= MAX_LISTED_FILES:
-        yield f"GitHub lists at most {MAX_LISTED_FILES:,} files, and any more were not reviewed; {remedy}"
+def _report_unlisted(listing: FileList, forge: str) -> Iterator[str]:
+    listed, total, remedy = len(listing.files), listing.total, "use a clone with full history"
+    if listing.is_cut_short:
+        yield f"{forge} lists at most {listed:,} files, and any more were not reviewed; {remedy}"
     elif total and listed < total:
         unread = count(total - listed, "file")
-        yield f"GitHub lists only {listed:,} of {total:,} files, leaving {unread} not reviewed; {remedy}"
+        yield f"{forge} lists only {listed:,} of {total:,} files, leaving {unread} not reviewed; {remedy}"

@@ -6,8 +6,8 @@ from typing import Any
 
 from reviewlab.core.finding import Finding, Severity, reaches
 from reviewlab.core.text import printable
+from reviewlab.forges.errors import Forbidden, NotFound, Rejected
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.errors import Forbidden, NotFound, Rejected
 from reviewlab.integrations.bot.forge import Verdict
 from reviewlab.integrations.bot.job import describe_error
 from reviewlab.integrations.bot.markdown import describe_kind, escape_html_comments

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from reviewlab.core.text import count
+from reviewlab.forges.errors import BadToken, Forbidden, NotFound, Rejected
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.errors import BadToken, Forbidden, NotFound, Rejected
 from reviewlab.forges.github.pulls import make_pull_path, read_user
 from reviewlab.forges.records import Comment, PullRequest, parse_time
 from reviewlab.integrations.bot.forge import InlineComment

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from reviewlab.forges.errors import ForgeError, NotFound
 from reviewlab.forges.github.access import GitHubAccess
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.errors import GitHubError, NotFound
 from reviewlab.integrations.bot.job import JobLog, describe_error
 
 
@@ -17,13 +17,13 @@ class DryRunClient(GitHub):
         self._log = log
         self._is_offline = False
 
-    def paginate(self, path: str, *, under: str | None = None, **query: str | int) -> Iterator[Any]:
+    def paginate(self, path: str, /, *, under: str | None = None, **query: str | int) -> Iterator[Any]:
         """What was posted before. Where that cannot be seen, there is taken to be nothing."""
         try:
             yield from () if self._is_offline else super().paginate(path, under=under, **query)
         except NotFound:
             return
-        except GitHubError as error:
+        except ForgeError as error:
             self._is_offline = True
             self._log.warn(f"this is shown as a first run, since earlier ones cannot be read: {describe_error(error)}")
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import decode
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.pulls import REPOSITORY_NAME, get_pull, list_pulls_with_commit, read_commit, read_pull
+from reviewlab.forges.github.pulls import REPOSITORY_NAME, get_pull, list_pulls_with_commit, read_pull
 from reviewlab.forges.github.queue import list_queued_pulls
-from reviewlab.forges.records import PullRequest
+from reviewlab.forges.records import PullRequest, read_commit
 from reviewlab.integrations.bot.clearing.commands import parse_commands
 from reviewlab.integrations.bot.forge import NothingToDo, Trigger
 from reviewlab.integrations.bot.options import MAX_INPUT_BYTES, read_variable

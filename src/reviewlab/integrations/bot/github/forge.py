@@ -12,11 +12,12 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import encode_path
 from reviewlab.engine.sources.pull_request.loader import open_pull
 from reviewlab.engine.sources.target import ReviewTarget
+from reviewlab.forges.errors import Forbidden, NotFound
 from reviewlab.forges.github import approvals
 from reviewlab.forges.github.access import GitHubAccess
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.errors import Forbidden, NotFound
 from reviewlab.forges.github.pulls import fetch_merge_base, get_pull
+from reviewlab.forges.github.reader import GitHubReader
 from reviewlab.forges.records import Approval, Comment, PullRequest, User
 from reviewlab.git.changes import Exclusions
 from reviewlab.integrations.bot.forge import Dialect, Forge, Threads, Trigger, Verdict
@@ -66,7 +67,7 @@ class GitHubForge:
     def open_change(
         self, trigger: Trigger, folder: Path, exclusions: Exclusions
     ) -> AbstractContextManager[ReviewTarget]:
-        return open_pull(self._github, trigger.pull, folder, exclusions=exclusions)
+        return open_pull(GitHubReader(self._github, trigger.pull), folder, exclusions=exclusions)
 
     def link_lines(self, commit: str, path: str, start: int, end: int) -> str:
         lines = f"L{start}" + (f"-L{end}" if end > start else "")

@@ -1,0 +1,1 @@
+"""The bot in a GitLab pipeline."""
