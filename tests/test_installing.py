@@ -61,3 +61,15 @@ def test_run_script_makes_its_own_environment(checkout, faulty):
 
 def test_pre_commit_hook(checkout, faulty):
     assert_rejects([sys.executable, "-m", "pre_commit", "try-repo", checkout.root, "reviewlab"], faulty)
+
+
+def test_a_copy_from_a_git_url_sets_up_ci_and_pre_commit(checkout, faulty, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+    subprocess.run([tmp_path / "venv/bin/pip", "install", "-q", f"git+{checkout.root.as_uri()}"], check=True)
+    for target in ("github", "gitlab", "pre-commit"):
+        subprocess.run([tmp_path / "venv/bin/reviewlab", "install", target], cwd=faulty.root, check=True)
+    for path in (".github/workflows/review.yml", ".gitlab-ci.yml"):
+        assert f"git+{checkout.root.as_uri()}@{checkout.git('rev-parse', 'HEAD')}" in (faulty.root / path).read_text()
+    faulty.git("add", ".pre-commit-config.yaml")
+    assert_rejects([sys.executable, "-m", "pre_commit", "run"], faulty)
+    assert list(Path.home().glob(".cache/pre-commit/*/py_env*/lib/*/site-packages/ast_grep_py"))

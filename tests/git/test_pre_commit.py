@@ -20,7 +20,7 @@ def project(repo, tmp_path, monkeypatch):
     """The published hook, run from this environment."""
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    config = {"repos": [{"repo": "local", "hooks": [HOOK | {"language": "system"}]}]}
+    config = {"repos": [{"repo": "local", "hooks": [HOOK | {"language": "system", "additional_dependencies": []}]}]}
     repo.commit({".pre-commit-config.yaml": json.dumps(config), "reviewlab.toml": 'escalate = ["*.yaml"]\n'})
     return repo
 

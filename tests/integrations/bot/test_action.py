@@ -1,4 +1,4 @@
-"""action.yml, its script and the workflow to copy."""
+"""action.yml and its script."""
 
 import os
 import shutil
@@ -9,11 +9,6 @@ from pathlib import Path
 import pytest
 
 from tests.integrations.bot.scene import ROOT, faulty
-from tests.support.tools import installed, run_installer
-
-WORKFLOW = ROOT / "examples/workflow.yml"
-RELAY = ROOT / "examples/workflow-forks.yml"
-PLACEHOLDER = "FILL-IN-OWNER/reviewlab@FILL-IN-COMMIT"
 
 
 def run_action(scene, temp, **inputs):
@@ -92,40 +87,3 @@ def test_a_failed_installation_is_visible_and_not_red(scene, tmp_path):
     run = run_action(scene, tmp_path / "missing")
     assert (run.returncode, run.stdout[:9]) == (0, "::warning")
     assert "could not be installed" in (tmp_path / "summary.md").read_text()
-
-
-@pytest.mark.parametrize("workflow", [WORKFLOW, RELAY])
-def test_the_manual_shows_the_workflows_as_they_are(workflow):
-    assert workflow.read_text().partition("\n")[2] in (ROOT / "docs/bot.md").read_text()
-
-
-@pytest.mark.heavy
-@pytest.mark.skipif(not shutil.which("micromamba"), reason="actionlint is installed with micromamba")
-def test_actionlint_passes_the_workflow_and_the_actions_metadata(repo):
-    def install(folder):
-        run_installer(
-            "micromamba", "create", "-y", "-p", folder / "env", "-c", "conda-forge", "actionlint", "shellcheck"
-        )
-
-    programs = installed("actionlint", "1", install) / "env/bin"
-    # actionlint reads an action's own file only through a workflow that uses it by path.
-    local = WORKFLOW.read_text().replace(PLACEHOLDER, "./")
-    workflows = {".github/workflows/copy.yml": WORKFLOW.read_text(), ".github/workflows/local.yml": local}
-    repo.write(
-        workflows | {".github/workflows/relay.yml": RELAY.read_text(), "action.yml": (ROOT / "action.yml").read_text()}
-    )
-    subprocess.run([programs / "actionlint"], cwd=repo.root, check=True)
-    subprocess.run([programs / "shellcheck", ROOT / "scripts/action"], check=True)
-
-
-@pytest.mark.heavy
-def test_zizmor_passes_the_filled_in_workflow_and_the_action(tmp_path):
-    def install(folder):
-        run_installer(sys.executable, "-m", "venv", folder / "env")
-        run_installer(folder / "env/bin/pip", "install", "zizmor==1.33.1")
-
-    zizmor = installed("zizmor", "1.33.1", install) / "env/bin/zizmor"
-    (filled := tmp_path / "review.yml").write_text(
-        WORKFLOW.read_text().replace(PLACEHOLDER, "acme/reviewlab@" + "0" * 40)
-    )
-    subprocess.run([zizmor, "--offline", "--strict-collection", filled, RELAY, ROOT / "action.yml"], check=True)

@@ -1,4 +1,4 @@
-"""What an installation adds: files, and entries in JSON and TOML. Each can be looked for, added and removed."""
+"""What an installation adds: files, and entries in JSON, TOML and YAML. Each can be found, added and removed."""
 
 import re
 from collections.abc import Iterator
@@ -13,8 +13,10 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.integrations.install import yaml_edits
 from reviewlab.integrations.install.json_edits import Keys, add_entry, detect_newline, remove_entry, value_at
 from reviewlab.integrations.install.pending import PendingFile, edit_error
+from reviewlab.runtime.loose_json import at
 from reviewlab.settings.files import parse_toml
 
 NAME = "reviewlab"
@@ -91,11 +93,11 @@ class Hook:
 
     def _list_handlers(self, file: PendingFile) -> Iterator[tuple[Keys, dict[str, Any]]]:
         """Each handler, with the keys to remove: those of its whole group, unless the user has put others in that."""
-        for at, group in enumerate(value_at(file, ["hooks", self.event], list) or ()):
+        for place, group in enumerate(value_at(file, ["hooks", self.event], list) or ()):
             if isinstance(group, dict) and isinstance(handlers := group.get("hooks"), list):
                 for number, handler in enumerate(handlers):
                     if isinstance(handler, dict):
-                        yield ("hooks", self.event, at, *(("hooks", number) if handlers[1:] else ())), handler
+                        yield ("hooks", self.event, place, *(("hooks", number) if handlers[1:] else ())), handler
 
 
 @dataclass(frozen=True)
@@ -151,7 +153,57 @@ class TomlServer:
         return newline + table, newline * 2 + table.removesuffix(newline), table
 
 
-Addition = OwnFile | JsonServer | Hook | TomlSetting | TomlServer
+@dataclass(frozen=True)
+class GitLabJob:
+    """reviewlab's job in GitLab's CI file, as YAML."""
+
+    path: str
+    text: str
+    kind: Literal["job"] = "job"
+
+    def presence(self, file: PendingFile) -> Presence:
+        found, wanted = (yaml_edits.load(text, self.path).get(NAME) for text in (file.text, self.text))
+        return _compare(found, wanted)
+
+    def add(self, file: PendingFile) -> None:
+        yaml_edits.add_key(file, self.text)
+
+    def remove(self, file: PendingFile) -> None:
+        yaml_edits.remove_key(file, NAME)
+
+
+@dataclass(frozen=True)
+class PreCommitRepo:
+    """reviewlab's entry under `repos` in pre-commit's file."""
+
+    path: str
+    url: str
+    revision: str
+    kind: Literal["pre-commit hook"] = "pre-commit hook"
+
+    def presence(self, file: PendingFile) -> Presence:
+        repos = self._list_repos(file)
+        is_like_ours = any(at(hook, "id") == NAME for repo in repos for hook in at(repo, "hooks") or ())
+        return "same" if self._entry in repos else "other" if is_like_ours else "absent"
+
+    def add(self, file: PendingFile) -> None:
+        url, revision = map(yaml_edits.format_scalar, (self.url, self.revision))
+        yaml_edits.add_item(file, "repos", f"- repo: {url}\n  rev: {revision}\n  hooks:\n    - id: {NAME}\n")
+
+    def remove(self, file: PendingFile) -> None:
+        yaml_edits.remove_item(file, "repos", self._list_repos(file).index(self._entry))
+
+    @property
+    def _entry(self) -> dict[str, object]:
+        return {"repo": self.url, "rev": self.revision, "hooks": [{"id": NAME}]}
+
+    def _list_repos(self, file: PendingFile) -> list[object]:
+        if not isinstance(repos := yaml_edits.load(file.text, self.path).get("repos") or [], list):
+            raise edit_error(self.path, "repos is not a list")
+        return repos
+
+
+Addition = OwnFile | JsonServer | Hook | TomlSetting | TomlServer | GitLabJob | PreCommitRepo
 
 
 def _read_toml(file: PendingFile) -> dict[str, Any]:

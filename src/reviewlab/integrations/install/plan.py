@@ -1,4 +1,4 @@
-"""Plans and applies an installation or its removal, and keeps a receipt of what was added in the assistant's folder."""
+"""Plans and applies an installation or its removal, and keeps a receipt of what was added in the program's folder."""
 
 import json
 import sys
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Final, Literal
+from typing import Annotated, Any, Final, Literal
 
 from pydantic import Field, TypeAdapter
 
@@ -14,7 +14,8 @@ from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.git.repository import NotARepository, Repository
 from reviewlab.git.trees import is_plain
 from reviewlab.integrations.install.additions import Addition
-from reviewlab.integrations.install.layouts import LAYOUTS
+from reviewlab.integrations.install.ci_layouts import CI_LAYOUTS
+from reviewlab.integrations.install.layouts import LAYOUTS, Layout
 from reviewlab.integrations.install.pending import PendingFile
 from reviewlab.runtime import loose_json
 
@@ -39,14 +40,14 @@ class Receipt:
         return json.dumps(asdict(self) | {"was_empty": was_empty}, indent=2) + "\n"
 
 
-def read_receipt(file: PendingFile, folder: str) -> Receipt:
-    """Reads the receipt. It may have come with a clone, so it is allowed to name only the assistant's own files."""
+def read_receipt(file: PendingFile, layout: Layout[Any]) -> Receipt:
+    """Reads the receipt. It may have come with a clone, so it is allowed to name only the program's own files."""
     if version := loose_json.count_at(loose_json.parse(file.text or ""), "format"):
         check_format_version(version, FORMAT, file.path, "Nothing was changed. Upgrade reviewlab.")
     try:
         receipt = Receipt() if file.text is None else TypeAdapter(Receipt).validate_json(file.text)
         paths = (addition.path for addition in receipt.additions)
-        if all(path == ".mcp.json" or (is_plain(path) and path.startswith(f"{folder}/")) for path in paths):
+        if all(path == layout.root_file or (is_plain(path) and path.startswith(f"{layout.folder}/")) for path in paths):
             return receipt
     except ValueError:
         pass
@@ -82,16 +83,17 @@ class InstallPlan:
     `kept` has the user's own entries, which are left alone.
     """
 
-    def __init__(self, root: Path, assistant: str) -> None:
+    def __init__(self, root: Path, target: str) -> None:
         self.kept: list[Addition] = []
-        self.root, self._layout = root.resolve(), LAYOUTS[assistant]
+        self.root = root.resolve()
+        self._layout: Layout[Any] = LAYOUTS.get(target) or CI_LAYOUTS[target]
         self._receipt_file = PendingFile(self.root, f"{self._layout.folder}/{RECEIPT}", {})
-        self._receipt = read_receipt(self._receipt_file, self._layout.folder)
+        self._receipt = read_receipt(self._receipt_file, self._layout)
         self._files: dict[str, PendingFile] = {}
 
-    def install(self, program: Sequence[str]) -> None:
+    def install(self, wanted: Sequence[Addition]) -> None:
         """Plans the additions, and updates those of an earlier installation."""
-        wanted, receipt = self._layout.additions(program), self._receipt
+        receipt = self._receipt
         earlier = [addition for addition in receipt.additions if addition in wanted or not self._remove(addition)]
         receipt.additions = []
         for addition in wanted:

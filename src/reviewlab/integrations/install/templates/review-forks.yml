@@ -1,4 +1,4 @@
-# Copy to .github/workflows/review-forks.yml. A fork's token cannot write, so this only starts the Review workflow.
+# A fork's token cannot write, so this only starts the Review workflow.
 name: Review forks
 run-name: ${{ github.event.pull_request.number }}
 on:

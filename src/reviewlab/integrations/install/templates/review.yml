@@ -1,4 +1,3 @@
-# Copy to .github/workflows/review.yml, and fill in reviewlab's address.
 name: Review
 on: # zizmor: ignore[dangerous-triggers] no code of a fork is checked out or run
   pull_request: { types: [opened, synchronize, reopened, labeled, edited] }
@@ -28,7 +27,3 @@ jobs:
           ref: ${{ github.event.review && github.event.repository.default_branch || '' }}
           fetch-depth: 0
           persist-credentials: false
-      # Fill in the account that hosts reviewlab, and the full id of the commit to run.
-      - uses: FILL-IN-OWNER/reviewlab@FILL-IN-COMMIT
-        continue-on-error: true # the check has the verdict, and can turn green later
-        with: { fail-on: major }
