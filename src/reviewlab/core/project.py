@@ -56,7 +56,7 @@ class Project:
     """The versions of a project that a review reads. `base` is without the change, and `head` with it.
 
     `committed` is `head` without the user's own uncommitted edits. `working` is the files on their disk, and
-    `latest` the commit that they have checked out.
+    `latest` the commit that they have checked out. `target` is the tip of the branch that a pull request is for.
     """
 
     base: Tree
@@ -65,6 +65,12 @@ class Project:
     working: Tree | None = None
     latest: Tree | None = None
     history: History | None = None
+    target: Tree | None = None
+
+    @property
+    def policy_tree(self) -> Tree:
+        """Where the policy comes from. Were it the merge base, a branch from an old commit would escape newer rules."""
+        return self.target or self.base
 
     @property
     def is_snapshot(self) -> bool:

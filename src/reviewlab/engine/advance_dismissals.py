@@ -24,7 +24,7 @@ def list_advance_dismissals(
     added = (file.path for file in change.files if file.new_path and file.old_path != file.new_path)
     paths = [path for path in added if path.startswith(f"{FOLDER}/") and path not in used]
     # A fingerprint does not tell which folder it is for.
-    if paths and not (forbids("") or any(map(forbids, filter(is_settings_file, project.base.blob_ids())))):
+    if paths and not (forbids("") or any(map(forbids, filter(is_settings_file, project.policy_tree.blob_ids())))):
         paths = []
     if strict := tuple(file for file in change.files if forbids(file.path)):
         own = (finding for finding in findings if forbids(finding.path))

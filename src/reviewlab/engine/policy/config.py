@@ -101,7 +101,7 @@ def add_instructions(config: EffectiveConfig, change: Change, project: Project) 
         changes += (Reason("policy", text, tuple(altered), "policy"),)
     if own_edits:
         notes += ("Your uncommitted edits to the instruction files were applied.",)
-    return replace(config, policy_changes=changes, notes=notes, instruction_tree=TextTree(own_edits, project.base))
+    return replace(config, policy_changes=changes, notes=notes, instruction_tree=TextTree(own_edits, project.policy_tree))
 
 
 def _settle_trust(project: Project, trust_uncommitted: bool) -> tuple[Project, bool]:
@@ -122,7 +122,7 @@ def _assemble(reader: PolicyReader, rules: "tuple[CustomRule, ...]", config: Pat
 
 def _load_rules_in_force(change: Change, project: Project) -> "tuple[tuple[CustomRule, ...], tuple[str, ...]]":
     """The base's rules, with each file that the user has edited since their last commit, and notes for the report."""
-    texts = read_rule_texts(project.base)
+    texts = read_rule_texts(project.policy_tree)
     notes: tuple[str, ...] = ()
     if project.head is project.working and project.head is not project.committed:
         working, committed = read_rule_texts(project.head), read_rule_texts(project.committed)

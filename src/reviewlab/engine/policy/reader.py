@@ -25,7 +25,7 @@ class PolicyReader:
             return check_rule_names(files.check_policy(edited), self.custom)
         try:
             where = "of the base revision" if self.is_base else IN_WORKING_TREE
-            policy = files.read_project_file(self.project.base, where, folder)
+            policy = files.read_project_file(self.project.policy_tree, where, folder)
             return policy and check_rule_names(files.check_policy(policy), self.custom)
         except ReviewlabError as error:
             remedy = " Until that is on the base, name a right file with --config." if self.is_base else ""
