@@ -101,7 +101,9 @@ def add_instructions(config: EffectiveConfig, change: Change, project: Project) 
         changes += (Reason("policy", text, tuple(altered), "policy"),)
     if own_edits:
         notes += ("Your uncommitted edits to the instruction files were applied.",)
-    return replace(config, policy_changes=changes, notes=notes, instruction_tree=TextTree(own_edits, project.policy_tree))
+    return replace(
+        config, policy_changes=changes, notes=notes, instruction_tree=TextTree(own_edits, project.policy_tree)
+    )
 
 
 def _settle_trust(project: Project, trust_uncommitted: bool) -> tuple[Project, bool]:

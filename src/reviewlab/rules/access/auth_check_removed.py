@@ -105,7 +105,7 @@ def _is_certain(candidate: "Replacements") -> bool:
     if loss.check:
         is_presence = all(requirement.kind == "login" for requirement in candidate.lost)
         # Code that goes on to use an absent user fails, or finds nothing by their id, and gives nothing away.
-        if re.fullmatch(r'(?i)(uid|user_?id) == (0|"")', loss.node.text):
+        if re.fullmatch(r'(?i)(uid|\w*user_?id)( == |\.Equals\()(0|""|default|Guid\.Empty)\)?', loss.node.text):
             return False
         users = loss.revision.has(n.Attribute) if is_presence and loss.check.kind in ("null", "empty") else ()
         return not any(loss.check.protects(use) for use in users)

@@ -5,6 +5,11 @@ import re
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.lowering import MAX_DEPTH, Source, part, parts, text
 
+PRIMITIVES = frozenset((
+    "bool", "byte", "sbyte", "char", "decimal", "double", "float", "int", "uint", "long", "ulong", "short", "ushort",
+    "object", "string", "void", "dynamic",
+))  # fmt: skip
+
 
 def read_name(source: Source | None) -> str:
     """`Get` for both `Get<T>` and `@Get`."""

@@ -15,7 +15,7 @@ from reviewlab.analysis.languages.csharp.declarations import (
     list_top_level,
     name_member,
 )
-from reviewlab.analysis.languages.csharp.names import find_value, list_modifiers, read_name, read_type_name
+from reviewlab.analysis.languages.csharp.names import PRIMITIVES, find_value, list_modifiers, read_name, read_type_name
 from reviewlab.analysis.symbols.layout import Layout
 from reviewlab.analysis.symbols.scoping import Binding, BindingKind, ClassShape, Location, Scoping, TypeSyntax, walk
 from reviewlab.analysis.syntax import nodes as n
@@ -32,7 +32,6 @@ _BINDERS = (
 )  # fmt: skip
 _OBJECT = frozenset(("Equals", "GetHashCode", "GetType", "ToString", "MemberwiseClone", "ReferenceEquals"))
 _IMPLICIT = {"record": {"Deconstruct", "PrintMembers"}, "enum": {"HasFlag", "CompareTo"}}
-_PRIMITIVES = "bool byte sbyte char decimal double float int uint long ulong short ushort object string void dynamic"
 _SEQUENCES = "List IList IEnumerable ICollection IReadOnlyList IReadOnlyCollection HashSet ISet"
 _MAPPINGS = "Dictionary IDictionary IReadOnlyDictionary ConcurrentDictionary"
 _INTERFACES = {
@@ -103,9 +102,9 @@ class CSharp(Scoping):
     }
     assignments: ClassVar = {"assignment_expression": "left", "postfix_unary_expression": ""}
     builtins: ClassVar = {
-        name: name for name in (*f"{_PRIMITIVES} {_SEQUENCES} {_MAPPINGS} Task ValueTask".split(), *_INTERFACES)
+        name: name for name in (*PRIMITIVES, *f"{_SEQUENCES} {_MAPPINGS} Task ValueTask".split(), *_INTERFACES)
     }
-    reserved = frozenset(_PRIMITIVES.split())
+    reserved = PRIMITIVES
     literal_types: ClassVar = dict.fromkeys(("string_literal", "interpolated_string_expression"), "string")
     null_types = frozenset(("null",))
     top_types = frozenset(("object", "dynamic"))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reviewlab.analysis.languages.csharp import calls, declarations, expressions, patterns, statements
+from reviewlab.analysis.languages.csharp.names import PRIMITIVES
 from reviewlab.analysis.syntax import lowering as lo
 from reviewlab.analysis.syntax.fragments import complete_braces
 from reviewlab.analysis.syntax.language import Import, Language, Semantics
@@ -50,6 +51,7 @@ CSHARP = Language(
     semantics=Semantics(
         package_of=lambda _: "",  # a namespace has nothing to do with a file's folder
         imports_members=True,
+        builtins=PRIMITIVES,
         implicit_this=True,
         first_class_functions=False,
         capitalises_members=True,
