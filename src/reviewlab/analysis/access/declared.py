@@ -75,6 +75,8 @@ class DeclaredLoss:
         is_implied = self.check.kind == "login" and any(
             one.kind in ("login", "privilege") and one.name not in ("signed", "verified") for one in self.after.checks
         )
+        phrase = to_phrase(self.check.name)
+        is_implied |= any(ranks_lower(to_phrase(one.name), phrase) for one in self.after.checks)
         return is_implied or (bool(self._successors) and not self.lesser)
 
     @property

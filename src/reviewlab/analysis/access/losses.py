@@ -20,7 +20,7 @@ from reviewlab.analysis.compare.removals import index_new_calls
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.languages.access import access_of
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.queries import find_statement, is_callee, list_positions_after, with_arguments
+from reviewlab.analysis.syntax.queries import find_statement, is_callee, is_raise, list_positions_after, with_arguments
 from reviewlab.core.patterns import Pattern
 
 _MAY_CHECK = Pattern(r"\b(auth\w*|access|perm\w*|own\w*|admin\w*|guard|protect\w*|restrict\w*|for user|verify user)\b")
@@ -133,7 +133,8 @@ def _follow_use(revision: Revision, use: n.Node) -> Iterator[AccessLoss]:
             yield AccessLoss(revision, use, same[0])
     elif function and use.offset < function.body.offset:
         nested = (other for other in revision.has(n.Function) if other.name == function.name)
-        if owner := revision.after if function is revision.before else next(nested, None):
+        owner = revision.after if function is revision.before else next(nested, None)
+        if owner and not any(map(is_raise, owner.body.statements[:1])):
             yield AccessLoss(revision, use, find_code(revision, function.body.statements) or _find_last(owner))
     elif is_attached(use) and (not revision.after.name or not revision.after.body.statements):
         yield AccessLoss(revision, use, None)

@@ -98,7 +98,14 @@ class Replacements:
             self._reader, before, self._old, route, on_every_path=False, depth=self._depth
         )
         kept = {one.requirement.meaning for one in old if self.loss.node not in (one.use, one.requirement.node)}
-        return [protection for protection in self.in_function if protection.requirement.meaning not in kept]
+        return [one for one in self.in_function if one.requirement.meaning not in kept or self._absorbs(one.use)]
+
+    def _absorbs(self, use: n.Node) -> bool:
+        """Whether another use of the same check was given more to go by, as when two become one."""
+        lost = self.loss.node
+        is_alike = isinstance(use, n.Call) and isinstance(lost, n.Call) and use.callee.key == lost.callee.key
+        others = (one for one in self._revision.lost(n.Call) if one is not lost and one.name == n.last_name(use))
+        return is_alike and self._revision.is_gained(use) and any(len(one.children) < len(use.children) for one in others)
 
     @property
     def is_still_made(self) -> bool:
@@ -112,6 +119,14 @@ class Replacements:
         old = self._describe(self.loss.node, self._old)
         uses = (node for node in self._revision.gained_nodes if isinstance(node, n.Name | n.Attribute))
         return bool(old) and any(self._describe(use, self._new) == old for use in uses)
+
+    @property
+    def is_superseded(self) -> bool:
+        """Whether the predicate is deleted, and one that is named like it is asked in its place."""
+        old, new = self.loss.node, self._revision.shared(align).get(self.loss.node)
+        if not (self.loss.check and isinstance(old, n.Call) and isinstance(new, n.Call) and self._deleted):
+            return False
+        return to_phrase(old.name).split()[:1] == to_phrase(new.name).split()[:1] == ["can"]
 
     @cached_property
     def successors(self) -> list[Requirement]:

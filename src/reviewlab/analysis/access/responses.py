@@ -10,6 +10,7 @@ from reviewlab.analysis.access.requirements import list_bodies
 from reviewlab.analysis.cfg.flow import analyse_flow
 from reviewlab.analysis.compare.checks import find_checks, find_exit, is_logging
 from reviewlab.analysis.languages.access import access_of
+from reviewlab.analysis.languages.control_flow import control_flow_of
 from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.syntax import nodes as n
@@ -116,13 +117,25 @@ def _returns(statement: n.Node, file: FileSymbols, depth: int = 2) -> bool:
     callee = file.callee(call)
     if bodies := list_bodies(callee):
         inner = ((one, home) for body, home in bodies for one in body.find(n.Call) if _refuses(one))
-        stops = any(has_raise(body) or "panic(" in body.text for body, _ in bodies)
+        stops = any(has_raise(body) or "panic(" in body.text or _may_halt(body, home) for body, home in bodies)
         return not stops and bool(depth) and all(_returns(one, home, depth - 1) for one, home in inner)
     # Next.js, Bottle and others redirect by raising.
     if call.name == "redirect" and not call.receiver:
         return callee.external_name.startswith(("django.", "flask."))
     responders = access_of(file.document.language).responders
     return isinstance(callee, ClassSymbol) or bool(_RETURNS.fullmatch(call.name) or responders.fullmatch(call.name))
+
+
+def _may_halt(code: n.Node, file: FileSymbols, depth: int = 2) -> bool:
+    """Whether it ends the process, which is how a script ends a request, itself or in what it calls."""
+    if not file.semantics.files_are_scripts:
+        return False
+    control, calls = control_flow_of(file.document.language), list(code.find(n.Call))
+    names = [n.dotted(call.callee) for call in calls]
+    if any(stops.fullmatch(name) for name in names for stops in (control.halting_calls, control.raising_calls)):
+        return True
+    callees = (pair for call in calls if depth for pair in list_bodies(file.callee(call)))
+    return any(_may_halt(body, home, depth - 1) for body, home in callees)
 
 
 def _needs_abort(function: n.Function) -> bool:

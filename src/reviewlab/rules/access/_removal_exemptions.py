@@ -58,7 +58,7 @@ EXEMPTIONS: list[Exemption["Replacements"]] = [
     Exemption(
         "replaced-by-an-unread-check",
         "what replaces it is named as an access check, though its code could not be read",
-        lambda candidate: any(not requirement.is_read for requirement in candidate.successors),
+        lambda candidate: any(not one.is_read for one in candidate.successors) or candidate.is_superseded,
         Example({"views.py": """
             -@admin_required
             +@permission_required("store.clear")

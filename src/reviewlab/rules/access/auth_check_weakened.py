@@ -104,7 +104,8 @@ def _compare_effects(before: n.If, after: n.If, revision: Revision) -> str:
     if not is_refusal(before.then) or before.condition.key != after.condition.key or after.otherwise:
         return ""
     if not find_exit(after.then):
-        return _GOES_ON if any(list_statements_after(after)) and _falls_through(revision, after) else ""
+        is_edited = before.then.key != after.then.key and find_exit(before.then)
+        return _GOES_ON if is_edited and any(list_statements_after(after)) and _falls_through(revision, after) else ""
     protected = {statement.key for statement in list_statements_after(before)}
     protected -= {statement.key for statement in list_statements_after(after)}
     earlier = after.parent.children[: after.parent.children.index(after)] if after.parent else []

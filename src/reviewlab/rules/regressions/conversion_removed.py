@@ -88,7 +88,8 @@ def _needs_no_type(step: SkippedStep) -> bool:
         return False
     uses = list_bare_uses(step)
     is_compiled = step.language.semantics.static_types
-    return is_compiled or not any(_is_matched(use.node) or _is_computed_with(use.node) for use in uses)
+    has_it = step.revision.comparison.new.symbols.type_of(step.new).symbol.external_name == n.last_name(step.old)
+    return is_compiled or has_it or not any(_is_matched(use.node) or _is_computed_with(use.node) for use in uses)
 
 
 def _is_computed_with(use: n.Node) -> bool:

@@ -17,7 +17,8 @@ _PRIVILEGE = Pattern(
 )
 _LOGIN = Pattern(r"\b(auth|authenticated?|authentication|jwt|login|logged in|sanctum|api key|verify token)\b")
 _CHECKS_NO_ONE = Pattern(
-    r"^(web|api)$|\b(guest|throttle|bindings|cache|cors|locale|localization|log\w*(?<!login)(?<!logged)|cookies?"
+    r"^(web|api)$|\b(guest|throttle|bindings|cach\w+|track\w*|share|set|response"
+    r"|cors|locale|localization|log\w*(?<!login)(?<!logged)|cookies?"
     r"|headers?|inertia|trim|proxies|redirect if authenticated|(start|authenticate|auth|from) session)\b"
 )
 

@@ -7,7 +7,7 @@ TESTING = Testing(
     frameworks=Pattern(r"(?m)\bPHPUnit\b|\bextends [\w\\]*(Test(Case)?|Cest)\b|^(it|test|describe|beforeEach|uses)\("),
     assertions=Pattern(r"^(?:[^{]*?(?:->|::))?(assert[A-Z]|expect(Exception|Output))|^assert[A-Z]"),
     exact_assertions=Pattern(
-        r"assert(Count|Null|False|Status|Ok|Created|Forbidden|NotFound|Unauthorized|ExactJson|JsonPath)"
+        r"assert(Count|Null|Status|Ok|Created|Forbidden|NotFound|Unauthorized|ExactJson|JsonPath)"
         r"|toHaveCount|toBe(True|False|Null)"
     ),
     loose_assertions=Pattern(
