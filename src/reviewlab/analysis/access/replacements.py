@@ -105,7 +105,9 @@ class Replacements:
         lost = self.loss.node
         is_alike = isinstance(use, n.Call) and isinstance(lost, n.Call) and use.callee.key == lost.callee.key
         others = (one for one in self._revision.lost(n.Call) if one is not lost and one.name == n.last_name(use))
-        return is_alike and self._revision.is_gained(use) and any(len(one.children) < len(use.children) for one in others)
+        return (
+            is_alike and self._revision.is_gained(use) and any(len(one.children) < len(use.children) for one in others)
+        )
 
     @property
     def is_still_made(self) -> bool:

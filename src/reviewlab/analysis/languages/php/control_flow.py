@@ -5,7 +5,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
 
 
-def _is_quiet(read: n.Node) -> bool:
+def is_quiet(read: n.Node) -> bool:
     """Whether it is under `isset`, `empty` or `??`, which give up silently at the first part that is missing."""
     while isinstance(outer := read.parent, n.Attribute | n.Index) and outer.owner is read:
         read = outer
@@ -26,6 +26,6 @@ CONTROL_FLOW = ControlFlow(
     binders={"global_declaration": slice(None)},
     outer_declarations=("global_declaration",),
     # A subscript of null gives null, and storing through one makes an array.
-    tolerates_null=lambda node: isinstance(node, n.Index) or _is_quiet(node),
-    is_quiet=_is_quiet,
+    tolerates_null=lambda node: isinstance(node, n.Index) or is_quiet(node),
+    is_quiet=is_quiet,
 )

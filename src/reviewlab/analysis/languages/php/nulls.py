@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from reviewlab.analysis.languages.nulls import NullableCall, Nulls
+from reviewlab.analysis.languages.php.control_flow import is_quiet
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_target
 from reviewlab.core.patterns import Pattern
 
 
@@ -15,6 +17,8 @@ def _list_operands(node: n.Node) -> Iterator[n.Node]:
             yield value
         case n.Operation(op="in"):
             yield node.operands[-1]
+        case n.Index() if not (is_target(node) or is_quiet(node)):
+            yield node  # `isset` does not tell a missing key from a null
 
 
 NULLS = Nulls(
