@@ -26,4 +26,4 @@ class Operation(NamedTuple):
 
 
 def make_copy(line: int, text: str) -> Operation:
-    return Operation("copy", line, words=frozenset(re.findall(r"\w+|\*", text.lower())))
+    return Operation("copy", line, words=frozenset(re.findall(r"\w+|\*", text.lower().replace("(*)", ""))))

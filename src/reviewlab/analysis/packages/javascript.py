@@ -16,11 +16,11 @@ _LISTS = ("dependencies", "devDependencies", "peerDependencies", "optionalDepend
 # Modules that a runtime or a framework supplies under a package's name.
 _VIRTUAL = Pattern(
     r"(vscode|bun|k6|meteor|atom|electron|ember|rsvp|server-only|client-only|pnpapi|uno\.css|windi\.css|aws-sdk"
-    r"|@(theme[\w-]*|site|generated|docusaurus|ember|ember-data|glimmer|env|wordpress|odoo|salesforce|minecraft)"
+    r"|@(theme[\w-]*|site|generated|docusaurus|ember|ember-data|glimmer|env|wordpress|odoo|salesforce|minecraft|std)"
     r"|@qwik-city-plan|.*virtual.*)(/.*)?"
 )
 _CONFIGURATION = Pattern(
-    r"(^|/)([tj]sconfig[\w.-]*\.json|[\w.-]*(config|conf|webpack|rollup|esbuild|gulpfile|import_?-?map)[\w.-]*"
+    r"(^|/)([tj]sconfig[\w.-]*\.json|[\w.-]*(config|conf|webpack|rollup|esbuild|gulpfile|alias|import_?-?map)[\w.-]*"
     r"\.([cm]?[jt]s|json)|\.babelrc[\w.]*|index\.html|package\.json)$"
 )
 # What the common packages bring in and people import, for projects that have no lock file.

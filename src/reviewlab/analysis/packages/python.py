@@ -23,7 +23,7 @@ from reviewlab.analysis.symbols.layout import Layout, join, list_ancestors
 from reviewlab.analysis.syntax.indexes import group_by
 
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml", "pixi.lock", "conda-lock.yml")
-_AFFIXES = r"^(python3?|py|django|drf|flask|apache|types)-?|-?(python3?|py|binary|headless|sdk|client|lib|ng|\d+)$"
+_AFFIXES = r"^(python3?|py|django|drf|rest|flask|apache|types)-?|-?(python3?|py|binary|headless|sdk|client|lib|ng|\d+)$"
 _MIN_STEM = 4  # letters, for one name inside another to mean anything
 
 

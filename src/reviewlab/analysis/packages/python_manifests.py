@@ -12,7 +12,7 @@ from reviewlab.analysis.symbols.layout import Layout, join
 from reviewlab.core.patterns import Pattern
 
 MANIFEST = Pattern(
-    r"(?i)(^|/)(pyproject\.toml|setup\.(py|cfg)|Pipfile|pixi\.toml|(environment|conda)[\w.-]*\.ya?ml"
+    r"(?i)(^|/)(pyproject\.toml|setup\.(py|cfg)|Pipfile|tox\.ini|pixi\.toml|(environment|conda)[\w.-]*\.ya?ml"
     r"|[\w.-]*requirements[\w.-]*\.(txt|in|pip)|(requirements|reqs)/[\w./-]+\.(txt|in))$"
 )
 ANYTHING = "*"  # stands for what a manifest declares in a way that cannot be read
@@ -39,6 +39,8 @@ def read_manifest(layout: Layout, path: str) -> set[str] | None:
             return _read_setup_cfg(text)
     except (ValueError, configparser.Error, RecursionError):
         return {ANYTHING}
+    if name == "tox.ini":
+        return _read_lines(re.sub(r"(?m)^\s*(deps\s*=|[\w,!{}-]+: )", "", text)) | {PARTIAL}
     if name == "setup.py":
         return _read_setup_py(text)
     if name.endswith((".yml", ".yaml")):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.rules.config._versions import cite_line
 from reviewlab.rules.example import Example
@@ -33,14 +34,18 @@ def check(context: FileContext) -> Iterator[Hit]:
     layout = context.sources.symbols("new").layout
     if not (state := _replay(context, layout, find_app(layout, context.path)[1])):
         return
-    for drift in find_drift(old, new, state):
+    drifts = sorted(find_drift(old, new, state), key=lambda drift: drift.kind)
+    # One command mends them all, so a model gets one comment, at a field that is added if there is one.
+    for drift, *others in group_by(drifts, lambda one: (one.model.name, _has_moved((one, context)))).values():
         name = f"{drift.model.name}.{drift.name}".rstrip(".")
         is_removed = drift.kind == "removed"
         line = min(context.file.new_line_at(drift.line), len(context.file.lines("new"))) if is_removed else drift.line
         what = f"The {drift.detail} of {quote(name)}" if drift.detail else quote(name)
+        more = f", and {len(others)} more of its fields differ" if len(others) > 1 else ""
+        more = f", and {quote(others[0].name)} is {others[0].kind}" if len(others) == 1 else more
         node, path = drift.known or (None, "")
         yield Hit(
-            context.path, "new", line, line, f"{what} is {drift.kind} with no migration",
+            context.path, "new", line, line, f"{what} is {drift.kind} with no migration{more}",
             identity=f"{name} {drift.kind}",
             quote=context.new.lines[line - 1].strip(),
             consequence=_CONSEQUENCES[drift.kind],

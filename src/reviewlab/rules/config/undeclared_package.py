@@ -20,7 +20,7 @@ _PYTHON_IMPORT = Pattern(r"(?m)^[ \t]*(?:from (\w+)[\w.]* import|import (\w[\w.,
 _JAVASCRIPT_IMPORT = Pattern(r"""\b(?:from|import|require)[\s(]{0,200}["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]""")
 _NOT_BUILT = Pattern(
     r"(?i)(^|/)(_*(examples?|samples?|demos?|docs?|snippets?|templates?|fixtures?|testdata|benchmarks?|contrib)_*"
-    r"|docs_src|static|public)/"
+    r"|docs_src|static|public|tests?[/_-](.*/)?data)/"
 )
 
 
