@@ -48,6 +48,7 @@ def installed_from(monkeypatch):
         ("gitlab", STAGED),
         ("gitlab", STAGED.replace("\n", "\r\n").rstrip().encode("utf-8-sig")),
         ("gitlab", STAGED.encode("utf-16")),
+        ("gitlab", STAGED.replace("\n", "\r\n", 2).encode()),
         ("gitlab", "spec:\n  inputs: {a: {}}\n---\na:\n  script: |\n    one\n    # two\n...\n"),
         ("gitlab", "  a:\n    script: b\n\n\n"),
         ("pre-commit", BLACK),
@@ -164,7 +165,7 @@ def test_later_work_survives_uninstalling(repo, target, later):
 )
 def test_the_job_joins_the_stages_and_pipelines_that_are_there(repo, files, stage, is_for_branches):
     repo.write(files)
-    run(install, repo, "gitlab", *SOURCE)
+    assert ("branch pipelines" in run(install, repo, "gitlab", *SOURCE).stderr) == is_for_branches
     job = load(repo, CI)["reviewlab"]
     assert (job["stage"], "merge_request_event" not in job["rules"][0]["if"]) == (stage, is_for_branches)
     assert "nothing to change" in run(install, repo, "gitlab", *SOURCE).stderr
@@ -250,11 +251,13 @@ def test_a_tag_or_branch_is_pinned_to_its_commit(repo, installed_from):
     [
         ({}, ["github"], "source is unknown"),
         ({}, ["gitlab", "--source", "reviewlab"], "not the URL"),
+        ({}, ["gitlab", "--source", "https://me:s3/cret@example.com/reviewlab"], "not the URL"),
         ({}, ["github", "--source", "https://example.com/$(id)/a@main"], "not the URL"),
         ({}, ["pre-commit", "--source", "https://example.com/reviewlab-1-py3-none-any.whl"], "only from git"),
         ({}, ["pre-commit", *SOURCE, "--test-command", "pytest"], "not for pre-commit"),
         ({}, ["claude", *SOURCE], "not for claude"),
         ({CI: "a: b\n\tc: ["}, ["gitlab", *SOURCE], "not valid YAML, at line 2"),
+        ({CI: b"a: b\rc: d\r"}, ["gitlab", *SOURCE], "lone carriage return"),
         ({CI: "- a"}, ["gitlab", *SOURCE], "not hold a mapping"),
         ({CI: "{a: {script: b}}"}, ["gitlab", *SOURCE], "block style"),
         ({HOOKS: "repos: none"}, ["pre-commit", *SOURCE], "not a list"),

@@ -80,19 +80,21 @@ def _install_in_assistant(plan: "InstallPlan", target: str, dry_run: bool, form:
 
 def _install_in_ci(plan: "InstallPlan", target: str, dry_run: bool, form: str, given: dict[str, str]) -> None:
     from reviewlab.integrations.install.ci_layouts import CI_LAYOUTS
+    from reviewlab.integrations.install.gitlab_ci import explain_pipeline
     from reviewlab.integrations.install.setup import Setup
     from reviewlab.integrations.install.source import find_source
 
     if "setup_command" in given and "test_command" not in given:
         raise ReviewlabError("--setup-command prepares for tests", "Give --test-command too.")
     layout, source, fail_on = CI_LAYOUTS[target], find_source(given.pop("source", None)), given.pop("fail_on", "major")
-    plan.install(layout.additions(Setup(plan.root, source, "" if fail_on == "never" else fail_on, **given)))
+    setup = Setup(plan.root, source, "" if fail_on == "never" else fail_on, **given)
+    plan.install(layout.additions(setup))
     if run_plan(plan, dry_run, form) and not plan.kept:
         log(f"Commit these files, and {layout.next_step}.")
     if "test_command" in given and "setup_command" not in given:
         log("The tests run with no network. If they have dependencies, give --setup-command to install those first.")
-    if source.warning:
-        log(source.warning)
+    for warning in filter(None, [source.warning, explain_pipeline(setup) if target == "gitlab" else ""]):
+        log(warning)
 
 
 def run_plan(plan: "InstallPlan", dry_run: bool, form: str) -> bool:

@@ -10,8 +10,6 @@ from reviewlab.forges.access import Access, check_url, read_token
 
 PUBLIC_URL = "https://gitlab.com"
 _API = "/api/v4"
-# GITLAB_HOST is glab's. Whoever has set it has a GITLAB_TOKEN that is not for gitlab.com.
-_URL_VARIABLES = ("GITLAB_URL", "GITLAB_HOST", "CI_API_V4_URL", "CI_SERVER_URL")
 _ADDRESS = re.compile(
     r"(?:(https?)://)?(?:[^/@\s]*@)?([\w.-]+(?::\d{1,5})?|\[[\da-f:]+\](?::\d{1,5})?)"
     r"((?:/(?!\.\.?/)[\w.][\w.-]*){2,}?)(?:/-)?/merge_requests/(\d{1,12})(?:[/?#.].*)?",
@@ -32,7 +30,7 @@ class GitLabAccess(Access):
     @classmethod
     def at(cls, root: str) -> "GitLabAccess":
         """Access to the instance at `root`, with a token only if the environment says that it is for that host."""
-        is_own_pipeline = _find_origin(root) == _find_origin(_read_root("CI_API_V4_URL"))
+        is_own_pipeline = _find_origin(root) == _find_origin(_find_pipeline())
         ca_file = os.environ.get("CI_SERVER_TLS_CA_FILE", "") if is_own_pipeline else ""
         if _find_origin(root) == _find_origin(_find_home()) and (token := read_token(cls.token_variable, os.environ)):
             return cls(root + _API, token, ca_file)
@@ -41,7 +39,7 @@ class GitLabAccess(Access):
 
     @classmethod
     def in_pipeline(cls) -> "GitLabAccess":
-        if not (root := _read_root("CI_API_V4_URL") or _read_root("CI_SERVER_URL")):
+        if not (root := _find_pipeline()):
             remedy = "GitLab sets it. To review a merge request by hand, use `reviewlab review --pr URL`."
             raise ReviewlabError("CI_API_V4_URL is not set", remedy)
         return cls.at(root)
@@ -81,7 +79,7 @@ def parse_address(address: str) -> tuple[GitLabAccess, str, int]:
         raise ReviewlabError(f"{shown!r:.200} is not the address of a merge request", remedy)
     scheme, host, path, number = found.groups()
     # Nothing in a URL tells the folder that GitLab is served from apart from a group.
-    for root in filter(None, (_find_home(), _read_root("CI_API_V4_URL"))):
+    for root in filter(None, (_find_home(), _find_pipeline())):
         known = urlsplit(root)
         if _find_origin(f"{known.scheme}://{host}") == _find_origin(root) and path.startswith(f"{known.path}/"):
             return GitLabAccess.at(root), path.removeprefix(f"{known.path}/"), int(number)
@@ -89,8 +87,13 @@ def parse_address(address: str) -> tuple[GitLabAccess, str, int]:
 
 
 def _find_home() -> str:
-    """The instance that GITLAB_TOKEN is for."""
-    return next(filter(None, map(_read_root, _URL_VARIABLES)), PUBLIC_URL)
+    """The instance that GITLAB_TOKEN is for. GITLAB_HOST is how glab's users say that."""
+    return _read_root("GITLAB_URL") or _read_root("GITLAB_HOST") or _find_pipeline() or PUBLIC_URL
+
+
+def _find_pipeline() -> str:
+    """The instance that runs this job, if any."""
+    return _read_root("CI_API_V4_URL") or _read_root("CI_SERVER_URL")
 
 
 def _read_root(variable: str) -> str:

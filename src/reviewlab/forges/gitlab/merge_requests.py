@@ -1,5 +1,6 @@
 """A merge request, and reading it and the files of its project."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -143,7 +144,10 @@ class MergeRequestReader:
 
 
 def read_user(record: object) -> User:
-    return User(text_at(record, "username"), count_at(record, "id"), at(record, "bot") is True)
+    """Only a user's full record says whether it is a bot, but an access token's account is also known by its name."""
+    name = text_at(record, "username")
+    is_bot = at(record, "bot") is True or bool(re.match(r"(project|group)_\d+_bot", name))
+    return User(name, count_at(record, "id"), is_bot)
 
 
 def _read_diff(record: object) -> ListedFile:

@@ -49,6 +49,13 @@ def lay_out_gitlab(setup: Setup) -> list[Addition]:
     return [GitLabJob(FILE, _JOB.format(stage=stage, rule=rule, script=script))]
 
 
+def explain_pipeline(setup: Setup) -> str:
+    """Says so where the job is not in the usual kind of pipeline, and the user did not ask for that."""
+    if setup.pipeline or CiConfig(setup.root).choose_pipeline() != "branch":
+        return ""
+    return "The job runs in branch pipelines, as your others seem to. If they do not, give --pipeline merge-request."
+
+
 class CiConfig:
     """The CI file, merged with the local files that it includes. `others` are the includes that cannot be read here."""
 

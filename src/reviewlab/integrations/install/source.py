@@ -39,6 +39,7 @@ class Source:
             text = Path(text).resolve().as_uri()
         try:
             address = urlsplit(text)
+            _ = address.port  # raises where a password with a slash in it has passed for the port
         except ValueError:
             address = urlsplit("")
         path, _, revision = address.path.partition("@")

@@ -4,6 +4,7 @@ Each edit is proposed and then checked: the result must parse as the old data wi
 """
 
 import json
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import pairwise
@@ -52,7 +53,7 @@ def remove_key(file: PendingFile, name: str) -> None:
     draft = _Draft(file)
     key, value = draft.find(name)
     before, after = draft.cut_around(key, value)
-    before = before.removesuffix(draft.newline) if before.endswith(draft.newline * 2) or before == "\n" else before
+    before = re.sub(r"(?m)^\r?\n\Z", "", before)  # the blank line that came with it
     draft.accept([before + after], {other: data for other, data in draft.data.items() if other != name})
     if not file.text and file.was_empty.pop("", None) is None:
         file.text = None
@@ -100,7 +101,9 @@ class _Draft:
 
     def __init__(self, file: PendingFile) -> None:
         self._file, text = file, file.text or ""
-        self.newline = detect_newline(text)
+        if "\r" in text.replace("\r\n", ""):
+            raise edit_error(file.path, "a line ends in a lone carriage return; save it with LF or CRLF")
+        self.newline = detect_newline(text[: text.rfind("\n") + 1][-2:])
         self._padding = self.newline if text and not text.endswith("\n") else ""
         self.text = text + self._padding
         self.data = load(self.text, file.path)
