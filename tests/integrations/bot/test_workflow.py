@@ -7,8 +7,10 @@ import yaml
 
 from tests.integrations.bot.scene import ACCEPT, ROOT
 
-BOT = yaml.safe_load((ROOT / "examples/workflow.yml").read_text())["jobs"]["bot"]
-RELAY = yaml.safe_load((ROOT / "examples/workflow-forks.yml").read_text())["jobs"]["relay"]
+BOT = yaml.safe_load((ROOT / "src/reviewlab/integrations/install/templates/review.yml").read_text())["jobs"]["bot"]
+RELAY = yaml.safe_load((ROOT / "src/reviewlab/integrations/install/templates/review-forks.yml").read_text())["jobs"][
+    "relay"
+]
 
 
 def evaluate(expression, name, event):

@@ -11,7 +11,7 @@ from tests.support.github.routing import Refused, Reply, Routes, paged, refusal
 from tests.support.github.server import FakeGitHub
 
 ROUTES = Routes()
-WORKFLOW = Path(__file__).parents[3] / "examples/workflow.yml"
+WORKFLOW = Path(__file__).parents[3] / "src/reviewlab/integrations/install/templates/review.yml"
 ACTIONS = "github-actions[bot]"
 MAX_BODY = 65_536
 MAX_SUMMARY = 65_535
