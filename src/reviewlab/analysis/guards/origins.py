@@ -17,7 +17,7 @@ from reviewlab.analysis.syntax.indexes import group_by
 
 def find_null_origin(loss: Loss) -> n.Node | None:
     """The new code which shows that the value of a use that fails on null can be null."""
-    if not (failure := loss.failure) or not failure.is_on_null:
+    if not (failure := loss.failure) or not failure.is_on_null or loss.edit.new.idioms.is_vouched_for(failure.operand):
         return None
     steps = loss.edit.new.flow.definitions_of(failure.operand)
     # A test that only moved under another may still cover the one path that leaves the variable unset.
@@ -75,6 +75,8 @@ def is_declared_non_null(loss: Loss) -> bool:
     """Whether the type of the value that fails on null says that it never is."""
     if not (failure := loss.failure) or not failure.is_on_null:
         return False
+    if loss.edit.new.idioms.is_vouched_for(failure.operand):
+        return True
     symbols, promises = loss.revision.comparison.new.symbols, loss.edit.new.idioms.promises_non_null
     parameters = (step.node for step in loss.edit.new.flow.definitions_of(failure.operand))
     annotations = [n.dotted(each) for one in parameters if isinstance(one, n.Parameter) for each in one.decorators]

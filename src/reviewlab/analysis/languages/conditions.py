@@ -1,6 +1,6 @@
 """How each language writes its tests of a value, and which operations fail on which values."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from reviewlab.analysis.syntax import nodes as n
@@ -23,6 +23,7 @@ class Conditions(NamedTuple):
     refusals: Pattern = NOTHING  # what a function returns, where it does not raise, to say that its input is wrong
     defaults: Mapping[str, int] = {}  # lookups that take a default, with how many arguments they then have
     promises_non_null: Pattern = NOTHING  # a declared type or annotation that does, unless it says otherwise
+    is_vouched_for: Callable[[n.Node], bool] = lambda _: False  # whether a value is marked as not null where it is used
     # Library calls that do not fail on what they are given, and so never stand in for a test of it.
     inert_calls: Pattern = NOTHING
     # Library calls that have a test within them: of a range, of a match, or of whether a separator is there.

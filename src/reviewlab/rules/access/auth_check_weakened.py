@@ -177,6 +177,7 @@ def _find_exemptions(revision: Revision) -> Iterator[Hit]:
             is_certain = is_switch or not details or _USES_THE_SESSION.search(revision.after.text)
             if not details:
                 details["exemption"] = find_exemption([_WAS_OPEN], revision)
+                details["severity"] = "minor" if any(map(decides_access, revision.gained_checks)) else None
             elif not is_certain:
                 details |= {"severity": "minor", "exemption": find_exemption([_TAKES_A_KEY], revision.after)}
             yield Hit.at(revision.comparison.new, node, title, **details)

@@ -25,8 +25,10 @@ def collect(context: FileContext) -> Iterator[Hit]:
 
 
 def _find(function: n.Function, version: ParsedFile) -> Iterator[Hit]:
+    # With overloads, reading what every statement calls would mean opening much of the project.
+    reads_all = function.is_async and not version.document.language.semantics.overloads
     for call in function.find(n.Call):
-        is_suspect = (function.is_async and isinstance(call.parent, n.Block)) or _MAY_CHECK.search(to_phrase(call.name))
+        is_suspect = (reads_all and isinstance(call.parent, n.Block)) or _MAY_CHECK.search(to_phrase(call.name))
         if is_suspect and not is_await(call.parent) and _is_bypassed(call, version):
             fix = replace_node(version, call, f"await {call.text}") if function.is_async else None
             title = f"{quote(call)} is not awaited, so it refuses no one"

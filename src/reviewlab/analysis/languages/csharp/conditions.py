@@ -1,7 +1,14 @@
 """How C# writes its tests of a value."""
 
 from reviewlab.analysis.languages.conditions import Conditions
+from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.patterns import Pattern
+
+
+def _is_vouched_for(value: n.Node) -> bool:
+    holder = value.source.parent
+    return holder is not None and holder.type == "postfix_unary_expression" and holder.children[-1].type == "!"
+
 
 CONDITIONS = Conditions(
     size_members=("Length", "Count", "Any"),
@@ -10,6 +17,7 @@ CONDITIONS = Conditions(
     strict_ends=("First", "Last", "Single", "Min", "Max", "Average", "Dequeue", "Pop", "Peek"),
     lookup_errors=("IndexOutOfRangeException", "ArgumentOutOfRangeException", "KeyNotFoundException",
                    "DivideByZeroException", "InvalidOperationException"),
+    is_vouched_for=_is_vouched_for,
     inert_calls=Pattern(r"[sS]tring\.(Format|Concat)|Convert\.ToString"),
     testing_calls=("Min", "Max", "Clamp", "Any", "All", "Where", "OfType", "FirstOrDefault", "SingleOrDefault",
                    "LastOrDefault", "GetValueOrDefault", "TryGetValue", "TryAdd", "GetOrAdd", "DefaultIfEmpty",

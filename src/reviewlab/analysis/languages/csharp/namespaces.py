@@ -14,10 +14,9 @@ from reviewlab.core.paths import count_shared_folders
 from reviewlab.core.patterns import Pattern
 
 _NAMESPACE = Pattern(r"(?m)^[ \t]*namespace\s+([\w.]+)")
-_TYPE = Pattern(
-    r"(?m)(?:^|[]{};])[ \t]*((?:[a-z]+[ \t]+){0,6}?)"
-    r"(?:class|struct|interface|enum|record(?:[ \t]+(?:class|struct))?)[ \t]+@?(\w+)"
-)
+_TYPE = Pattern(r"(?:class|struct|interface|enum|record(?:[ \t]+(?:class|struct))?)[ \t]+@?(\w+)")
+_MODIFIERS = Pattern(r"(?:^|[]{};])[ \t]*(?:[a-z]+[ \t]+){0,6}$")
+_MAX_HEADING = 200  # characters before a type's keyword
 _EXTENSION = Pattern(r"\b(\w+)(?:<[\w, ]*>)?\(\s*(?:\[[^]\n]*\]\s*)?this\s")
 _GLOBAL_USING = Pattern(r'(?m)^[ \t]*global using ([\w.]+);|<Using Include="([\w.]+)"')
 _HOLDS_EXTENSIONS = Pattern(r"Extension|Helper|Util")
@@ -34,7 +33,12 @@ def _index_stems(layout: Layout) -> dict[str, list[str]]:
 
 def _list_types(layout: Layout, path: str) -> dict[str, bool]:
     """The types that a file seems to declare, and whether each is partial."""
-    return {found[2]: "partial" in found[1] for found in _TYPE.finditer(layout.read(path) or "")}
+    text, types = layout.read(path) or "", {}
+    for found in _TYPE.finditer(text):
+        before = text[max(found.start() - _MAX_HEADING, 0) : found.start()].rpartition("\n")[2]
+        if modifiers := _MODIFIERS.search(before):
+            types[found[1]] = "partial" in modifiers[0]
+    return types
 
 
 def _index_types(layout: Layout, folder: str | None) -> dict[str, list[str]]:
