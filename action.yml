@@ -13,7 +13,7 @@ inputs:
   with:
     description: The whole panel, such as `builtin,openai:MODEL`.
   fail-on:
-    description: "`critical`, `major` or `minor`. Without it the job never fails."
+    description: "`critical`, `major`, `minor`, or `policy` for the project's own. Without it the job never fails."
   inline:
     description: With `true`, also comment on the lines, with suggestions to commit.
     default: "false"

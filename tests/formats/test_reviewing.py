@@ -8,9 +8,11 @@ from pathlib import Path
 import pytest
 
 import reviewlab
+from reviewlab.core.change import Change
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.integrations.bot.history import FindingHistory
+from reviewlab.integrations.bot.record import Record
 from reviewlab.settings import files
 from tests.integrations.bot.conftest import scene  # noqa: F401
 from tests.integrations.bot.scene import faulty, section
@@ -96,6 +98,15 @@ def test_the_bot_goes_on_from_its_comment(scene):  # noqa: F811
     comment = bot_after(scene, COMMENT)
     assert "Kept.java" in section(comment, "Still open")
     assert "Mended.java" in section(comment, "Fixed")
+
+
+def test_the_bot_reads_what_it_kept_for_clearing():
+    history = FindingHistory.in_comment((SAMPLES / "bot-comment-v2/comment.md").read_text(encoding="utf-8"))
+    record = Record.decode((SAMPLES / "bot-record-v1/text.md").read_text(encoding="utf-8"))
+    assert list(history.seen.values()) == list(record.seen.values()) == [history.head]
+    review = record.restore(Change(()))
+    assert [reason.kind for reason in review.rationale] == ["sensitive", "findings"]
+    assert [finding.start_line for finding in review.findings] == [3, 6]
 
 
 def test_the_bot_says_that_it_cannot_use_a_later_releases_memory(scene):  # noqa: F811

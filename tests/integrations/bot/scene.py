@@ -76,8 +76,8 @@ class Scene:
         return {"action": action, "issue": issue, "comment": comment, "repository": {"full_name": "acme/shop"}, **more}
 
     def gate(self, *flags, **options):
-        """A run as the example workflow makes it. Returns whether the check lets the pull request be merged."""
-        self.last = self.bot("--fail-on", "major", *flags, **options)
+        """A run as the installed workflow makes it. Returns whether the check lets the pull request be merged."""
+        self.last = self.bot("--fail-on", "policy", *flags, **options)
         assert (self.last.code == 0) == (self.check["conclusion"] != "failure"), self.last.log
         return self.last.code == 0
 

@@ -1,16 +1,15 @@
-"""Which events start the example workflows' jobs, and which of those cancel or wait for another."""
+"""Which events start the installed workflows' jobs, and which of those cancel or wait for another."""
 
 import re
 
 import pytest
 import yaml
 
-from tests.integrations.bot.scene import ACCEPT, ROOT
+from tests.integrations.bot.scene import ACCEPT
+from tests.support.github.writes import TEMPLATES
 
-BOT = yaml.safe_load((ROOT / "src/reviewlab/integrations/install/templates/review.yml").read_text())["jobs"]["bot"]
-RELAY = yaml.safe_load((ROOT / "src/reviewlab/integrations/install/templates/review-forks.yml").read_text())["jobs"][
-    "relay"
-]
+BOT = yaml.safe_load((TEMPLATES / "review.yml").read_text())["jobs"]["bot"]
+RELAY = yaml.safe_load((TEMPLATES / "review-forks.yml").read_text())["jobs"]["relay"]
 
 
 def evaluate(expression, name, event):

@@ -76,7 +76,7 @@ class FakeGitHub:
 
     def answer(self, method, target, headers, body):
         address = urlsplit(target)
-        path = address.path.removeprefix(PREFIX)
+        path = "/graphql" if address.path == "/api/graphql" else address.path.removeprefix(PREFIX)
         request = Request(self, method, path, dict(parse_qsl(address.query)), headers, body)
         log, serve = (self.fetches, git_http.serve) if path == address.path else (self.requests, self._serve)
         with self._lock:
@@ -118,7 +118,7 @@ class FakeGitHub:
         except Refused as refused:
             reply = refused.args[0]
         reply = reply if isinstance(reply, Reply) else Reply(200, reply)
-        if request.template:
+        if request.template not in ("", "/graphql"):
             self._unchecked.append((request, reply))
         return reply
 

@@ -11,7 +11,7 @@ from tests.support.github.routing import Refused, Reply, Routes, paged, refusal
 from tests.support.github.server import FakeGitHub
 
 ROUTES = Routes()
-WORKFLOW = Path(__file__).parents[3] / "src/reviewlab/integrations/install/templates/review.yml"
+TEMPLATES = Path(__file__).parents[3] / "src/reviewlab/integrations/install/templates"
 ACTIONS = "github-actions[bot]"
 MAX_BODY = 65_536
 MAX_SUMMARY = 65_535
@@ -21,15 +21,15 @@ MAX_ANNOTATIONS = 50
 class WritableGitHub(FakeGitHub):
     """`login` is who the token posts as. `comments` are by pull request number, and `checks` hold their annotations.
 
-    The token has the permissions that the example workflow asks for.
+    The token has the permissions that the installed workflow asks for.
     """
 
     def __init__(self, folder):
         super().__init__(folder, routes=[ROUTES, changes.ROUTES, access.ROUTES])
         self.login, self.is_read_only = ACTIONS, False
-        self.permissions = yaml.safe_load(WORKFLOW.read_text())["jobs"]["bot"]["permissions"]
+        self.permissions = yaml.safe_load((TEMPLATES / "review.yml").read_text())["jobs"]["bot"]["permissions"]
         self.comments, self.reviews, self.checks = defaultdict(list), [], []
-        self.check_authors = {}
+        self.check_authors, self.edited = {}, set()
 
     @property
     def writes(self):
@@ -44,6 +44,7 @@ class WritableGitHub(FakeGitHub):
         return self.comments[pull.number][-1]
 
     def edit_comment(self, comment, body):
+        self.edited.add(comment["node_id"])
         comment |= {"body": body, "updated_at": payloads.time_of(next(self.ids))}
 
     def add_check(self, head, name, external_id):
@@ -55,6 +56,15 @@ class WritableGitHub(FakeGitHub):
         )
         self.check_authors[self.checks[-1]["id"]] = self.login
         return self.checks[-1]
+
+
+@ROUTES.on("POST", "/graphql")
+def list_last_edits(request):
+    """The only query that is served."""
+    assert "lastEditedAt" in request.json["query"]
+    times = {each["node_id"]: each["updated_at"] for listed in request.github.comments.values() for each in listed}
+    ids, edited = request.json["variables"]["ids"], request.github.edited
+    return {"data": {"nodes": [{"id": id_, "lastEditedAt": times[id_] if id_ in edited else None} for id_ in ids]}}
 
 
 @ROUTES.on("GET", "/user")

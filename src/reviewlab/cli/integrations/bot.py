@@ -20,7 +20,8 @@ from reviewlab.integrations.bot.options import CHECK_NAME, MAX_STEPS, BotOptions
 @click.command("bot", short_help="Review a pull request from GitHub Actions.")
 @click.option("--label", metavar="NAME", help="Review only pull requests that have this label.")
 @click.option("--with", "panel", type=Names(), default=(), help="The whole panel.  [default: builtin]")
-@click.option("--fail-on", type=click.Choice(SEVERITIES), help="Fail on such a finding, or an incomplete review.")
+@click.option("--fail-on", type=click.Choice([*SEVERITIES, "policy"]),
+              help="Fail on such a finding, or an incomplete review. 'policy' takes each folder's own.")  # fmt: skip
 @click.option("--inline", is_flag=True, help="Also comment on the lines, with suggestions to commit.")
 @click.option("--check-name", default=CHECK_NAME, show_default=True, metavar="NAME", help="The check run's name.")
 @click.option("--dry-run", is_flag=True, help="Print what would be posted, and write nothing.")
@@ -49,7 +50,8 @@ def command(env_file: Path | None, test_command: str | None, no_sandbox: bool, *
 
     job_log = JobLog(show, log, send_command, given["dry_run"])
     models = replace(take_panel_options(given), progress=job_log.step)
-    chosen = {name: given.pop(name) for name in ("panel", "fail_on", "accept", "config")}
-    review, tests = ReviewOptions(**chosen, models=models), RunRequest(test_command, no_sandbox, job_log.step)
-    decision = run_bot(BotOptions(review, tests, **given), job_log, env_file)
-    return EXIT_CODES[decision] if review.fail_on else 0
+    chosen, fail_on = {name: given.pop(name) for name in ("panel", "accept", "config")}, given.pop("fail_on")
+    review = ReviewOptions(**chosen, fail_on=None if fail_on == "policy" else fail_on, models=models)
+    tests = RunRequest(test_command, no_sandbox, job_log.step)
+    decision = run_bot(BotOptions(review, tests, bool(fail_on), **given), job_log, env_file)
+    return EXIT_CODES[decision] if fail_on else 0

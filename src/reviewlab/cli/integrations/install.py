@@ -41,7 +41,7 @@ def shared_flags(command: Command) -> Command:
 @click.option("--to", "root", type=FOLDER, metavar="DIR", help="Write the files to DIR, in place of the project.")
 @click.option("--command", "program", help="How to run reviewlab, in files that a team shares.  [default: this copy]")
 @click.option("--source", metavar="URL[@REV]", help="Where CI or pre-commit gets reviewlab.  [default: as this copy]")
-@click.option("--fail-on", type=click.Choice([*SEVERITIES, "never"]), help="What fails the job.  [default: major]")
+@click.option("--fail-on", type=click.Choice([*SEVERITIES, "policy", "never"]), help="What fails.  [default: policy]")
 @click.option("--test-command", metavar="COMMAND", help="Have CI run these tests in the sandbox.")
 @click.option("--setup-command", metavar="COMMAND", help="What installs the tests' dependencies in CI.")
 @click.option("--pipeline", type=click.Choice(["merge-request", "branch"]),
@@ -86,7 +86,7 @@ def _install_in_ci(plan: "InstallPlan", target: str, dry_run: bool, form: str, g
 
     if "setup_command" in given and "test_command" not in given:
         raise ReviewlabError("--setup-command prepares for tests", "Give --test-command too.")
-    layout, source, fail_on = CI_LAYOUTS[target], find_source(given.pop("source", None)), given.pop("fail_on", "major")
+    layout, source, fail_on = CI_LAYOUTS[target], find_source(given.pop("source", None)), given.pop("fail_on", "policy")
     setup = Setup(plan.root, source, "" if fail_on == "never" else fail_on, **given)
     plan.install(layout.additions(setup))
     if run_plan(plan, dry_run, form) and not plan.kept:

@@ -1,5 +1,6 @@
 """The GitHub client, which can keep responses and revalidate them by their ETags."""
 
+import json
 from typing import Any
 
 from reviewlab.forges.access import Access
@@ -42,6 +43,12 @@ class GitHub(ApiClient):
     def __init__(self, access: GitHubAccess, *, cache: ResponseCache | None = None, **options: Any) -> None:
         super().__init__(access, **options)
         self._cache = cache
+
+    def query(self, graphql: str, **variables: object) -> Any:
+        """Asks the GraphQL API, for what the REST API does not say."""
+        url = self.access.api_url.removesuffix("/v3") + "/graphql"
+        body = json.dumps({"query": graphql, "variables": variables}).encode()
+        return self._send("POST", url, {"accept": JSON, "content-type": "application/json"}, body).json()
 
     def _read(self, url: str, accept: str) -> ApiResponse:
         cached = self._cache.get(self.access, url, accept) if self._cache else None

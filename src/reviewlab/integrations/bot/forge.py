@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Protocol
 
 from reviewlab.core.change import FileChange, Side
-from reviewlab.core.finding import Severity
 from reviewlab.core.review import Review
 from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.forges.records import Approval, Comment, PullRequest, User
@@ -72,7 +71,7 @@ class Verdict:
     conclusion: str
     title: str
     summary: str
-    fail_on: Severity | None
+    is_gate: bool
     record: str = ""
 
 
@@ -124,8 +123,8 @@ class Forge(Protocol):
     def write_verdict(self, pull: PullRequest, verdict: Verdict) -> list[str]:
         """Writes the check run, or what the forge has in its place. Returns any warnings."""
 
-    def read_record(self, commit: str) -> str:
-        """The record kept with a commit's verdict. It is "" unless the forge has a place that no person can edit."""
+    def read_record(self, commit: str) -> str | None:
+        """The record kept with a commit's verdict. None if it has no verdict in a place that no person can edit."""
 
     def list_approvals(self, pull: PullRequest) -> list[Approval]:
         """One for each reviewer whose latest word is an approval."""

@@ -149,11 +149,6 @@ class BotRun:
         return self.model_pools[-1]
 
     @property
-    def subject(self) -> str:
-        """What a record must be of, to be used again. One commit may head several pull requests."""
-        return f"{self.pull.number} {self.pull.base_branch}"
-
-    @property
     def uncleared(self) -> Review:
         """The pipeline's review, with the bot's own failures among its reasons."""
         return replace(self.concluded, rationale=(*self.concluded.rationale, *self.failures))

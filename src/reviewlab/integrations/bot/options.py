@@ -25,13 +25,14 @@ _CURLY_QUOTES = ("\u201c", "\u2018")
 
 @dataclass(frozen=True)
 class BotOptions:
-    """The bot's flags.
+    """The bot's flags. `is_gate`: `--fail-on` was given, so the check can fail.
 
     A None or an empty panel is filled from the environment; a `label` of "" or `max_files` of 0 means none.
     """
 
     review: ReviewOptions
     tests: RunRequest
+    is_gate: bool
     label: str | None
     check_name: str
     author: str | None

@@ -50,11 +50,11 @@ def _post_inline(job: BotRun) -> None:
 
 def update_check(job: BotRun) -> str:
     _prepare(job)
-    fail_on = job.options.review.fail_on
-    is_red = fail_on and job.review.decision in ("reject", "escalate")
+    is_gate = job.options.is_gate
+    is_red = is_gate and job.review.decision in ("reject", "escalate")
     conclusion = "failure" if is_red else "neutral" if job.review_reasons else "success"
     verdict = Verdict(
-        job.review, conclusion, render_headline(job), render_check_summary(job), fail_on, _make_record(job).encode()
+        job.review, conclusion, render_headline(job), render_check_summary(job), is_gate, _make_record(job).encode()
     )
     for warning in job.forge.write_verdict(job.pull, verdict):
         job.warn(warning)
@@ -90,5 +90,6 @@ def _make_record(job: BotRun) -> Record:
     # A reply passes the review on as it found it, whatever went wrong in its own run.
     if job.record:
         return replace(job.record, seen={**job.record.seen, **job.seen})
-    review, fail_on, output = store_review(job.uncleared), job.options.review.fail_on, job.test_output[-MAX_OUTPUT:]
-    return Record(job.subject, review, fail_on, job.tests, output, job.has_run_tests, job.unseen, job.seen)
+    tests = job.tests, job.test_output[-MAX_OUTPUT:], job.has_run_tests
+    review = store_review(job.uncleared)
+    return Record(job.pull.number, job.pull.base_branch, review, job.options.is_gate, *tests, job.unseen, job.seen)

@@ -10,10 +10,11 @@ from typing import Any
 
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.errors import check_format_version
-from reviewlab.core.finding import Severity, Withheld
+from reviewlab.core.finding import Withheld
 from reviewlab.core.review import FileOutcome, Reason, Review
 from reviewlab.core.usage import Usage
 from reviewlab.engine.last_review import parse_finding
+from reviewlab.forges.records import PullRequest
 from reviewlab.integrations.bot.hidden import hide, reveal
 
 FORMAT = 1
@@ -24,14 +25,12 @@ _TOO_LARGE = "the review was too large to keep whole; run its job again"
 
 @dataclass(frozen=True)
 class Record:
-    """`review` is as it was before anything was cleared, for `subject`: the pull request and its base branch.
+    """`review` is as it was before any clearing. `is_gate`: the run had `--fail-on`. For `seen`, see `Discussion`."""
 
-    `fail_on` is that run's flag. For `seen`, see `Discussion`.
-    """
-
-    subject: str
+    number: int
+    base_branch: str
     review: dict[str, Any]
-    fail_on: Severity | None
+    is_gate: bool
     tests: str = ""
     test_output: str = ""
     has_run_tests: bool = False
@@ -39,12 +38,16 @@ class Record:
     seen: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def decode(cls, text: str) -> "Record | None":
-        match reveal(_NAME, text):
+    def decode(cls, text: str | None) -> "Record | None":
+        match reveal(_NAME, text or ""):
             case [version, dict(fields)]:
                 check_format_version(version, FORMAT, "the check run's record")
                 return cls(**fields)
         return None
+
+    def is_of(self, pull: PullRequest) -> bool:
+        """One commit may head several pull requests, and against another base it is another change."""
+        return (self.number, self.base_branch) == (pull.number, pull.base_branch)
 
     def encode(self) -> str:
         for smaller in self._shrink():

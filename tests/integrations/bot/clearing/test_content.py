@@ -9,7 +9,7 @@ import pytest
 from reviewlab.integrations.bot.history import FindingHistory
 from tests.integrations.bot.clearing.test_people import SECRET
 from tests.integrations.bot.scene import ACCEPT, CLEAN, GUARDED
-from tests.support.github import changes
+from tests.support.github import Reply, changes
 
 RULES = GUARDED["auth/rules.txt"]
 SEEN, UNSEEN = ({"auth/rules.txt": RULES + words} for words in ("seen\n", "unseen\n"))
@@ -100,6 +100,14 @@ def test_a_tree_that_is_too_large_to_list_is_read_by_folder(scene, monkeypatch):
     assert not scene.gate()
 
 
+def test_a_file_that_the_forge_does_not_list_is_not_taken_to_be_the_same(scene):
+    scene.open(SEEN).review("maria")
+    scene.pull.push(UNSEEN)
+    scene.check_out()
+    scene.github.fail("/git/trees/", Reply(200, {"tree": [], "truncated": False}), times=4)
+    assert not scene.gate()
+
+
 def test_a_commit_that_the_forge_lacks_clears_nothing_and_hides_no_other(scene):
     scene.open(SEEN).review("maria")
     scene.say("omar", f"{ACCEPT} {'1' * 40}")
@@ -146,3 +154,16 @@ def test_tampering_with_the_bots_comment_moves_no_acceptance(scene, fork, forger
         forge_history(scene, **{forgery: head if forgery == "head" else {str(command["id"]): head}})
     assert not scene.gate(name="issue_comment", event=scene.comment_event(command))
     assert not scene.gate()
+
+
+@FORKS
+@pytest.mark.parametrize("is_named_by_id", [True, False])
+def test_a_commit_that_was_written_into_the_bots_comment_beforehand_is_not_accepted(scene, fork, is_named_by_id):
+    scene.open(SEEN).fork = fork
+    scene.gate()
+    planted = scene.project.open_pull(UNSEEN).head
+    scene.project.git("branch", "planted", planted)
+    forge_history(scene, head=planted if is_named_by_id else "planted")
+    command = scene.say("maria", ACCEPT)
+    scene.pull.move(lambda: scene.project.git("checkout", "-q", planted))
+    assert not scene.gate(name="issue_comment", event=scene.comment_event(command))

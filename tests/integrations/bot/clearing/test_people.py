@@ -73,6 +73,25 @@ def test_an_edited_or_deleted_command_does_not_count(scene):
     assert not scene.gate(name="issue_comment", event=scene.comment_event(deleted, "deleted"))
 
 
+def test_a_command_that_only_looks_edited_counts_if_github_says_that_it_was_not(scene):
+    scene.open({"auth/rules.txt": "none\n"})
+    command = scene.say("maria", f"{ACCEPT} {scene.pull.head}")
+    command["updated_at"] = command["created_at"].replace(":00Z", ":01Z")
+    scene.github.fail("graphql", refusal(403, "Resource not accessible by integration"))
+    assert not scene.gate()
+    assert scene.gate()
+
+
+def test_the_gate_keeps_each_folders_threshold_when_a_finding_is_dismissed(scene):
+    scene.project.commit({"old/reviewlab.toml": 'fail-on = "critical"\n'})
+    scene.open({"old/Roles.java": faulty("a"), "Roles.java": faulty("b")})
+    assert not scene.gate()
+    assert [each["annotation_level"] for each in scene.check["annotations"]] == ["failure", "warning"]
+    blocking = re.findall(r"fingerprint `(\w+)`", scene.comment)[0]
+    assert scene.reply("maria", f"/reviewlab dismiss {blocking} interned")
+    assert "old/Roles.java:3" in section(scene.comment, "New")
+
+
 def test_the_bots_own_words_are_no_command_under_a_persons_token(scene):
     scene.github.login = "maria"
     scene.open({"auth/rules.txt": "none\n"})

@@ -127,7 +127,7 @@ def test_a_large_review_is_kept_in_brief_or_else_as_a_failure(number, body, is_w
         return replace(FINDING, fingerprint=fingerprint(str(n)), body=words)
 
     review = Review((), (), tuple(map(make, range(number))), (), ("builtin",), Usage())
-    text = Record("1 main", store_review(review), "major").encode()
+    text = Record(1, "main", store_review(review), is_gate=True).encode()
     kept = Record.decode(text).restore(Change(()))
     assert len(text) <= 65_535
     assert (len(kept.findings) == number, kept.has_reason("failure")) == (is_whole, not is_whole)

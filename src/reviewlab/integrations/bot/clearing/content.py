@@ -66,7 +66,8 @@ class Clearances:
                 if unknown := rest - self._current.keys():
                     self._current |= self.forge.identify_changes(self.trigger.pull, self.trigger.pull.head, unknown)
                 # The old side counts too: the same file on a newer base would undo what the base has gained.
-                same = {path for path in then if then[path] == self._current[path]}
+                # A name that the forge spells otherwise, as one that is not UTF-8, is on neither side.
+                same = {path for path, sides in then.items() if any(sides) and sides == self._current[path]}
             self.accepted |= dict.fromkeys(same, f"{latest[commit]} at `{commit[:8]}`")
             lapsed.append(f"{latest[commit]} accepted `{commit[:8]}`")
         if lapsed and (rest := paths - self.accepted.keys()) and len(self.trigger.queued) < 2:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, cached_property
+from string import hexdigits
 
 from reviewlab.core.errors import FormatVersionError
 from reviewlab.forges.records import Comment, PullRequest, User
@@ -89,21 +90,30 @@ class Discussion:
     def _find_seen(self, comment: Comment) -> str:
         """The commit that was both the head and the one in the bot's comment, when a command was written."""
         time, summary = comment.created_at, self._summary
-        head = self._forge.find_head_at(self.pull, time)
-        if (claimed := self._history.seen.get(str(comment.id))) is not None:
-            # Whoever can edit the bot's comment can forge this, so the forge must agree.
-            return head if claimed == head else ""
-        if summary and summary.created_at <= time:
-            # Every run notes the commands before it rewrites its comment. So a later edit is somebody else's.
-            is_shown = summary.updated_at <= time and head in ("", self._history.head)
-            return self._history.head if is_shown else ""
         is_untouched = self._is_fresh and self.pull.updated_at and self.pull.updated_at <= time
-        return head or (self.pull.head if is_untouched else "")
+        head = self._forge.find_head_at(self.pull, time) or (self.pull.head if is_untouched else "")
+        # Whoever can edit the bot's comment can forge what it says, so the forge must bear that out.
+        if (claimed := self._history.seen.get(str(comment.id))) is not None:
+            return head if claimed == head else ""
+        if not summary or time < summary.created_at:
+            return head
+        # Every run notes the commands before it rewrites its comment. So a later edit is somebody else's.
+        shown = self._history.head if summary.updated_at <= time else ""
+        return shown if (shown == head if head else self._was_reviewed(shown)) else ""
+
+    def _was_reviewed(self, commit: str) -> bool:
+        text = self._read_record(commit)
+        # The verdicts of earlier releases have no record.
+        return record.is_of(self.pull) if (record := Record.decode(text)) else text is not None
+
+    def _read_record(self, commit: str) -> str | None:
+        """The id may be forged, and the name of a branch would follow every push."""
+        is_id = len(commit) in _WHOLE_ID and all(digit in hexdigits for digit in commit)
+        return self._forge.read_record(commit) if is_id else None
 
     def _recall(self) -> dict[str, str]:
         """What earlier runs noted, where no person can edit it. The last may have been cancelled before it got to."""
-        commits = filter(str.isalnum, (self._history.head, self._history.since))
-        records = (Record.decode(self._forge.read_record(commit)) for commit in commits)
+        records = (Record.decode(self._read_record(commit)) for commit in (self._history.head, self._history.since))
         return next((dict(record.seen) for record in records if record), {})
 
     def _screen(self, user: User) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from reviewlab.core.finding import Finding, Severity, reaches
+from reviewlab.core.finding import Finding
 from reviewlab.core.text import printable
 from reviewlab.forges.errors import Forbidden, NotFound, Rejected
 from reviewlab.forges.github.client import GitHub
@@ -30,13 +30,18 @@ class CheckRun:
         self._repository = f"/repos/{repository}"
         self._foreign: list[object] = []  # the ids of runs that this token may not edit
 
-    def read_record(self) -> str:
-        return text_at(self._find(), "output", "text")
+    def read_record(self) -> str | None:
+        return text_at(run, "output", "text") if (run := self._find()) else None
 
     def write(self, verdict: Verdict) -> list[str]:
         """Creates or updates the run, and returns the problems that kept annotations off it."""
         findings = list_annotations(verdict.review) if verdict.review.files else []
-        built = (_build_annotation(verdict.fail_on, each) for each in findings if each.rule != "needs-a-person")
+        blocking = {fingerprint for reason in verdict.review.rationale for fingerprint in reason.fingerprints}
+        built = (
+            _build_annotation(each, verdict.is_gate and (each.fingerprint in blocking or each.rule == "not-reviewed"))
+            for each in findings
+            if each.rule != "needs-a-person"
+        )
         notes = list({_identify_annotation(note): note for note in built}.values())
         problems = [f"only the first {MAX_ANNOTATIONS:,} findings are annotated"] * (len(notes) > MAX_ANNOTATIONS)
         state = {"name": self._name, "external_id": _EXTERNAL_ID, "status": "completed"}
@@ -101,8 +106,8 @@ class CheckRun:
         return [note for note in notes if _identify_annotation(note) not in there]
 
 
-def _build_annotation(fail_on: Severity | None, finding: Finding) -> _Record:
-    is_red = fail_on and reaches(finding.severity, fail_on)
+def _build_annotation(finding: Finding, blocks: bool) -> _Record:
+    is_red = blocks and (finding.rule, finding.severity) != ("not-reviewed", "minor")
     title = finding.title if finding.rule == "not-reviewed" else f"{describe_kind(finding)}: {finding.title}"
     return {
         "path": printable(finding.path),

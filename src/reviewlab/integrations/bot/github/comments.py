@@ -7,15 +7,18 @@ from functools import cached_property
 from typing import Any
 
 from reviewlab.core.text import count
-from reviewlab.forges.errors import BadToken, Forbidden, NotFound, Rejected
+from reviewlab.forges.errors import BadToken, Forbidden, ForgeError, NotFound, Rejected
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.pulls import make_pull_path, read_user
 from reviewlab.forges.records import Comment, PullRequest, parse_time
+from reviewlab.integrations.bot.clearing.commands import parse_commands
 from reviewlab.integrations.bot.forge import InlineComment
 from reviewlab.integrations.bot.inline import read_fingerprint
 from reviewlab.runtime.loose_json import at, count_at, text_at
 
 _ACTIONS = "github-actions[bot]"
+_LAST_EDITS = "query($ids: [ID!]!) { nodes(ids: $ids) { ... on IssueComment { id lastEditedAt } } }"
+_MAX_NODES = 100
 _MAX_SPLITS = 10  # enough to find two bad anchors among a full review's
 _BAD_ANCHOR = re.compile(r"(?i)\b(line|path|position|diff|hunk)\b")
 
@@ -31,7 +34,7 @@ class Author:
         """The account's login. Only a personal token can be asked for it; an app other than Actions must be named."""
         try:
             return self._given or text_at(self._github.get("/user"), "login") or _ACTIONS
-        except (BadToken, Forbidden, NotFound):
+        except (BadToken, Forbidden, ForgeError, NotFound):
             return _ACTIONS
 
     def wrote(self, record: object) -> bool:
@@ -54,10 +57,22 @@ class Conversation:
         self._comments = f"{self._issues}/{pull.number}/comments"
 
     def read(self) -> Iterator[Comment]:
-        for record in self._github.paginate(self._comments):
-            created, updated = (parse_time(text_at(record, name)) for name in ("created_at", "updated_at"))
+        records = list(self._github.paginate(self._comments))
+        unedited = self._list_unedited(records)
+        for record in records:
+            times = "created_at", "created_at" if text_at(record, "node_id") in unedited else "updated_at"
+            created, updated = (parse_time(text_at(record, name)) for name in times)
             user, body = read_user(at(record, "user")), text_at(record, "body")
             yield Comment(count_at(record, "id") or 0, user, body, created, updated, self._author.wrote(record))
+
+    def _list_unedited(self, records: Sequence[object]) -> set[str]:
+        """The commands that only look edited. A new comment's `updated_at` can be a second after its `created_at`."""
+        changed = (each for each in records if text_at(each, "updated_at") != text_at(each, "created_at"))
+        if ids := [text_at(each, "node_id") for each in changed if parse_commands(text_at(each, "body"))]:
+            with suppress(ForgeError):  # they then count as edited
+                nodes = at(self._github.query(_LAST_EDITS, ids=ids[-_MAX_NODES:]), "data", "nodes") or ()
+                return {text_at(node, "id") for node in nodes if text_at(node, "id") and not node["lastEditedAt"]}
+        return set()
 
     def write(self, marker: str, body: str, earlier: Comment | None) -> Any:
         """Creates or edits a comment, and returns GitHub's record of it."""

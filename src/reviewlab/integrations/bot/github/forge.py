@@ -91,7 +91,7 @@ class GitHubForge:
         with _naming_permissions():
             return CheckRun(self._publisher, self._repository, pull.head, self._options.check_name).write(verdict)
 
-    def read_record(self, commit: str) -> str:
+    def read_record(self, commit: str) -> str | None:
         return CheckRun(self._publisher, self._repository, commit, self._options.check_name).read_record()
 
     def list_approvals(self, pull: PullRequest) -> list[Approval]:

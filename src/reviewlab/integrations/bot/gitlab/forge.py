@@ -135,8 +135,8 @@ class GitLabForge:
             write_report(verdict.review)
         return []
 
-    def read_record(self, commit: str) -> str:
-        return ""
+    def read_record(self, commit: str) -> str | None:
+        return None
 
     def list_approvals(self, pull: PullRequest) -> list[Approval]:
         return approvals.list_approvals(self._api, self._notes) if self._has_account else []
