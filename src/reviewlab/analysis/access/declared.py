@@ -8,6 +8,7 @@ from reviewlab.analysis.access.lowerings import ranks_lower
 from reviewlab.analysis.access.permissions import to_phrase
 from reviewlab.analysis.access.requirements import RequirementReader
 from reviewlab.analysis.compare.comparison import FileComparison
+from reviewlab.analysis.compare.revision import list_revisions
 from reviewlab.analysis.languages.declared_access import DeclaredCheck, Guarded, declared_access_of
 from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.symbols.classes import ClassSymbol
@@ -30,10 +31,8 @@ def find_declared(function: n.Function, file: FileSymbols) -> list[DeclaredCheck
     """The checks before a method: its class's, those of its parameters' classes, and those of every route to it."""
     if not (file.document.language.load("declared_access") and (cls := file.enclosing_class(function))):
         return []
-    given = (file.parse_type(parameter.type, function).symbol for parameter in function.parameters)
-    homes = [(one.file, (one.name, "")) for one in given if isinstance(one, ClassSymbol)]
-    homes.append((file, (cls.name, function.name)))
-    found = [check for home, own in homes for one in list_guarded(home) if one.handler == own for check in one.checks]
+    found = [check for one in list_guarded(file) if one.handler == (cls.name, function.name) for check in one.checks]
+    found += _read_parameters(function, file).checks
     layout, signs = file.project.layout, declared_access_of(file.document.language).signs
     naming = (one for one in layout.search(cls.name, suffixes_like(file.path)) or () if one != file.path)
     paths = [one for one in naming if not is_test(one) and signs.search(layout.read(one) or "")][:_MAX_FILES]
@@ -41,6 +40,16 @@ def find_declared(function: n.Function, file: FileSymbols) -> list[DeclaredCheck
     ways = [one.checks for one in routes if one.handler in ((cls.name, function.name), (cls.name, ""))]
     kinds = set.intersection(*({check.kind for check in way} for way in ways)) if ways else set()
     return found + [check for way in ways for check in way if check.kind in kinds]
+
+
+def _read_parameters(function: n.Function, file: FileSymbols) -> Guarded:
+    """A method with the checks that its parameters' classes make when they are injected, as a form request does."""
+    checks = []
+    for parameter in function.parameters:
+        if isinstance(cls := file.parse_type(parameter.type, function).symbol, ClassSymbol):
+            own = (one for one in list_guarded(cls.file) if one.handler == (cls.name, ""))
+            checks += [check._replace(node=parameter) for one in own for check in one.checks]
+    return Guarded(function.name, function, checks, inline=function)
 
 
 def stands_for(kind: str, lost: str) -> bool:
@@ -124,6 +133,12 @@ class DeclaredLoss:
 
 
 def find_declared_losses(comparison: FileComparison) -> Iterator[DeclaredLoss]:
+    for revision in (one for one in list_revisions(comparison) if any(each.type for each in one.lost(n.Parameter))):
+        was = _read_parameters(revision.before, comparison.old.symbols)
+        now = _read_parameters(revision.after, comparison.new.symbols)
+        kept = {check.name for check in now.checks}
+        lost = (check for check in was.checks if check.name not in kept and revision.is_lost(check.node))
+        yield from (DeclaredLoss(comparison, check, was, now) for check in lost if check.kind != "unknown")
     old, new = (group_by(list_guarded(side.symbols), attrgetter("name")) for side in (comparison.old, comparison.new))
     for name, before in old.items():
         if len(after := new.get(name, [])) != len(before):

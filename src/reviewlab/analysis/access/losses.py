@@ -100,6 +100,9 @@ def _may_check(revision: Revision, name: n.Node) -> bool:
         return not is_handler and not isinstance(use.parent, n.Collection)
     if not (is_callee(name) and isinstance(use, n.Call)) or is_logging(use):
         return False
+    is_in_a_script = old.document.language.semantics.files_are_scripts and not revision.before.name
+    if is_in_a_script and use.parent is revision.before.body and all(isinstance(one, n.Literal) for one in use.args):
+        return True
     is_given_the_caller = any(_MAY_BE_THE_CALLER.match(n.dotted(argument)) for argument in use.args)
     return is_given_the_caller or _MAY_CHECK.search(to_phrase(use.name)) is not None
 

@@ -25,7 +25,7 @@ _OWNERSHIP = Pattern(
 )
 # Who is signed in, as a script keeps it in its session.
 SESSION_LOGIN = r"session (user( ?(id|name))?|uid|id( user)?|login|logged ?(in)?|email|auth|authenticated)\b"
-_READS_THE_SESSION = Pattern(rf"^({SESSION_LOGIN}|session (\w+ )?(roles?|admin\w*|user type|level)\b)")
+_READS_THE_SESSION = Pattern(rf"^(int )?({SESSION_LOGIN}|session (\w+ )?(roles?|admin\w*|user type|level)\b)")
 _REFUSAL = Pattern(
     r"Forbidden|FORBIDDEN|PermissionDenied|PermissionError|Unauthori[sz]ed|UNAUTHORI[SZ]ED|AccessDenied|NotAuthori[sz]ed"
     r"|AuthorizationE|AuthenticationE|NotAuthenticated|SecurityException|NotOwner|\b40[13]\b|\b(Forbid|Challenge)(Result|Async)?\("
@@ -48,6 +48,8 @@ _MARKERS = Pattern(
     r"|has (any )?(role|authority)|is granted|is csrf token valid|(auto )?validate anti ?forgery token|security)$"
 )
 _CHECKS = Pattern(r"^(check|require|ensure|assert|verify|enforce)( \w+){0,4} (access|permissions?|ownership|role)$")
+_SENDS_TO_LOGIN = Pattern(r"(?i)(header|\w*redirect\w*)\(.*log.?in\.php")
+_ASKS_FOR_A_LACK = Pattern(r"(?i:anonymous)|\b(denies|guest|cannot|cant)\(")
 _DENIES = Pattern(r"^(error|deny|(show|throw|raise) .*)$")
 _MIDDLEWARE = (".CsrfViewMiddleware", ".LoginRequiredMiddleware")
 _EXEMPTIONS = Pattern(
@@ -81,11 +83,14 @@ def decides_access(check: Check) -> bool:
     """Whether a check is about access, judged by what it tests or by the refusal that it leads to."""
     words = to_phrase(" ".join(filter(None, map(n.last_name, list_as_written(check.node)))))
     is_comparison = (isinstance(check.node, n.Operation) and check.kind == "other") or "equals" in words
+    if check.node.text == "is_admin()":  # in WordPress, this only tells the dashboard from the site
+        return _refuses(check, r"(?i)die|exit|throw|40[13]|login")
     if _TESTS.search(to_phrase(check.node.text)) and check.kind not in ("null", "type", "bounds"):
         return True
-    if "_SESSION[" in check.node.text and _READS_THE_SESSION.search(to_phrase(check.tested.text)):
-        return _refuses(check, r"\b(exit|die|throw|return)\b|Location")
-    if is_comparison and _OWNERSHIP.search(words) and _refuses(check, r"raise|throw|abort|rror|alse"):
+    operands = check.node.operands if isinstance(check.node, n.Operation) else [check.node]
+    if any("_SESSION[" in one.text and _READS_THE_SESSION.search(to_phrase(one.text)) for one in operands):
+        return isinstance(check.holder, n.If)
+    if is_comparison and _OWNERSHIP.search(words) and _refuses(check, r"raise|throw|abort|rror|alse|\b(die|exit)\b"):
         return True
     # A setting of the object's own says how to refuse, and not whom.
     is_a_setting = isinstance(check.node, n.Attribute) and n.dotted(check.node.owner) == "self"
@@ -148,21 +153,29 @@ def is_refusal(block: n.Block | None) -> bool:
         return True
     parent = block.parent
     asks_positively = isinstance(parent, n.If) and parent.then is block and not is_negative(parent.condition)
+    is_grant |= asks_positively and "Location:" in block.text and "login" not in block.text  # as a login page does
     return not is_grant and not (asks_positively and isinstance(exit_, n.Jump) and exit_.kind == "return")
 
 
 def _find_denial(block: n.Block) -> n.Node | None:
     """The last statement, if it calls a project's own way to refuse, such as `Response::error(403)`."""
     last = block.statements[-1] if block.statements else None
+    if isinstance(last, n.Call) and isinstance(last.callee, n.Name) and _SENDS_TO_LOGIN.match(last.text):
+        return last
     is_own = isinstance(last, n.Call) and _DENIES.search(to_phrase(last.name)) and not last.name[:1].isupper()
     return last if last and is_own and not is_logging(last) and names_a_refusal(last.text) else None
 
 
 def is_negative(condition: n.Node) -> bool:
+    match condition:
+        case n.Unary(op="not", operand=n.Unary(op="not", operand=inner)):
+            return is_negative(inner)
+        case n.Operation(op="!=") if condition.text.startswith("isset"):
+            return False
+        case n.Operation(op="and") if condition.text.startswith("isset"):
+            return any(map(is_negative, condition.operands))
     ops = {node.op for node in condition.walk() if isinstance(node, n.Unary | n.Operation)}
-    is_absent = bool(re.search(r"(?i:anonymous)|\b(denies|guest|cannot|cant)\(", condition.text)) or any(
-        map(n.is_null, condition.walk())
-    )
+    is_absent = bool(_ASKS_FOR_A_LACK.search(condition.text)) or any(map(n.is_null, condition.walk()))
     return is_absent or not ops.isdisjoint(("not", "!=", "not in", "is"))
 
 

@@ -79,7 +79,8 @@ class User:
 
     def _find_references(self, symbol: ChangedDefinition) -> Iterator[n.Name | n.Attribute]:
         """The names and attributes that are spelled like it or an alias of it, and are read."""
-        for word in sorted({symbol.word, symbol.name, *(imported.alias for imported in self._list_imports(symbol))}):
+        own = ("self", symbol.name) if symbol.is_constructor else ()  # as in `new self` and `parent::__construct`
+        for word in sorted({symbol.word, *own, *(imported.alias for imported in self._list_imports(symbol))}):
             for definition in self._definitions.get(word, ()):
                 for node in self._nodes(definition).get(word, ()):
                     if not is_target(node):

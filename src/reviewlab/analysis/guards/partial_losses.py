@@ -78,6 +78,8 @@ def find_lost_validations(revision: Revision, calls: list[n.Call]) -> Iterator[L
     """Those of these removed calls, which raise for a bad argument, whose arguments are still used."""
     for call in calls:
         names = {name for argument in call.args for name in find_variables(argument)}
+        if call.receiver and call.args and isinstance(call.args[0], n.Collection):  # the rules to validate it by
+            names |= find_variables(call.receiver)
         if user := revision.find_surviving_after(call, names):
             edit = revision.shared(Edit)
             is_of_null = edit.old.flow.control.null_assertions.fullmatch(n.dotted(call.callee))

@@ -64,6 +64,8 @@ class FileSymbols:
         if isinstance(call.callee, n.Name) and call.callee.id in ("super", "this") and not self.semantics.explicit_self:
             cls = self.enclosing_class(call)
             return (cls if call.callee.id == "this" else next(iter(cls.bases), UNKNOWN)) if cls else UNKNOWN
+        if call.is_new and isinstance(call.callee, n.Name) and self.scoping.is_receiver(call.callee):
+            return (self.enclosing_class(call) or UNKNOWN) if call.callee.text == "self" else UNKNOWN
         return self.resolve(call.callee).follow()
 
     def signatures(self, call: n.Call) -> list[Signature]:

@@ -13,6 +13,7 @@ CLASSES = tuple(f"{kind}_declaration" for kind in ("class", "interface", "trait"
 FUNCTIONS = ("function_definition", "method_declaration")
 CLOSURES = ("anonymous_function", "arrow_function", "property_hook")
 
+_TYPE_PLACES = ("named_type", "base_clause", "class_interface_clause", "use_declaration")
 _DECLARES_ONCE = rb"\(\s*!\s*\\?(function|class|interface|trait)_exists\b[^&|]*"
 
 
@@ -118,7 +119,25 @@ def list_uses(declaration: Source) -> Iterator[tuple[Import, Source]]:
         yield Import(qualified, name, field_text(clause, "alias") or name, lo.line(clause)), clause
 
 
+def read_namespace(root: Source) -> str:
+    return field_text(found, "name") if (found := part(root, "namespace_definition")) else ""
+
+
 def list_imports(root: Source) -> Iterator[Import]:
+    """What `use` imports, and the other classes that are named as types or bases, which an autoloader imports."""
+    yield from (used := list(_list_used(root)))
+    known, namespace = {one.alias for one in used}, read_namespace(root)
+    pending = [root]
+    while pending:
+        pending += reversed((source := pending.pop()).named_children)
+        for written in map(text, parts(source, *NAMES)) if source.type in _TYPE_PLACES else ():
+            if (name := last_part(written)) not in known and (written == name or written.startswith("\\")):
+                known.add(name)
+                qualified = f"{namespace}\\{name}" if written == name else written
+                yield Import(qualified.lstrip("\\"), name, name, lo.line(source))
+
+
+def _list_used(root: Source) -> Iterator[Import]:
     """The imports that the code uses. Any other is only an abbreviation, and loads nothing."""
     code = root.text or b""
     for declaration in (one for one in list_top_level(root) if one.type == "namespace_use_declaration"):

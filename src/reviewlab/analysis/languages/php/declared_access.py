@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _SIGNS = Pattern(
     r"[mM]iddleware|Route::|authorizeResource|function authorize\b|class \w+Policy\b|@(IsGranted|Security)\("
-    r"|permission_callback"
+    r"|permission_callback|[a-z]Request \$"
 )
 _ANNOTATION = Pattern(r"@(?:IsGranted|Security)\(.*\)")
 _ONLY_A_LOGIN = Pattern(r"is_user_logged_in|(?i:auth)(\(\)->|::)check\(\)|IS_AUTHENTICATED")

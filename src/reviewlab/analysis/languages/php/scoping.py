@@ -15,6 +15,7 @@ from reviewlab.analysis.languages.php.declarations import (
     list_top_level,
     list_uses,
     name_parameter,
+    read_namespace,
 )
 from reviewlab.analysis.languages.php.expressions import NAMES, last_part
 from reviewlab.analysis.symbols.layout import Layout, join, list_ancestors
@@ -89,8 +90,13 @@ def _bind_variables(scope: Source) -> Iterator[Binding]:
             yield Binding(text(name), "variable", source, value=value)
 
 
-def _read_namespace(root: Source) -> str:
-    return field_text(found, "name") if (found := part(root, "namespace_definition")) else ""
+def _find_parameter_type(value: Source | None) -> str:
+    """The declared type of a value that is a constructor's parameter."""
+    method = value
+    while method and method.type not in _SCOPES:
+        method = method.parent
+    parameters = _bind_parameters(method) if method and field_text(method, "name") == "__construct" else ()
+    return next((one.type for one in parameters if f"${one.name}" == text(value)), "")
 
 
 class Php(Scoping):
@@ -122,7 +128,7 @@ class Php(Scoping):
         for source in find_matches(cls, rb"\$this->\w+\s*(\[\]\s*)?=(?![=>])"):
             if name := re.match(r"\$this->(\w+)", text(source)):
                 value = source.child_by_field_name("right") if field_text(source, "left") == name[0] else None
-                yield Binding(name[1], "variable", source, value=value)
+                yield Binding(name[1], "variable", source, _find_parameter_type(value), value)
 
     def encloses(self, scope: Source, inner: Source) -> bool:
         body = scope.child_by_field_name("body")
@@ -163,7 +169,7 @@ class Php(Scoping):
         return node.text if node.grammar_type in NAMES and "\\" in node.text else n.dotted(node)
 
     def list_qualified(self, root: Source, written: str, usage: str) -> Iterable[tuple[str, str]]:
-        name, namespace = last_part(written), _read_namespace(root)
+        name, namespace = last_part(written), read_namespace(root)
         if (
             name in self.builtins
             and written.lstrip("\\") == name
