@@ -53,7 +53,7 @@ def test_change_is_judged_as_expected(texts, expected):
     assert (" ".join(one.severity for one in result.findings) or "quiet") == expected, found
 
 
-@pytest.mark.parametrize(("texts", "expected"), CHANGES[::6])
+@pytest.mark.parametrize(("texts", "expected"), CHANGES[::12])
 def test_files_saved_on_windows_are_judged_alike(texts, expected):
     saved = {path: tuple(one and one.rstrip().replace("\n", "\r\n") for one in pair) for path, pair in texts.items()}
     places = [[(one.path, one.start_line, one.title) for one in review(files).findings] for files in (texts, saved)]

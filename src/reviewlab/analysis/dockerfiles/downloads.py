@@ -14,8 +14,10 @@ _URL = Pattern(r"(?i)(https?|ftp)://\S+")
 _LOCAL = Pattern(r"\w+://(localhost|127\.|0\.0\.0\.0|\[::1\])")
 _INTERPRETER = Pattern(r"(ba|da|a|z|k)?sh|source|\.|eval|python[\d.]*|node|ruby|perl|php|pwsh|iex")
 _INSTALLS = Pattern(
-    r"(dpkg|rpm) -\w*[iU]|(apt|apt-get|yum|dnf) .*install|java .*-jar|install |chmod .*(\+r?w?x|[57]\d\d)"
+    r"(dpkg|rpm) -\w*[iU]|(apt|apt-get|yum|dnf) .*install|java .*-jar|install (?!.*-m ?0?[46])"
+    r"|chmod (-\S+ )*(\S*[+=]r?w?x|0?[57]\d\d )"
 )
+_UNPACKS = ("tar", "unzip", "bsdtar")
 _VERIFIES = Pattern(
     r"(sha\d*|b2|md5|ck)sum|(gpg2?|openssl|cosign|minisign|signify|gh|slsa-verifier) .*(verify|dgst|sha\d|-V)|gpgv"
     r"|rpm(keys)? (-K|--checksig)|.*hash_file\("
@@ -55,19 +57,29 @@ def find_downloads(stages: list[Stage]) -> list[Download]:
     unchecked: list[Download] = []
     downloads = []
     for instruction in (one for stage in stages for one in stage.instructions):
+        unpacked: list[Download] = []
         for download, command, line in _list_steps(instruction):
             if download and not (_LOCAL.match(download.url) or _SIGNATURE.search(download.url)):
                 download.is_verified |= bool(_PINNED.search(download.url)) and not download.is_insecure
                 downloads.append(download)
                 unchecked.append(download)
                 kept[download.file].append(download)
+                unpacked += [download] if command and command.piped_to and command.piped_to.program in _UNPACKS else []
             elif command and _VERIFIES.match(" ".join([command.program, *command.words[1:]])):
                 # The sums are often in a file of their own, so any check counts for all that has not yet run.
                 for one in unchecked:
                     one.is_verified |= not one.has_run
                 unchecked = []
+            elif command and command.program in _UNPACKS:
+                unpacked += (one for word in command.words for one in kept.get(_name(word) or "-", ())[-1:])
             elif command:
                 _follow(command, line, kept)
+                # What an archive holds is not known, but a build or a script in the same step is surely from it.
+                if unpacked and re.match(
+                    r"(make|cmake|\./\S+|(ba)?sh \S*(install|setup)\S*)( |$)", " ".join(command.words)
+                ):
+                    unpacked[-1].run_line, unpacked[-1].has_run = line, True
+                    unpacked = []
     return downloads
 
 

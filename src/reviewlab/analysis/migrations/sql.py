@@ -10,7 +10,7 @@ from reviewlab.core.patterns import Pattern
 
 _NOISE = Pattern(
     r"""(?s)"[^"\n]*"|`[^`\n]*`|(?P<comment>--[^\n]*|/\*.*?(?:\*/|\Z)|(?m:^[ \t]*#[^\n]*))"""
-    r"""|(?P<string>(?<!\w)[eE]'(?:\\.|[^'\\])*+'|'[^']*+')"""
+    r"""|(?P<string>(?<!\w)[eE]'(?:\\.|[^'\\])*+'|'(?:\\'(?=\w)|[^'])*+')"""
     r"""|(?P<body>(?i:\bAS)\s+(?P<tag>\$\w*\$).*?(?:(?P=tag)|\Z))"""
 )
 _DIRECTION = Pattern(

@@ -18,7 +18,7 @@ class Undeclared(NamedTuple):
 
 def is_locked(layout: Layout, locks: Iterable[str], pattern: str, word: str) -> bool:
     """Whether a lock file matches `pattern`. One that is too large to read is searched for `word`."""
-    for path in filter(layout.__contains__, locks):
+    for path in locks:
         if (text := layout.read(path)) is not None:
             if re.search(pattern, text):
                 return True

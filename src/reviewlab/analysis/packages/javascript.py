@@ -56,12 +56,16 @@ def find_undeclared(imported: PackageImport, path: str, layout: Layout, _: Layou
     if _is_own(imported, layout, folder) or _is_configured(name, layout, folders):
         return None
     word = max(re.findall(r"\w+", name), key=len)
-    if _is_declared_as_a_module(name, word, layout) or is_installed_by_a_script(layout, name, "npm|pnpm|yarn|bun"):
+    if _is_declared_as_a_module(name, word, layout) or layout.shared(
+        is_installed_by_a_script, name, "npm|pnpm|yarn|bun"
+    ):
         return None
     locks = [join(one, lock) for one in folders for lock in _LOCKS]
     locked = rf"""(?m)(node_modules/|^\s*["'/]?){re.escape(name)}(@|["']:|/\d)"""
     is_brought = any(name in _BRINGS.get(one, "").split() for one in declared)
-    return Undeclared(nearest, folder, is_brought or is_locked(layout, locks, locked, word))
+    return Undeclared(
+        nearest, folder, is_brought or layout.shared(is_locked, tuple(filter(layout.__contains__, locks)), locked, word)
+    )
 
 
 def _read_manifest(layout: Layout, path: str) -> dict[str, Any] | None:

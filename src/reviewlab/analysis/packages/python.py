@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -56,20 +56,25 @@ def find_undeclared(imported: PackageImport, path: str, layout: Layout, base: La
         manifest, folder, declared = layout.shared(_read_project, posixpath.dirname(path))
         locks = [join(one, lock) for one in list_ancestors(path) for lock in _LOCKS]
         # Whatever its name, a distribution that this change adds may be the one.
-        if manifest and _adds_an_unknown(declared - base.shared(_read_project, posixpath.dirname(path))[2], layout):
+        added = declared - base.shared(_read_project, posixpath.dirname(path))[2]
+        if manifest and added and layout.shared(_has_an_unknown, frozenset(added)):
             return None
     if not manifest or ANYTHING in declared or any(_may_provide(one, name) for one in declared):
         return None
     candidates = [name, *_load_names().provides.get(name, "").split()]
     if layout.may_ignore(join(folder, imported.package)) or any(
-        is_installed_by_a_script(layout, one, r"(pip[3x]?|conda|mamba|apt(-get)?|apk) (install|add)|--with")
+        layout.shared(is_installed_by_a_script, one, r"(pip[3x]?|conda|mamba|apt(-get)?|apk) (install|add)|--with")
         for one in candidates
     ):
         return None
     spelt = "|".join(one.replace("-", "[-_.]") for one in candidates)
     locked = rf"""(?im)(^name = |^\s+)"(py|python-|django-)?({spelt})(-[\w-]+)?"(\r?$|: \{{)|/({spelt})-\d"""
     is_brought = any(_may_provide(one, name) for one in _add_brought(declared))
-    return Undeclared(manifest, folder, is_brought or is_locked(layout, locks, locked, candidates[-1]))
+    return Undeclared(
+        manifest,
+        folder,
+        is_brought or layout.shared(is_locked, tuple(filter(layout.__contains__, locks)), locked, candidates[-1]),
+    )
 
 
 def _is_own(package: str, importer: str, layout: Layout) -> bool:
@@ -112,6 +117,7 @@ def _group_manifests(layout: Layout) -> dict[str, list[str]]:
     return group_by(manifests, lambda path: next(folder for folder in list_ancestors(path) if folder in coded))
 
 
+@lru_cache(maxsize=100_000)
 def _may_provide(distribution: str, name: str) -> bool:
     if distribution == name or distribution in _load_names().provides.get(name, "").split():
         return True
@@ -132,8 +138,8 @@ def _add_brought(declared: set[str]) -> list[str]:
     return names
 
 
-def _adds_an_unknown(added: set[str], layout: Layout) -> bool:
+def _has_an_unknown(layout: Layout, added: frozenset[str]) -> bool:
     """Whether one of these distributions matches nothing that the changed files import."""
-    texts = (layout.read(path) or "" for path in layout.changed if path.endswith(".py")) if added else ()
+    texts = (layout.read(path) or "" for path in layout.changed if path.endswith(".py"))
     imported = {normalise(one) for text in texts for one in re.findall(r"(?m)^[ \t]*(?:from|import) (\w+)", text)}
     return any(not any(_may_provide(one, name) for name in imported) for one in added - _list_well_known() - {PARTIAL})

@@ -52,6 +52,7 @@ class UntrustedRun(NamedTuple):
     run_line: int
     is_gated: bool  # by an approval, or by a test of who is asking
     has_secrets: bool  # or a token that may write
+    is_by_name: bool  # it looks the branch up in this repository, where an outsider cannot push
 
 
 def find_untrusted_runs(workflow: Workflow) -> Iterator[UntrustedRun]:
@@ -67,7 +68,8 @@ def find_untrusted_runs(workflow: Workflow) -> Iterator[UntrustedRun]:
                 is_gated = _is_gated(workflow, name, steps[:at]) or any(
                     _TRUSTS.search(one["if"].text) for one in (step, found[0])
                 )
-                yield UntrustedRun(name, triggers[0], line, found[1], is_gated, _has_secrets(workflow, job))
+                has_secrets, is_by_name = _has_secrets(workflow, job), _is_by_name(step["with"])
+                yield UntrustedRun(name, triggers[0], line, found[1], is_gated, has_secrets, is_by_name)
             break
 
 
@@ -82,10 +84,7 @@ def _find_checkout(workflow: Workflow, job: Yaml, step: Yaml) -> int | None:
         return bool(_HEAD.search(text))
 
     if step["uses"].text.lower().startswith("actions/checkout@"):
-        ref, is_fork = step["with"]["ref"], _FORK.search(step["with"]["repository"].text)
-        # A branch's name alone is looked up in this repository, where an outsider cannot push.
-        is_own_branch = _BRANCH_NAME.search(ref.text) and "sha" not in ref.text and not is_fork
-        return ref.line if is_head(ref.text) and not is_own_branch else None
+        return ref.line if is_head((ref := step["with"]["ref"]).text) else None
     is_fetched = False
     for command in split_commands(step["run"].text):
         text = " ".join(command.words)
@@ -94,6 +93,11 @@ def _find_checkout(workflow: Workflow, job: Yaml, step: Yaml) -> int | None:
         if re.match(r"(gh|hub) pr checkout", text) or (moves and (is_fetched or is_head(text))):
             return _locate(step["run"], command)
     return None
+
+
+def _is_by_name(inputs: Yaml) -> bool:
+    ref = inputs["ref"].text
+    return bool(_BRANCH_NAME.search(ref)) and "sha" not in ref and not _FORK.search(inputs["repository"].text)
 
 
 def _find_run(job: Yaml, step: Yaml, folder: str, after: int) -> int | None:

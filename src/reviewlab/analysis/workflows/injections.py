@@ -13,13 +13,13 @@ _COMMIT = r"(\.message|\.(author|committer)(\.(name|email))?)?"
 # Inputs, tags, labels and releases are left out: only people with write access set them. A whole object holds its text.
 _UNTRUSTED = Pattern(
     rf"github(\.head_ref|\.event(\.pull_request{_PULL_REQUEST}"
-    r"|\.(issue|discussion|comment|review|review_comment|answer)(\.(title|body))?|\.comment\.(path|diff_hunk)"
+    r"|\.(issue|discussion|comment|review|review_comment|answer|\*)(\.(title|body))?|\.comment\.(path|diff_hunk)"
     r"|\.changes\.(title|body)\.from|\.pages\.\*\.(page_name|title)"
     rf"|\.(commits(\.\*)?|(workflow_run\.|merge_group\.|check_suite\.)?head_commit){_COMMIT}"
     r"|\.(workflow_run|check_suite)(\.(head_branch|display_title|head_repository\.description"
     r"|pull_requests\.\*\.head\.ref))?)?)?"
 )
-_CONTEXT = Pattern(r"(?i)(?<![\w.'-])(github|env)(\.[\w*-]+|\[[^\]\n]{1,60}\])*")
+_CONTEXT = Pattern(r"(?i)(?<![\w.'-])(github|env)(\s*\.\s*[\w*-]+|\s*\[[^\]\n]{1,60}\])*")
 _EXPRESSION = Pattern(r"(?s)\$\{\{(.{0,1000}?)\}\}")
 # What is only tested does not reach the result.
 _TEST = Pattern(r"(?i)\b(contains|startsWith|endsWith)\([^()]*\)|[\w.*'\[\]-]+\s*([=!]=\s*[\w.*'\[\]-]*|&&)|![\w.]+")
@@ -67,5 +67,5 @@ def _list_results(text: str) -> list[str]:
 
 
 def _normalise(context: str) -> str:
-    dotted = re.sub(r"\[\s*'+([^']*)'+\s*\]", r".\1", context.lower())
+    dotted = re.sub(r"\[\s*'+([^']*)'+\s*\]", r".\1", "".join(context.lower().split()))
     return re.sub(r"\[[^\]]*\]", ".*", dotted)

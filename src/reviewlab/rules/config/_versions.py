@@ -1,5 +1,7 @@
 """The two versions of a file of some kind."""
 
+from functools import lru_cache
+
 from reviewlab.analysis.file_kinds import FileKind
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Evidence
@@ -11,7 +13,12 @@ def read_before(file: FileChange, kind: FileKind) -> str:
 
 
 def read_line(text: str, line: int) -> str:
-    return "".join(text.split("\n", line)[line - 1 : line]).strip()
+    return "".join(_split(text)[line - 1 : line]).strip()
+
+
+@lru_cache(maxsize=2)
+def _split(text: str) -> list[str]:
+    return text.split("\n")
 
 
 def cite_line(path: str, text: str, line: int, note: str) -> Evidence:

@@ -32,22 +32,32 @@ def check(context: FileContext) -> Iterator[Hit]:
         before = old.get(run.job) or (renamed.pop(0) if renamed else None)
         if before and _rate(before) >= _rate(run):
             continue
-        # A fork can give its branch any name, but such a filter shows that only the team's own runs are meant.
-        is_filtered = run.trigger == "workflow_run" and workflow.root["on"]["workflow_run"]["branches"]
+        caveat = _find_caveat(run, workflow)
         yield Hit(
             context.path, "new", run.checkout_line, run.checkout_line,
             f"The job {quote(run.job)} runs a pull request's code on `{run.trigger}`",
             identity=run.job,
             quote=read_line(text, run.checkout_line),
-            consequence=_BY_BRANCH if is_filtered else "" if run.has_secrets else _NO_SECRETS,
-            severity="critical" if run.has_secrets and not is_filtered else "minor",
+            consequence=caveat,
+            severity="minor" if caveat else "critical",
             evidence=(cite_line(context.path, text, run.run_line, "runs what was checked out"),),
             exemption=find_exemption([_GATED], run),
         )  # fmt: skip
 
 
 def _rate(run: "UntrustedRun") -> int:
-    return 0 if run.is_gated else 1 + run.has_secrets
+    return 0 if run.is_gated else 1 if run.is_by_name else 2 + run.has_secrets
+
+
+def _find_caveat(run: "UntrustedRun", workflow: "Workflow") -> str:
+    """What is at stake, where that is less than an outsider having the secrets."""
+    if run.is_by_name:
+        return "The name is looked up in this repository: that fails for a fork, and runs any unreviewed branch here."
+    if run.trigger == "workflow_run" and workflow.root["on"]["workflow_run"]["branches"]:
+        return "`branches` also matches a fork's branch of that name, whose code then runs with this job's rights."
+    if not run.has_secrets:
+        return "The job has no secrets, but the code can poison the base branch's caches, which other jobs restore."
+    return ""
 
 
 def _read_workflows(context: FileContext) -> list["Workflow"]:
@@ -71,8 +81,6 @@ def _build_example(trigger: str, checkout: str, *job: str) -> Example:
     return Example({".github/workflows/test.yml": "\n".join(lines)})
 
 
-_NO_SECRETS = "The job has no secrets, but the code can poison the base branch's caches, which other jobs restore."
-_BY_BRANCH = "`branches` also matches a fork's branch of that name, whose code then runs with this job's rights."
 _RETARGETED = "-on: pull_request\n+on: pull_request_target"
 _HEAD = "ref: ${{ github.event.pull_request.head.sha }}"
 _GATED: Exemption["UntrustedRun"] = Exemption(
