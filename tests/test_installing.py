@@ -68,8 +68,10 @@ def test_a_copy_from_a_git_url_sets_up_ci_and_pre_commit(checkout, faulty, tmp_p
     subprocess.run([tmp_path / "venv/bin/pip", "install", "-q", f"git+{checkout.root.as_uri()}"], check=True)
     for target in ("github", "gitlab", "pre-commit"):
         subprocess.run([tmp_path / "venv/bin/reviewlab", "install", target], cwd=faulty.root, check=True)
+    requirement = f"reviewlab[rules] @ git+file://localhost{checkout.root}@{checkout.git('rev-parse', 'HEAD')}"
     for path in (".github/workflows/review.yml", ".gitlab-ci.yml"):
-        assert f"git+{checkout.root.as_uri()}@{checkout.git('rev-parse', 'HEAD')}" in (faulty.root / path).read_text()
+        assert requirement in (faulty.root / path).read_text()
+    subprocess.run([tmp_path / "venv/bin/pip", "install", "-q", requirement], check=True)
     faulty.git("add", ".pre-commit-config.yaml")
     assert_rejects([sys.executable, "-m", "pre_commit", "run"], faulty)
     assert list(Path.home().glob(".cache/pre-commit/*/py_env*/lib/*/site-packages/ast_grep_py"))

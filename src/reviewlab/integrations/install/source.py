@@ -69,7 +69,8 @@ class Source:
     @property
     def requirement(self) -> str:
         """What pip installs, with the extra that a team's own rules need."""
-        return "reviewlab[rules] @ " + (self.url if self.is_archive else f"git+{self.http_url}@{self.revision}")
+        url = self.http_url.replace("file:///", "file://localhost/")  # before 24.1, pip wants a host
+        return "reviewlab[rules] @ " + (url if self.is_archive else f"git+{url}@{self.revision}")
 
     @property
     def action(self) -> str:
