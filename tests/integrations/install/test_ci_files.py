@@ -224,7 +224,7 @@ def test_a_checkout_gives_its_remote_and_head(repo, installed_from, tmp_path):
     installed_from({"url": checkout.root.as_uri(), "dir_info": {"editable": True}})
     with pytest.raises(ReviewlabError, match=r"no remote.*--source"):
         run(install, repo, "pre-commit")
-    assert source.find_source(URL) == source.Source(URL, head)
+    assert source.find_source((tmp_path / "gone").as_uri()).revision == head
     checkout.git("remote", "add", "origin", URL.replace("//", "//me:s3cret@"))
     assert f"Push commit {head[:8]}" in run(install, repo, "pre-commit").stderr
     checkout.git("update-ref", "refs/remotes/origin/main", head)
@@ -243,7 +243,7 @@ def test_a_tag_or_branch_is_pinned_to_its_commit(repo, installed_from):
     ]
     with pytest.raises(ReviewlabError, match="no branch or tag 'v2'"):
         source.find_source(f"{url}@v2")
-    assert "not pinned" in source.find_source(f"{url}/gone@v1").warning
+    assert "Check that it has v1" in source.find_source(f"{url}/gone@v1").warning
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ def find_source(given: str | None) -> Source:
     commit = text_at(origin, "vcs_info", "commit_id") or (checkout and checkout.head) or ""
     if given is not None:
         source = Source.parse(given)
-        return source if source.is_archive else _pin(source, source.revision or commit or "HEAD")
+        return source if source.is_archive else _pin(source, commit)
     if text_at(origin, "vcs_info", "vcs") == "git" or ("archive_info" in origin and not url.startswith("file:")):
         return replace(Source.parse(url), revision=commit)
     if not (checkout and commit and (remote := checkout.line("ls-remote", "--get-url"))):
@@ -108,16 +108,17 @@ def _open_checkout(origin: dict[str, object]) -> Repository | None:
     return Repository(folder) if (folder / ".git").exists() else None
 
 
-def _pin(source: Source, revision: str) -> Source:
-    if _COMMIT.fullmatch(revision):
-        return replace(source, revision=revision)
+def _pin(source: Source, own_commit: str) -> Source:
+    """This copy's commit is the last resort, since another repository need not have it."""
+    if _COMMIT.fullmatch(revision := source.revision or "HEAD"):
+        return source
     names = [f"refs/tags/{revision}^{{}}", f"refs/tags/{revision}", f"refs/heads/{revision}", revision]
     try:
         listing = decode_line(Repository(Path.cwd()).run("ls-remote", "--", source.url, *names, is_limited=True))
     except GitError as error:
-        if not source.revision:
+        if not (revision := source.revision or own_commit):
             raise ReviewlabError(f"cannot ask {source.url} for its newest commit", _REMEDY) from error
-        return replace(source, warning=f"{source.url} did not answer, so {revision} is not pinned to a commit.")
+        return replace(source, revision=revision, warning=f"{source.url} did not answer. Check that it has {revision}.")
     commits = {name: commit for commit, _, name in (line.partition("\t") for line in listing.splitlines())}
     if not (commit := next(filter(None, map(commits.get, names)), "")):
         raise ReviewlabError(f"{source.url} has no branch or tag '{revision}'", "Give one, or a commit's full id.")
