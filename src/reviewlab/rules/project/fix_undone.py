@@ -161,6 +161,11 @@ RULE = ProjectRule(
             -    return (len(items) + size - 1) // size  <- minor
             +    return len(items) // size
         """}, undoes="Fix the last page going missing"),
+        Example({"pages.php": """
+             <?php
+            -$pages = (int) ceil(count($items) / $size);  <- minor
+            +$pages = intdiv(count($items), $size);
+        """}, undoes="Fix the last page going missing"),
     ],
     near_misses=[
         Example({"pages.py": " def show(pages):\n-    pages.sort()\n     draw(pages)"}, undoes="Fix the order"),

@@ -33,6 +33,7 @@ from reviewlab.rules.stated_intent import PLAIN_INTENT
 
 _WAITS = {"join", "wait", "await", "result", "waitFor"}
 _TIMEOUT = Pattern(r"(?i)time_?out|deadline")
+_OPTION = Pattern(r"CURLOPT_\w*TIMEOUT\w*")
 _DURATION = Pattern(r"(?i)time_?out|TimeUnit|SECONDS")
 _SETS_TIMEOUT = Pattern(
     r"set\w+[tT]imeout|settimeout|(connect|read|write|call|or|With|Client)?[tT]imeout|wait_for|(With|Set\w*)Deadline"
@@ -47,7 +48,8 @@ def check(context: FileContext) -> Iterator[Hit]:
 
 def _sets_a_timeout(node: n.Node) -> bool:
     if isinstance(node, n.Call):
-        return bool(_SETS_TIMEOUT.fullmatch(node.name) and (node.args or node.keywords))
+        sets_the_option = len(node.args) == 3 and _OPTION.fullmatch(n.dotted(node.args[1]))
+        return bool(sets_the_option or (_SETS_TIMEOUT.fullmatch(node.name) and (node.args or node.keywords)))
     if isinstance(node, n.Keyword | n.Parameter):
         name, value = node.name, node.value if isinstance(node, n.Keyword) else node.default
     elif isinstance(node, n.KeyValue):
@@ -105,6 +107,8 @@ def _has_another_value(revision: Revision, setting: n.Node) -> bool:
     if isinstance(setting, n.Call) and (setting.name, *(arg.key for arg in setting.args)) in revision.shared(
         _list_links
     ):
+        return True
+    if any(_OPTION.fullmatch(n.dotted(one)) and not revision.is_lost(one) for one in setting.children):
         return True
     helpers = (call for call in revision.gained(n.Call) if _TIMEOUT.search(call.name))
     if isinstance(setting, n.Call) and any(

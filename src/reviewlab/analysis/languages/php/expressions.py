@@ -66,6 +66,10 @@ def _function_call(lower: Lowering, source: Source) -> n.Node:
             return n.Operation(source, "and", [_is_set(value.source, value) for value in given])
         case "is_null", [value]:
             return n.Operation(source, "==", [value, n.Literal(source, None)])
+        case "compact", _ if all(isinstance(one, n.Literal) for one in given):
+            return n.Collection(
+                source, [n.KeyValue(one.source, one, n.Name(one.source, one.text[1:-1])) for one in given]
+            )
         case "empty", [value]:
             return n.Unary(source, "not", value)
         case "array_key_exists" | "key_exists" | "in_array", [value, collection, *_]:
