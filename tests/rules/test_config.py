@@ -66,6 +66,14 @@ def test_an_escape_cannot_hide_a_context():
     assert result.findings or result.failed
 
 
+def test_an_unusual_space_cannot_hide_a_context():
+    assert review({WORKFLOW: (None, INJECTION.replace("{{ ", "{{\N{NO-BREAK SPACE}"))}).findings
+
+
+def test_a_lone_carriage_return_cannot_hide_a_statement():
+    assert "carriage return" in review({"migrations/1.sql": (None, "-- a\rDROP TABLE b;\n")}).failed["migrations/1.sql"]
+
+
 def test_a_workflow_that_zizmor_refuses_fails_alone():
     other = ".github/workflows/odd.yml"
     result = review({WORKFLOW: (None, INJECTION), other: (None, INJECTION.replace("runs-on", "runs-at"))})

@@ -86,11 +86,11 @@ def scan_files(
 def _scan_file(context: FileContext, rules: Sequence[Rule], scan: Scan) -> None:
     if not context.file.hunks and context.file.status != "renamed":
         return
+    rules = [rule for rule in rules if _applies(rule, context)]
     # Code after a lone carriage return can run although git and the parser take it for part of a comment.
     lone_returns = (at for at, text in context.file.added.items() if "\r" in text.strip())
-    if context.language and (line := next(lone_returns, None)):
+    if (context.language or any(rule.files for rule in rules)) and (line := next(lone_returns, None)):
         raise Unparsable(LONE_RETURN.format(line))
-    rules = [rule for rule in rules if _applies(rule, context)]
     if _count_minified_calls(context.file) > _CALLS_IN_MINIFIED_CODE:
         # A minifier's idioms look like faults. Padding a line must not hide a vulnerability, though.
         rules = [rule for rule in rules if not rule.languages or rule.category == "vulnerability"]

@@ -49,8 +49,9 @@ def find_program() -> str:
 
 
 def _audit(texts: Sequence[tuple[bool, str]]) -> list[list[Expansion]]:
-    # zizmor counts columns and lines in its own way after a byte-order mark or a carriage return.
-    sources = [text.removeprefix("\ufeff").replace("\r\n", "\n").encode(errors="replace") for _, text in texts]
+    # zizmor skips an expression that holds an unusual space, which GitHub may accept.
+    plain = (re.sub(r"[^\S\n\t]", " ", text.replace("\r\n", "\n")) for _, text in texts)
+    sources = [text.encode(errors="replace") for text in plain]
     names = [f"{at}/action.yml" if is_action else f"{at}/workflow.yml" for at, (is_action, _) in enumerate(texts)]
     with closing(BackgroundRun()) as run:
         for name, source in zip(names, sources, strict=True):
