@@ -144,10 +144,13 @@ def test_a_named_commit_is_accepted_and_not_one_that_was_reviewed_meanwhile(scen
 @FORKS
 @pytest.mark.parametrize("forgery", ["head", "seen", "deletion"])
 def test_tampering_with_the_bots_comment_moves_no_acceptance(scene, fork, forgery):
-    scene.open(SEEN).fork = fork
+    scene.open(UNSEEN).fork = fork
+    head = scene.pull.head
+    scene.gate()
+    scene.pull.push(SEEN)
     scene.gate()
     command = scene.say("maria", ACCEPT)
-    head = scene.pull.push(UNSEEN)
+    scene.pull.move(lambda: scene.project.git("checkout", "-q", head))
     if forgery == "deletion":
         scene.github.comments[1].remove(scene.summary)
     else:

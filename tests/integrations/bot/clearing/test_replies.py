@@ -52,6 +52,7 @@ def test_a_failing_test_stays_failing_and_is_not_run_again(scene, tmp_path):
 def test_a_models_finding_is_kept_and_no_model_is_asked_again(scene, models):
     models.script = "BUG: it is wrong"
     flags = ("--with", "classifier:tuned", "--planner", "openai:planner", "--suggester", "openai:writer")
+    flags += ("--no-cache",)  # each run has a machine of its own
     scene.open({"auth/b.py": CLEAN})
     assert not scene.gate(*flags)
     before, calls, models.script = scene.comment.partition("### New")[2], len(models.calls), "clean"
