@@ -31,7 +31,7 @@ MAX_DEFINITIONS = 80  # that are opened to answer one question
 
 _PRIVILEGE = (
     r"admin\w*|staff|super ?user|root|moderator|owner\w*|owns?|creator|author|tenant|perms?|permissions?|permitted"
-    r"|roles?|authority|privileges?|scopes?|user (check )?(can|cannot|cant|may)|granted"
+    r"|roles?|authority|privileges?|scopes?|user (check )?(can|cannot|cant|may)|token can|granted"
     r"|gate (allows|denies|check|any|none)"
 )
 _CALLER = (

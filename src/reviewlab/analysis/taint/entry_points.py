@@ -21,6 +21,7 @@ from reviewlab.analysis.taint import guards
 from reviewlab.analysis.taint.analyser import EntryPoint, interpret, start_run
 from reviewlab.analysis.taint.values import Value
 from reviewlab.core.change import Side
+from reviewlab.core.paths import suffix
 from reviewlab.core.patterns import Pattern
 from reviewlab.settings.flow import FlowSettings
 
@@ -86,6 +87,8 @@ def find_views(sources: Sources, template: str) -> Iterator[list[EntryPoint]]:
 
 def _search_views(sources: Sources, template: str) -> tuple[str, list[str]]:
     """The longest word of a template's name, and the files that hold the name in a string."""
+    if suffix(template) == "blade":  # only PHP renders it, and PHP is not traced
+        return "", []
     stem = template.rpartition("/")[2].partition(".")[0]
     word = max(re.findall(r"\w+", stem), key=len, default="")
     layout, traced = sources.symbols("new").layout, languages_with("flow")

@@ -11,7 +11,7 @@ from reviewlab.rules.regressions._skipped_steps import EXEMPTIONS, find_skipped,
 from reviewlab.rules.rule import WITH_CONTROL_FLOW, FileContext, FileRule, Hit
 from reviewlab.rules.stated_intent import EXACT_INTENT
 
-_FOR_SQL = Pattern(r"(?i)escape_?string|addslashes|esc_sql|^quote$")
+_FOR_SQL = Pattern(r"(?i)escape(_?string)?$|addslashes|esc_sql|^quote$")
 _PLACEHOLDER = Pattern(r"(?i)(=|\blike|\bvalues ?\() ?(\?|:\w|%[sd])")
 
 

@@ -229,8 +229,8 @@ _EXEMPTIONS: list[Exemption[_Value]] = [
     ),
     Exemption(
         "not-free-text",
-        "JSP escapes nothing by default, not even flags, and the value is not named as text that users write",
-        lambda value: value.words and ".jsp" in value.template.path and not _is_free_text(value),
+        "JSP and Blade often print flags and markup unescaped, and the value is not named as text that users write",
+        lambda value: value.words and re.search(r"\.(jsp|blade\.)", value.template.path) and not _is_free_text(value),
         new_file("list.jsp", "<td>${model.albumVisible}</td>"),
     ),
     Exemption(
