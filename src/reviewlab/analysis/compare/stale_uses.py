@@ -59,7 +59,8 @@ class User:
                 # On a library's type, the library may now have the method.
                 yield from [StaleUse(self.file, node.line, node)] * isinstance(self.file.resolve(node), Missing)
             elif symbol.owner and (holder := self._find_holder(symbol, node)):
-                if not isinstance(self.file.resolve(node), Declared):
+                is_foreign = isinstance(package := self.file.package, ModuleSymbol) and package.may_supply(node)
+                if not (is_foreign or isinstance(self.file.resolve(node), Declared)):
                     yield StaleUse(self.file, node.line, node, holder)
             elif self._is_stale_name(symbol, node, aliases):
                 yield StaleUse(self.file, node.line, node)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from reviewlab.analysis.symbols.scoping import WHOLE_EXPORT, Location, Scoping
 from reviewlab.analysis.symbols.symbol import UNKNOWN, Missing, Symbol, Usage
+from reviewlab.analysis.syntax import nodes as n
 
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.file import FileSymbols
@@ -78,6 +79,9 @@ class ModuleSymbol(Symbol):
 
     def list_extending(self, method: str) -> list[str]:
         return self._scoping.list_extending(self._location, method, self.project.layout)
+
+    def may_supply(self, use: n.Name | n.Attribute) -> bool:
+        return self._scoping.may_be_foreign(use, self._location, self.project.layout)
 
     def shares(self, name: str) -> bool:
         """Whether a wildcard import of this module would take `name`."""

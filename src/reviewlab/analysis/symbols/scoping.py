@@ -179,6 +179,10 @@ class Scoping:
     def names_a_type(self, node: n.Node) -> bool:
         return False
 
+    def may_be_foreign(self, use: n.Name | n.Attribute, package: Location, layout: Layout) -> bool:
+        """Whether what is spelt like a member that a class lacks may be something else, such as a library's type."""
+        return False
+
     def names_a_class(self, external: str) -> bool:
         """Whether calling this external thing constructs it, by the language's conventions."""
         return False

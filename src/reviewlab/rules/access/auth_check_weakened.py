@@ -316,6 +316,7 @@ RULE = FileRule(
     cwe=863,
     languages=WITH_CONTROL_FLOW,
     check=check,
+    defers_to=("auth-check-removed",),
     bad=[
         Example({"views.py": """
              def edit(user, post):

@@ -156,10 +156,20 @@ def _find_deleted(revision: Revision, testing: Testing) -> Iterator[tuple[Hit, n
     before, after = _list_assertions(revision.before, testing), _list_assertions(revision.after, testing)
     if len(after) < len(before) and not any(map(revision.is_gained, after)) and not _has_other_steps(revision, testing):
         lost = [node for node in before if revision.is_lost(node) and not _has_moved(revision.comparison, node)]
+        lost = [node for node in lost if not _is_unwrapped(revision, node)]
         for first in lost[:1]:
             more = f" and {len(lost) - 1} more" if len(lost) > 1 else ""
             title = f"{describe(revision)} no longer checks {quote(first)}{more}"
             yield Hit.at(revision.comparison.old, first, title), first
+
+
+def _is_unwrapped(revision: Revision, assertion: n.Node) -> bool:
+    """Whether a call that had to raise is now simply made, so that the test expects the opposite."""
+    calls = (call for callback in assertion.find(n.Function) for call in callback.find(n.Call))
+    kept = (new for call in calls if call.key in revision.new_by_key for new in revision.new_by_key[call.key])
+    return any(
+        new.line in revision.comparison.file.added and new.enclosing(n.Function) is revision.after for new in kept
+    )
 
 
 def _has_other_steps(revision: Revision, testing: Testing) -> bool:

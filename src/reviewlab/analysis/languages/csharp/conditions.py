@@ -17,6 +17,7 @@ CONDITIONS = Conditions(
     strict_ends=("First", "Last", "Single", "Min", "Max", "Average", "Dequeue", "Pop", "Peek"),
     lookup_errors=("IndexOutOfRangeException", "ArgumentOutOfRangeException", "KeyNotFoundException",
                    "DivideByZeroException", "InvalidOperationException"),
+    promises_non_null=Pattern(r"(?s)(?!(object|dynamic)$).*[^?]"),
     is_vouched_for=_is_vouched_for,
     inert_calls=Pattern(r"[sS]tring\.(Format|Concat)|Convert\.ToString"),
     testing_calls=("Min", "Max", "Clamp", "Any", "All", "Where", "OfType", "FirstOrDefault", "SingleOrDefault",

@@ -20,6 +20,7 @@ from reviewlab.analysis.symbols.layout import Layout
 from reviewlab.analysis.symbols.scoping import Binding, BindingKind, ClassShape, Location, Scoping, TypeSyntax, walk
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.lowering import Source, field_text, flatten, part, parts, text, words
+from reviewlab.analysis.syntax.queries import is_callee
 
 _BLOCKS = (
     "block", "switch_body", "switch_expression_arm", "for_statement", "foreach_statement", "catch_clause",
@@ -177,6 +178,16 @@ class CSharp(Scoping):
     def names_a_type(self, node: n.Node) -> bool:
         is_whole = not isinstance(node.parent, n.Attribute)
         return is_whole and node.grammar_type.endswith(("attribute", "creation_expression", "qualified_name"))
+
+    def may_be_foreign(self, use: n.Name | n.Attribute, package: Location, layout: Layout) -> bool:
+        if isinstance(use, n.Attribute):
+            return bool(self.list_extending(package, use.name, layout))
+        holder = use.parent
+        if is_callee(use) and not self.names_a_type(use):
+            return "using static" in (layout.read((package.folder or "").partition("\n")[0]) or "")
+        is_tested_for = isinstance(holder, n.Operation) and holder.op == "instanceof" and holder.operands[-1] is use
+        may_be_a_type = is_tested_for or is_callee(use) or isinstance(holder, n.Attribute | n.Other)
+        return may_be_a_type and use.id[:1].isupper()
 
     def spell(self, node: n.Node) -> str:
         if node.grammar_type != "attribute":
