@@ -28,7 +28,7 @@ _NOT_A_BUG = Pattern(
     r"|typing|types|warnings?|tests?|ci|build|imports?|merge|revert|whitespace|spelling|coverage|feat|add(s|ed)?|refactor\w*"
     r"|deprecat\w*|dead code|clean ?up|temp|temporar\w+|work ?around)\b"
 )
-_TRIVIAL_LINE = Pattern(r"\s*(#|//|/\*|\*|import\b|from \S+ import\b|\W*$|\W*(else|try|pass)\W*$)")
+_TRIVIAL_LINE = Pattern(r"\s*(#|//|/\*|\*|import\b|using [\w.]+;|from \S+ import\b|\W*$|\W*(else|try|pass)\W*$)")
 
 
 def _is_bug_fix(commit: Commit) -> bool:
@@ -160,6 +160,12 @@ RULE = ProjectRule(
              def page_count(items, size):
             -    return (len(items) + size - 1) // size  <- minor
             +    return len(items) // size
+        """}, undoes="Fix the last page going missing"),
+        Example({"Pages.cs": """
+             static class Pages {
+            -    static int Count(int items, int size) => (items + size - 1) / size;  <- minor
+            +    static int Count(int items, int size) => items / size;
+             }
         """}, undoes="Fix the last page going missing"),
         Example({"pages.php": """
              <?php
