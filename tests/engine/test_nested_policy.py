@@ -157,8 +157,8 @@ class TestForbiddenDismissals:
     def test_file_counts_only_once_a_person_has_let_it_onto_the_base(self, repo):
         repo.commit({"s/reviewlab.toml": 'forbid-dismissals = "major"', "s/views.py": GUARDED})
         repo.write({"s/views.py": UNGUARDED})
-        repo.run("dismiss", repo.review()["findings"][0]["fingerprint"], "--reason", "the gateway checks")
-        assert repo.review()["exit"] == 1
+        run = repo.run("dismiss", repo.review()["findings"][0]["fingerprint"], "--reason", "the gateway checks")
+        assert ("forbid-dismissals" in run.stderr, repo.review()["exit"]) == (True, 1)
         repo.commit({"s/views.py": GUARDED})
         assert "for a later change" in repo.review("--commit", "HEAD")["reasons"][0]
         repo.write({"s/views.py": UNGUARDED})

@@ -25,11 +25,11 @@ def check_format_version(found: object, newest: int, what: object, remedy: str =
         raise FormatVersionError(f"{what} has format {found!r:.40}, and this reviewlab reads format {newest}", remedy)
 
 
-def suggest(wrong: str, choices: Iterable[str]) -> str:
+def suggest(wrong: str, choices: Iterable[str], otherwise: str = "") -> str:
     """A remedy for a mistyped name: the nearest right one, or else all of them."""
     from difflib import get_close_matches
 
     known = sorted(choices)
     if nearest := get_close_matches(wrong.lower(), known, n=1):
         return f"Did you mean '{nearest[0]}'?"
-    return f"Choose from: {', '.join(known)}."
+    return otherwise or f"Choose from: {', '.join(known)}."

@@ -18,9 +18,12 @@ from reviewlab.core.records import frozen
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import split_lines
 from reviewlab.engine.last_review import find_by_fingerprint, load_last_findings
+from reviewlab.engine.policy import load_own_config
 from reviewlab.git.repository import Repository
+from reviewlab.git.trees import WorkingTree
 from reviewlab.runtime.atomic import write_atomically
 from reviewlab.settings.nested import PolicyTree
+from reviewlab.settings.schema import Policy
 
 FOLDER = ".reviewlab/dismissed"
 FORMAT = 1
@@ -74,8 +77,7 @@ def apply_dismissals(
     remaining, dismissed, comments = [], [], _IgnoreComments(change, project)
     for finding in findings:
         dismissal = _load_dismissal(finding, project) or comments.dismiss(finding)
-        least = policies.for_file(change.by_path[finding.path]).forbid_dismissals
-        if dismissal and dismissal.is_new and least != "none" and reaches(finding.severity, least):
+        if dismissal and dismissal.is_new and is_forbidden(finding, policies.for_file(change.by_path[finding.path])):
             place = f"{finding.rule} at {finding.path}:{finding.start_line}"
             comments.notes.append(f"The dismissal of {place} does not count: the policy forbids a change to add one.")
             dismissal = None
@@ -84,6 +86,11 @@ def apply_dismissals(
         else:
             remaining.append(finding)
     return remaining, dismissed, list(dict.fromkeys(comments.notes))
+
+
+def is_forbidden(finding: Finding, policy: Policy) -> bool:
+    """Whether a change may not dismiss the finding itself."""
+    return policy.forbid_dismissals != "none" and reaches(finding.severity, policy.forbid_dismissals)
 
 
 def _load_dismissal(finding: Finding, project: Project) -> Dismissal | None:
@@ -231,6 +238,11 @@ def _list_comment_lines(finding: Finding, file: FileChange) -> Iterable[int]:
     while last + 1 in file.added and last in file.added:
         last += 1
     return range(first - 1, last + 1)
+
+
+def is_forbidden_here(folder: Path, finding: Finding) -> bool:
+    with Repository.containing(folder) as repository:
+        return is_forbidden(finding, load_own_config(WorkingTree(repository)).policies.at(finding.path))
 
 
 def dismiss(folder: Path, given: str, reason: str) -> tuple[str, Finding | None]:

@@ -10,7 +10,7 @@ from reviewlab.core.finding import SEVERITIES
 from reviewlab.core.records import record
 from reviewlab.settings.files import SettingsFile
 from reviewlab.settings.globs import Globs
-from reviewlab.settings.schema import Policy
+from reviewlab.settings.schema import Policy, RuleSwitch
 from reviewlab.settings.validation import build
 
 _Record = TypeVar("_Record")
@@ -50,7 +50,7 @@ class PolicyTree:
         if new is old:
             return new
         names = {**old.rules, **new.rules}
-        switches = {name: max(old.rules.get(name), new.rules.get(name), key=_SWITCHES.index) for name in names}
+        switches = {name: _choose_stricter(old.rules.get(name), new.rules.get(name)) for name in names}
         return replace(
             new,
             fail_on=max(old.fail_on, new.fail_on, key=_THRESHOLDS.index),
@@ -116,6 +116,11 @@ class _Paths:
 
     def __contains__(self, path: object) -> bool:
         return path in self.tree.find_folder(str(path)).get_globs(self.key)
+
+
+def _choose_stricter(one: RuleSwitch | bool | None, other: RuleSwitch | bool | None) -> RuleSwitch | bool | None:
+    # A rule that is not named may be off, or may be more than minor.
+    return "on" if {one, other} == {None, "minor"} else max(one, other, key=_SWITCHES.index)
 
 
 def anchor_patterns(patterns: tuple[str, ...], folder: str) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.policy.custom_rules import compile_rules
 from reviewlab.rules.custom.definition import FileGlob
 from reviewlab.rules.custom.languages import LANGUAGES
-from reviewlab.rules.custom.matching import find_matches
+from reviewlab.rules.custom.matching import match_text
 
 HEAD = "id: own\nlanguage: python\n"
 RULE = HEAD + "rule:\n  pattern: f($A)\n"
@@ -49,6 +49,10 @@ def load(text):
         (RULE + "---\n" + RULE, 6, "belongs to the rule at r.yml:1"),
         (RULE + "---\nid: onw\nvalid: [x]\n", 6, "Did you mean 'own'"),
         (RULE + "a: &a [*a]\n", 5, "too deeply"),
+        (RULE + "files:\n  - src/\n", 6, "can match no file"),
+        (RULE + "exclude: [tests]\n", 5, "Write `ignores`"),
+        ("rules:\n  - id: a\n", 1, "not semgrep's"),
+        (RULE + "fix: {template: x, expandEnd: foo}\n", 5, "needs a mapping"),
         (None, 1, "cannot be read"),
     ],
 )
@@ -60,7 +64,7 @@ def test_mistake_is_named_with_its_line(text, line, cause):
 def test_values_are_read_as_ast_grep_reads_them():
     text = "language: Py\nseverity: off\nlicence: MIT\nutils:\nrule: {kind: integer, regex: 404, nthChild: 1}\n---\n"
     [rule] = load(text)
-    assert (rule.name, rule.is_on, len(find_matches([rule], "f(404, 404)")["r"])) == ("r", False, 1)
+    assert (rule.name, rule.is_on, len(match_text([rule], "f(404, 404)").by_rule["r"])) == ("r", False, 1)
 
 
 def test_bracket_in_a_string_is_no_imbalance():
@@ -70,7 +74,7 @@ def test_bracket_in_a_string_is_no_imbalance():
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_library_has_every_language(language):
     [rule] = load(f"language: {language}\nrule: {{regex: word}}")
-    assert find_matches([rule], "word\n")["r"]
+    assert match_text([rule], "word\n").by_rule["r"]
 
 
 @pytest.mark.parametrize(
@@ -119,4 +123,4 @@ def test_any_shape_loads_or_is_refused_with_a_line(values):
     except ReviewlabError as error:
         assert error.cause.startswith("r.yml:1: ")
     else:
-        assert set(find_matches(rules, "f(1)\n")) == {"r"}
+        assert set(match_text(rules, "f(1)\n").by_rule) == {"r"}

@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewlab.core.change import Change
+from reviewlab.core.change import Change, FileChange
 from reviewlab.core.project import Project
 from reviewlab.engine.policy.custom_rules import compile_rules
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 from reviewlab.rules.custom import workers
-from reviewlab.rules.custom.matching import find_matches
+from reviewlab.rules.custom.matching import match_text
+from reviewlab.rules.custom.pairing import Located, find_unpaired
 from reviewlab.rules.registry import load_rules
 from reviewlab.settings.schema import Policy
 
@@ -38,6 +39,8 @@ def reported(rules, texts):
     [
         (BARE, PAY, [("added", 2)]),
         (PAY, BARE, [("removed", 2)]),
+        (PAY, "def bill(sum_):\n    audit(sum_)\n    send(sum_)\n", [("added", 2), ("removed", 2)]),
+        ("def a():\n    audit('paid')\n", "def b():\n    audit('seen')\n", [("added", 2), ("removed", 2)]),
         (PAY, None, [("removed", 2)]),
         (PAY, PAY.replace("    audit", "    # audit"), [("removed", 2)]),
         (PAY, "X = 1\n" + PAY, []),
@@ -84,6 +87,11 @@ def test_language_without_builtin_rules_counts_as_read():
     assert (len(result.findings), result.unread, list(result.limits)) == (1, {}, ["a.rs"])
 
 
+def test_line_that_does_not_parse_is_not_read():
+    result = review("{language: hcl, rule: {kind: attribute}}", {"a.tf": (None, "a {{ = = @@\n")})
+    assert "could not parse line 1" in result.unread["a.tf"]
+
+
 def test_slow_rule_fails_its_file_alone(monkeypatch):
     monkeypatch.setattr(workers, "MAX_SECONDS", 0.3)
     slow = "{inside: {kind: module, stopBy: end, has: {pattern: absent($A), stopBy: end}}, kind: call}"
@@ -99,9 +107,10 @@ def test_count_per_function_is_what_changed(functions):
         "".join(f"def {row[0]}():\n" + "    audit()\n" * row[side] + f"    return '{row[0]}'\n" for row in functions)
         for side in (1, 2)
     )
-    found = [rule for rule, _, _ in reported(BOTH, {"a.py": (before, after)})]
-    assert found.count("added") == sum(max(new - old, 0) for _, old, new in functions)
-    assert found.count("removed") == sum(max(old - new, 0) for _, old, new in functions)
+    file, rules = FileChange.from_texts("a.py", before, after), compile_rules({"r.yml": BOTH})
+    old, new = ([Located(file, one) for one in match_text(rules, text).by_rule["added"]] for text in (before, after))
+    assert len(find_unpaired(old, new, "new")) == sum(max(new - old, 0) for _, old, new in functions)
+    assert len(find_unpaired(old, new, "old")) == sum(max(old - new, 0) for _, old, new in functions)
 
 
 @pytest.mark.parametrize(
@@ -113,6 +122,7 @@ def test_count_per_function_is_what_changed(functions):
             "  f(a(\n    1))",
             "  try {\n    a(\n      1)\n  } finally {}",
         ),
+        ("utils: {u: {regex: ','}}\nrule: {pattern: a}\nfix: {template: '', expandEnd: {matches: u}}", "[a,b]", "[b]"),
         ("rule: {pattern: var $A = $B}\nfix: let $A = $B", "var a = 1;", "let a = 1;"),
         ("rule: {pattern: f($A)}\ntransform: {N: 'convert($A, toCase=upperCase)'}\nfix: $N_1", "f(a)", "A_1"),
         (
@@ -124,5 +134,5 @@ def test_count_per_function_is_what_changed(functions):
     ],
 )
 def test_fix(rule, code, fixed):
-    [match] = find_matches(compile_rules({"r.yml": f"language: js\n{rule}\n"}), code)["r"]
+    [match] = match_text(compile_rules({"r.yml": f"language: js\n{rule}\n"}), code).by_rule["r"]
     assert (match.fix and match.fix.replacement) == fixed

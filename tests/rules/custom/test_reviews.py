@@ -41,7 +41,7 @@ def test_change_to_a_rule_hides_nothing_and_escalates(feature, edit):
     feature.commit({PATH: edit, "a.py": "print(2)\n"})
     review = feature.review()
     assert (rules(review)[-1], review["exit"]) == ("no-print", 3)
-    assert (f"{PATH}:1: " in review["reasons"][0]) == (edit == "rule: [")
+    assert (f"{PATH}:2: " in review["reasons"][0]) == (edit == "rule: [")
     assert feature.review("--accept", "policy")["exit"] == 1
 
 
@@ -83,6 +83,34 @@ def test_broken_rule_stops_every_review_but_that_of_its_repair(repo):
         assert (run.returncode, f"{PATH}:5: " in run.stderr) == (2, True)
     repo.commit({PATH: RULE})
     assert (rules(repo.review()), repo.review()["exit"]) == (["no-print"], 3)
+
+
+def test_repair_of_one_rule_does_not_switch_off_another(repo):
+    repo.commit({PATH: RULE, ".reviewlab/rules/b.yml": "rule: [", "reviewlab.toml": "[rules]\nb = 'off'"})
+    repo.commit({PATH: None, ".reviewlab/rules/b.yml": None, "reviewlab.toml": None, "a.py": PRINTS})
+    assert rules(repo.review("--commit", "HEAD")) == ["no-print"]
+
+
+def test_deleting_a_rule_that_a_folder_names_is_said_and_can_be_mended(repo):
+    repo.commit({PATH: RULE, "s/reviewlab.toml": "[rules]\nno-print = 'off'"})
+    repo.commit({PATH: None})
+    assert "s/reviewlab.toml" in repo.review("--commit", "HEAD")["reasons"][0]
+    repo.commit({"s/reviewlab.toml": None})
+    assert repo.review("--commit", "HEAD")["exit"] == 3
+
+
+def test_move_does_not_escape_a_rule_that_its_folder_switched_on(repo):
+    rest = "".join(f"LIMIT_{number} = {number}\n" for number in range(30))
+    repo.commit({PATH: RULE.replace("error", "off"), "s/reviewlab.toml": "[rules]\nno-print = 'minor'", "s/a.py": rest})
+    repo.commit({"s/a.py": None, "a.py": rest + PRINTS})
+    assert rules(repo.review("--commit", "HEAD")) == ["no-print"]
+
+
+def test_link_in_place_of_a_file_removes_its_matches(repo):
+    repo.commit({PATH: RULE + "metadata: {when: removed}\n", "a.py": PRINTS, "b.py": ""})
+    repo.write({"a.py": None})
+    (repo.root / "a.py").symlink_to("b.py")
+    assert rules(repo.review()) == ["no-print"]
 
 
 def test_link_in_place_of_the_folder_is_an_error(repo):

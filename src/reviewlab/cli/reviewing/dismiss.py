@@ -7,7 +7,7 @@ import click
 from reviewlab.cli.options import format_option
 from reviewlab.cli.output import log, show, show_json
 from reviewlab.core.text import one_line
-from reviewlab.engine.dismissals import dismiss, dismissal_path
+from reviewlab.engine.dismissals import dismiss, dismissal_path, is_forbidden_here
 
 
 @click.command("dismiss", short_help="Silence one finding for good.")
@@ -19,6 +19,8 @@ def command(fingerprint: str, reason: str, form: str) -> None:
     fingerprint, finding = dismiss(Path.cwd(), fingerprint, reason)
     if not finding:
         log("warning: the last review here had no finding with this fingerprint; it is stored all the same")
+    elif is_forbidden_here(Path.cwd(), finding):
+        log("warning: under forbid-dismissals, this counts only once it is merged in a change of its own")
     if form == "json":
         about = {"rule": finding and finding.rule, "path": finding and finding.path}
         show_json({"fingerprint": fingerprint, **about, "file": dismissal_path(fingerprint)})

@@ -26,7 +26,7 @@ def command(name: str | None, test: bool, form: str) -> int:
     """List the builtin rules and this project's own, or explain the one called NAME, with examples."""
     builtin, own = load_rules(), list(read_own_rules(Path.cwd()))
     if name and name not in (known := [*builtin, *(rule.name for rule in own)]):
-        raise ReviewlabError(f"there is no rule named '{name}'", suggest(name, known))
+        raise ReviewlabError(f"there is no rule named '{name}'", suggest(name, known, "`reviewlab rules` lists them."))
     own = [rule for rule in own if name in (None, rule.name)]
     if test:
         return _test(own, form)

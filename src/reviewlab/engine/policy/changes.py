@@ -24,7 +24,7 @@ def list_policy_changes(change: Change, project: Project, policies: PolicyTree) 
         if text := _describe_settings_change(folder, touched, project):
             yield Reason("policy", text, tuple(path for path, _ in touched), "policy")
     if altered := list_altered_rules(change, project):
-        yield Reason("policy", _describe_rules_change(altered, project), altered, "policy")
+        yield Reason("policy", _describe_rules_change(altered, project, policies), altered, "policy")
 
 
 def list_altered_rules(change: Change, project: Project) -> tuple[str, ...]:
@@ -40,11 +40,16 @@ def list_altered_rules(change: Change, project: Project) -> tuple[str, ...]:
     )
 
 
-def _describe_rules_change(altered: Sequence[str], project: Project) -> str:
+def _describe_rules_change(altered: Sequence[str], project: Project, policies: PolicyTree) -> str:
     try:
         names = [rule.name for rule in compile_rules(read_rule_texts(project.committed))]
-        if root := files.read_project_file(project.committed, "after the change"):
-            check_rule_names(files.check_policy(root), names)
+        folders = {
+            "",
+            *(path.rpartition("/")[0] for path in project.committed.blob_ids() if files.is_settings_file(path)),
+        }
+        for folder in (folder for folder in sorted(folders) if not policies.is_closed(folder)):
+            if file := files.read_project_file(project.committed, "after the change", folder):
+                check_rule_names(files.check_policy(file), names)
     except ReviewlabError as error:
         return f"the change breaks the project's own rules ({error})"
     return f"the change alters the project's own rules in {abridge(altered)}"

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reviewlab.core.change import Change
-from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.core.records import frozen
 from reviewlab.core.review import Reason
@@ -46,13 +45,16 @@ def load_config(
 ) -> EffectiveConfig:
     project, trusts_edits = _settle_trust(project, trust_uncommitted)
     rules, notes = _load_rules_in_force(change, project)
-    reader = PolicyReader(project, [rule.name for rule in rules])
-    loaded = _assemble(reader, rules, config)
     paths = [path for file in change.files for path in file.paths]
+    folders = {path.rpartition("/")[0] for path in paths if files.is_settings_file(path)}
+    reader = PolicyReader(project, [rule.name for rule in rules], being_changed=folders)
+    loaded = _assemble(reader, rules, config)
     for path in paths:
         loaded.policies.at(path)  # a broken policy stops the review before any work is done
-    folders = {"", *(path.rpartition("/")[0] for path in paths if files.is_settings_file(path))}
-    if not config and any(reader.apply_edits(folder) for folder in folders if not loaded.policies.is_closed(folder)):
+    if stray := next((path for path in paths if f"/{files.RULES_FOLDER}/" in path), None):
+        notes += (f"{stray} has no effect: rules are read only at the root, and are narrowed with `files`.",)
+    read = (folder for folder in ("", *folders) if not loaded.policies.is_closed(folder))
+    if not config and any(map(reader.apply_edits, read)):
         notes += ("Your uncommitted edits to the review policy were applied.",)
     changes = tuple(list_policy_changes(change, project, loaded.policies))
     return replace(loaded, trusts_edits=trusts_edits, policy_changes=changes, notes=notes)
@@ -132,13 +134,19 @@ def _load_rules_in_force(change: Change, project: Project) -> "tuple[tuple[Custo
             texts = {path: text for path, text in texts.items() if path in working or path not in committed}
             texts |= {path: text for path, text in working.items() if (path, text) not in committed.items()}
             notes += ("Your uncommitted edits to the project's own rules were applied.",)
-    try:
-        return compile_rules(texts), notes
-    except ReviewlabError as error:
-        # Otherwise the change that repairs a rule could never be reviewed. It escalates, as any change to one does.
-        if not (altered := list_altered_rules(change, project)):
-            raise
-        new = read_rule_texts(project.committed)
-        texts = {path: text for path, text in texts.items() if path not in altered}
-        texts |= {path: new[path] for path in altered if path in new}
-        return compile_rules(texts), (*notes, f"The repaired rules ran, since the base's are broken: {error.cause}.")
+    if not texts:
+        return (), notes
+    from reviewlab.rules.custom.documents import BrokenRule
+
+    altered = set(list_altered_rules(change, project))
+    while True:
+        try:
+            return compile_rules(texts), notes
+        except BrokenRule as error:
+            # Otherwise the change that repairs a rule could never be reviewed. It escalates, as any change to one does.
+            if error.path not in altered:
+                raise
+            altered.remove(error.path)
+            del texts[error.path]
+            texts |= {path: text for path, text in read_rule_texts(project.committed).items() if path == error.path}
+            notes += (f"The change's version of a rule file was used, since the base's is broken: {error.cause}.",)

@@ -20,8 +20,13 @@ TESTS_FOLDER = ".reviewlab/rule-tests"
 
 def read_rule_texts(tree: Tree, folder: str = RULES_FOLDER) -> dict[str, str | None]:
     """The folder's YAML files. The text is None for one that cannot be read, and for a link in the folder's place."""
-    paths = (path for path in tree.paths_under(folder) if suffix(path) in ("yml", "yaml") or path == folder)
-    return {path: None if path == folder else tree.read(path) for path in paths}
+    texts: dict[str, str | None] = {}
+    for path in tree.paths_under(folder.partition("/")[0]):
+        if f"{folder}/".startswith(f"{path}/"):
+            texts[path] = None
+        elif path.startswith(f"{folder}/") and suffix(path) in ("yml", "yaml"):
+            texts[path] = tree.read(path)
+    return texts
 
 
 def read_own_rules(folder: Path) -> "tuple[CustomRule, ...]":
@@ -37,7 +42,11 @@ def read_own_rules(folder: Path) -> "tuple[CustomRule, ...]":
         for path in repository.paths("ls-files", "-z", "--others", "--ignored", "--exclude-standard", RULES_FOLDER):
             if is_rule_file(path):
                 raise ReviewlabError(f"git ignores {path}, so no review would run it", "Take it out of .gitignore.")
-        return compile_rules(read_rule_texts(tree) | read_rule_texts(tree, TESTS_FOLDER))
+        rules = compile_rules(read_rule_texts(tree) | read_rule_texts(tree, TESTS_FOLDER))
+        for rule in rules:
+            for glob in (glob for glob, _ in (*(rule.files or ()), *rule.ignores) if (repository.root / glob).is_dir()):
+                raise ReviewlabError(f"{rule.place}: the glob `{glob}` matches no file", f"Write `{glob}/**`.")
+        return rules
 
 
 def compile_rules(texts: Mapping[str, str | None]) -> "tuple[CustomRule, ...]":

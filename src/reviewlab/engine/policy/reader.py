@@ -14,11 +14,15 @@ IN_WORKING_TREE = "in the working tree"
 
 @record
 class PolicyReader:
-    """Gives a folder's policy file, checked. `custom` are the names of the project's own rules, if they are known."""
+    """Gives a folder's policy file, checked. `custom` are the names of the project's own rules, if they are known.
+
+    In the folders `being_changed`, the base's file may name a rule that is gone, or its repair could not be reviewed.
+    """
 
     project: Project
     custom: Collection[str] | None
     is_base: bool = True  # otherwise `project.base` holds the user's own files
+    being_changed: Collection[str] = ()
 
     def __call__(self, folder: str) -> SettingsFile | None:
         if edited := self.apply_edits(folder):
@@ -26,7 +30,8 @@ class PolicyReader:
         try:
             where = "of the base revision" if self.is_base else IN_WORKING_TREE
             policy = files.read_project_file(self.project.policy_tree, where, folder)
-            return policy and check_rule_names(files.check_policy(policy), self.custom)
+            custom = None if folder in self.being_changed else self.custom
+            return policy and check_rule_names(files.check_policy(policy), custom)
         except ReviewlabError as error:
             remedy = " Until that is on the base, name a right file with --config." if self.is_base else ""
             raise ReviewlabError(error.cause, f"{error.remedy}{remedy}".strip()) from error
@@ -68,5 +73,6 @@ def check_rule_names(file: SettingsFile, custom: Collection[str] | None) -> Sett
         from reviewlab.rules.registry import load_rules
 
         if name not in (builtin := load_rules()):
-            raise ReviewlabError(f"{file.origin}: there is no rule named '{name}'", suggest(name, [*builtin, *custom]))
+            remedy = suggest(name, [*builtin, *custom], otherwise="`reviewlab rules` lists them.")
+            raise ReviewlabError(f"{file.origin}: there is no rule named '{name}'", remedy)
     return file

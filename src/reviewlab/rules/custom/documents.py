@@ -1,5 +1,6 @@
 """Reads a rule file's YAML as ast-grep does, and keeps each value's line for messages."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,7 +18,11 @@ _SWITCHES = ("reverse", "caseInsensitive")
 
 
 class BrokenRule(ReviewlabError):
-    """A fault in a rule file."""
+    """A fault in a rule file. Its cause starts with the file and line."""
+
+    @property
+    def path(self) -> str:
+        return re.split(r":\d+: ", self.cause, maxsplit=1)[0]
 
 
 @record
@@ -76,6 +81,6 @@ def _convert(node: yaml.Node, keys: KeyPath, document: Document) -> Any:
         is_repeated, document.lines[here] = here in document.lines, key.start_mark.line + 1
         if is_repeated:
             raise document.error(here, f"`{name}` is given twice", "To require both, list them under `all`.")
-        if not (isinstance(value, yaml.ScalarNode) and not value.style and value.value in ("", "~")):
+        if not (isinstance(value, yaml.ScalarNode) and not value.style and value.value in ("", "~", "null")):
             values[name] = _convert(value, here, document)
     return values

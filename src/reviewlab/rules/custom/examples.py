@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from reviewlab.core.change import FileChange
 from reviewlab.rules.custom.definition import CustomRule, Snippet
-from reviewlab.rules.custom.matching import find_matches
+from reviewlab.rules.custom.matching import match_text
 from reviewlab.rules.custom.pairing import Located, find_unpaired
 
 
@@ -32,5 +32,7 @@ def _list_reported(rule: CustomRule, example: Snippet) -> list[Located]:
     if before is None:
         before, after = (after, "") if rule.when == "removed" else ("", after)
     file = FileChange.from_texts("example", before, after)
-    old, new = ([Located(file, match) for match in find_matches([rule], text)[rule.name]] for text in (before, after))
+    old, new = (
+        [Located(file, match) for match in match_text([rule], text).by_rule[rule.name]] for text in (before, after)
+    )
     return find_unpaired(old, new, "old" if rule.when == "removed" else "new")

@@ -19,6 +19,13 @@ _KEYS = (
     *("id", "language", "severity", "message", "note", "url", "fix", "files", "ignores", "metadata", "rewriters"),
     *("labels", "valid", "invalid"),
 )
+_FOREIGN_KEYS = {
+    "when": "It belongs under `metadata`.",
+    "exclude": "Write `ignores`.",
+    "include": "Write `files`.",
+    "paths": "Write `files`.",
+    "rules": "Rules are in ast-grep's format, not semgrep's: each is a document with `id`, `language` and `rule`.",
+}
 _SEVERITIES = ("error", "warning", "info", "hint", "off")
 _SHAPES: dict[type, str] = {str: "text", list: "a list", dict: "a mapping"}
 
@@ -57,14 +64,14 @@ def refuse_misspelt_keys(document: Document, keys: KeyPath, given: Collection[st
 
 def _build_rule(document: Document) -> CustomRule:
     values = document.values
+    for key in (key for key in values if key in _FOREIGN_KEYS):
+        raise document.error((key,), f"`{key}` does nothing here", _FOREIGN_KEYS[key])
     refuse_misspelt_keys(document, (), values, _KEYS)
     for key in ("language", "rule"):
         if key not in values:
             raise document.error((), f"the rule has no `{key}`")
     if not re.fullmatch(r"[\w.:/@+-]+", name := _get(document, ("id",), str, PurePosixPath(document.path).stem)):
         raise document.error(("id",), f"the id {name!r} cannot be written in an ignore comment", "Use a-z, 0-9 and -.")
-    if "when" in values:
-        raise document.error(("when",), "`when` belongs under `metadata`", "Write `metadata: {when: removed}`.")
     metadata: dict[str, Any] = _get(document, ("metadata",), dict, {})
     refuse_misspelt_keys(document, ("metadata",), metadata, ("when",))
     severity = _choose(document, ("severity",), _SEVERITIES, "hint")
@@ -105,15 +112,19 @@ def _read_fix(document: Document) -> dict[str, Any] | None:
     first: dict[str, Any] = _get(document, keys, dict)
     refuse_misspelt_keys(document, keys, first, ("template", "expandStart", "expandEnd", "title"))
     _get(document, (*keys, "template"), str)
+    for key in first.keys() & {"expandStart", "expandEnd"}:
+        _get(document, (*keys, key), dict)
     return first
 
 
 def _read_globs(document: Document, key: str) -> Iterator[FileGlob]:
     for at, entry in enumerate(_get(document, (key,), list, [])):
-        if isinstance(entry, dict):
-            yield FileGlob(_get(document, (key, at, "glob"), str), entry.get("caseInsensitive", False))
-        else:
-            yield FileGlob(_get(document, (key, at), str))
+        is_long = isinstance(entry, dict)
+        pattern = _get(document, (key, at, "glob") if is_long else (key, at), str)
+        if re.search(r"^[/!]|/$|\[[^\]]*$", pattern):
+            remedy = "These are not .gitignore's patterns: write `folder/**`, and put exceptions under `ignores`."
+            raise document.error((key, at), f"the glob `{pattern}` can match no file", remedy)
+        yield FileGlob(pattern, is_long and entry.get("caseInsensitive", False))
 
 
 def _read_examples(document: Document) -> Iterator[Snippet]:
@@ -131,7 +142,11 @@ def _read_examples(document: Document) -> Iterator[Snippet]:
 
 
 def _list_rewritten(transforms: Mapping[str, Any]) -> frozenset[str]:
-    found = {name for name, step in transforms.items() if re.match(r"(\{')?rewrite\b", str(step))}
+    is_rewrite = {
+        name: "rewrite" in step if isinstance(step, dict) else str(step).startswith("rewrite")
+        for name, step in transforms.items()
+    }
+    found = set(filter(is_rewrite.get, transforms))
     for _ in transforms:
         found |= {name for name, step in transforms.items() if found & set(re.findall(r"\$(\w+)", str(step)))}
     return frozenset(found)

@@ -10,6 +10,7 @@ from reviewlab.core.change import FileChange, Side
 from reviewlab.rules.custom.matching import Match
 
 _MAX_CANDIDATES = 20  # of a move, for one match
+_ALIKE = 0.5  # the share of their words that a definition and its renamed self have in common
 
 
 class Located(NamedTuple):
@@ -90,12 +91,21 @@ class _Moves:
         calls_beyond = old.file is new.file
         is_extracted = is_target_new and self._count(old.file, "new")[target] > calls_beyond
         is_inlined = is_source_gone and self._count(new.file, "old")[source] > calls_beyond
-        return (is_source_gone and is_target_new) or is_extracted or is_inlined
+        return (is_source_gone and is_target_new and _is_renamed(old, new)) or is_extracted or is_inlined
 
     def _count(self, file: FileChange, side: Side) -> Counter[str]:
         if (file.path, side) not in self._words:
             self._words[file.path, side] = Counter(re.findall(r"\w+", file.text(side)))
         return self._words[file.path, side]
+
+
+def _is_renamed(old: Located, new: Located) -> bool:
+    """Whether the two definitions are alike apart from their names and the match, which has the same strings."""
+    rest, strings = [], []
+    for one in (old, new):
+        rest.append(one.match.context - {_get_owner(one), *re.findall(r"\w+", one.match.quote)})
+        strings.append([text[1:-1] for text in re.findall(r"'[^']*'|\"[^\"]*\"", one.match.quote)])
+    return strings[0] == strings[1] and len(rest[0] & rest[1]) >= _ALIKE * len(rest[0] | rest[1])
 
 
 def _get_owner(one: Located) -> str:

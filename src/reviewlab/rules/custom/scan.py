@@ -14,7 +14,7 @@ from reviewlab.rules.custom.workers import MAX_SECONDS, Job, match_all
 from reviewlab.rules.rule import Hit
 from reviewlab.rules.scan import Scan
 
-_TOO_SLOW = f"the project's own rules needed over {MAX_SECONDS} s; narrow them, or list the file under their `ignores`"
+_TOO_SLOW = f"the project's own rules ran out of time ({MAX_SECONDS} s) or memory; narrow them, or add to `ignores`"
 _ONLY_OWN = "only the project's own rules read its code"
 _SIDES: tuple[Side, ...] = ("old", "new")
 
@@ -32,11 +32,11 @@ def scan_with_custom_rules(
     scan.failed |= {texts[at][0].path: _TOO_SLOW for at, answer in answers.items() if answer is None}
     found: dict[tuple[str, Side], list[Located]] = defaultdict(list)
     for at, (file, side, _) in enumerate(texts):
-        if file.path not in scan.failed:
-            for name, matches in (answers[at] or {}).items():
+        if (answer := answers[at]) and file.path not in scan.failed:
+            for name, matches in answer.by_rule.items():
                 found[name, side] += (Located(file, match) for match in matches)
-            if not language_of(file.path) and scan.unread.pop(file.path, None):
-                scan.limits[file.path] = _ONLY_OWN
+            if not language_of(file.path):  # otherwise the builtin rules have said how well it parses
+                _record_coverage(file, answer.unparsed if side == "new" else (), scan)
     hits: list[tuple[str, Hit]] = []
     for name, rule in rules.items():
         side = "old" if rule.when == "removed" else "new"
@@ -45,10 +45,18 @@ def scan_with_custom_rules(
     return hits
 
 
+def _record_coverage(file: FileChange, unparsed: Sequence[range], scan: Scan) -> None:
+    if line := next((line for lines in unparsed for line in lines if line in file.added), None):
+        scan.unread[file.path] = f"ast-grep could not parse line {line}, so the project's own rules may miss a match"
+    else:
+        scan.unread.pop(file.path, None)
+        scan.limits[file.path] = _ONLY_OWN
+
+
 def _list_texts(
     files: Sequence[FileChange], select: Selector, base: Tree, scan: Scan
 ) -> Iterator[tuple[FileChange, Side, list[CustomRule]]]:
-    for file in (file for file in files if file.kind == "file"):
+    for file in (file for file in files if file.kind == "file" or file.status == "type_changed"):
         # A copy's code is all new, wherever it came from.
         paths = (None if file.status == "copied" else file.old_path), file.new_path
         by_side = {side: select(file, side) for side, path in zip(_SIDES, paths, strict=True) if path}

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, cast
 
-from ast_grep_py import SgNode
+from ast_grep_py import Config, SgNode
 
 from reviewlab.core.finding import Fix
 from reviewlab.rules.custom.definition import CustomRule
@@ -36,8 +36,8 @@ def make_fix(rule: CustomRule, node: SgNode, text: str) -> Fix | None:
     """The rule's fix for a match in `text`, widened to whole lines."""
     if not rule.fix or rule.rewritten.intersection(list_variables(rule.fix["template"], rule.rewritten)):
         return None
-    first = _expand(node, rule.fix.get("expandStart"), is_forward=False)
-    last = _expand(node, rule.fix.get("expandEnd"), is_forward=True)
+    first = _expand(node, rule, rule.fix.get("expandStart"), is_forward=False)
+    last = _expand(node, rule, rule.fix.get("expandEnd"), is_forward=True)
     start, end = first.range().start, last.range().end.index
     if "expandStart" not in rule.fix and "expandEnd" not in rule.fix:
         end -= _count_unmatched_end(rule, node)
@@ -62,17 +62,22 @@ def _count_unmatched_end(rule: CustomRule, node: SgNode) -> int:
     return is_left_out and node.text().endswith(";") and not re.fullmatch(_VARIABLE, pattern.strip())
 
 
-def _expand(node: SgNode, relation: Mapping[str, Any] | None, *, is_forward: bool) -> SgNode:
+def _expand(node: SgNode, rule: CustomRule, relation: Mapping[str, Any] | None, *, is_forward: bool) -> SgNode:
     """The nearest sibling that `expandStart` or `expandEnd` matches, or else the node."""
+
+    def matches(other: SgNode, part: Mapping[str, Any]) -> bool:
+        first = other.find(cast(Config, {"rule": part, "utils": rule.matcher.get("utils", {})}))
+        return first is not None and first == other
+
     if relation is None:
         return node
     stop = relation.get("stopBy", "neighbor")
     wanted = {key: value for key, value in relation.items() if key != "stopBy"}
     sibling: SgNode | None = node
     while sibling and (sibling := sibling.next() if is_forward else sibling.prev()):
-        if sibling.matches(**wanted):
+        if matches(sibling, wanted):
             return sibling
-        if stop == "neighbor" or (stop != "end" and sibling.matches(**stop)):
+        if stop == "neighbor" or (stop != "end" and matches(sibling, stop)):
             break
     return node
 

@@ -27,7 +27,8 @@ def validate(rule: CustomRule, document: Document) -> None:
     if cause := _compile(root, rule.matcher):
         raise document.error(_find_fault(root, rule, parts, cause), cause, _PLAYGROUND)
     for keys, part in parts:
-        if keys[0] == "fix" and len(keys) == 2 and (cause := _compile(root, {"rule": {"kind": "ERROR", "has": part}})):
+        alone = {"rule": {"kind": "ERROR", "has": part}, "utils": rule.matcher.get("utils", {})}
+        if keys[0] == "fix" and len(keys) == 2 and (cause := _compile(root, alone)):
             raise document.error(keys, cause, _PLAYGROUND)
         if isinstance(pattern := part.get("pattern"), str) and _is_unbalanced(pattern, rule.language):
             raise document.error((*keys, "pattern"), "the pattern's brackets are not balanced", _PLAYGROUND)
