@@ -13,8 +13,20 @@ def example(page, language):
     return next(block.code for block in blocks(page) if block.language == language)
 
 
+def test_own_rules(repo):
+    repo.commit({"clock.py": "def now(): ...\n"})
+    printed = walk("own-rules.md", repo.root)
+    for expected in (example("own-rules.md", "text"), "+STARTED = clock.now()", "ok        keep-audit"):
+        assert expected in printed
+
+
+def test_policy(repo):
+    repo.commit({"a.py": ""})
+    assert example("policy.md", "text") in walk("policy.md", repo.root)
+
+
 def test_review(repo):
-    repo.commit({"views.py": GUARDED, "reviewlab.toml": example("review.md", "toml")})
+    repo.commit({"views.py": GUARDED, "reviewlab.toml": example("policy.md", "toml")})
     repo.write({"views.py": UNGUARDED, "vendor/views.py": "print(absent)\n"})
     repo.git("add", "-A")
     [finding] = (review := repo.review())["findings"]
@@ -23,7 +35,7 @@ def test_review(repo):
     assert "Dismissed auth-check-removed in views.py" in printed
     assert (repo.root.parent / "review.md").read_text().startswith("## reviewlab: reject")
 
-    fields = [set(re.findall(r"\w+", part)) for part in re.split(r"\w+\[\]:", blocks("review.md")[-2].code)]
+    fields = [set(re.findall(r"\w+", part)) for part in re.split(r"\w+\[\]:", blocks("review.md")[-1].code)]
     assert fields[0] | {"files", "findings", "withheld", "exit"} == set(review)
     assert fields[1:3] == [set(review["files"][0]), set(finding)]
 

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from reviewlab.settings.globs import Globs
 from reviewlab.settings.nested import anchor_patterns
-from tests.support.manual import walk
 from tests.support.samples import GUARDED, UNGUARDED, coverage, rules
 
 MINOR = "def add(item, basket=[]):\n    basket.append(item)\n    return basket\n"
@@ -169,10 +168,3 @@ class TestForbiddenDismissals:
         assert review(repo, {"views.py": GUARDED}, {"views.py": planted})["exit"] == 0
         base = {"reviewlab.toml": 'forbid-dismissals = "critical"', "views.py": GUARDED}
         assert review(repo, base, {"views.py": planted})["exit"] == 3
-
-
-def test_the_page_on_policy(repo):
-    repo.commit({"a.py": ""})
-    assert 'escalate = ["ledger/"]       # services/billing/reviewlab.toml in the working' in walk(
-        "policy.md", repo.root
-    )

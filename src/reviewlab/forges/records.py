@@ -43,6 +43,7 @@ class PullRequest:
     head_repository: str = ""
     updated_at: datetime | None = None
     is_group: bool = False
+    target: str = ""  # the tip of the base branch, where `base` is not that
 
     noun: ClassVar[str] = "pull request"
 

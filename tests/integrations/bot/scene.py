@@ -13,6 +13,10 @@ DEMO = (ROOT / "examples/TechDebtDemo.java").read_text()
 CLEAN = "def total(prices):\n    return sum(prices)\n"
 GUARDED = {"reviewlab.toml": 'escalate = ["auth/"]\n', "auth/rules.txt": "".join(f"rule {n}\n" for n in range(20))}
 ACCEPT = "/reviewlab accept"
+LATER_POLICY = {
+    ".reviewlab/rules/yaml/no-debug.yml": "{language: yaml, rule: {kind: block_mapping_pair, regex: ^debug}}",
+    "s/reviewlab.toml": 'fail-on = "minor"',
+}
 
 
 def faulty(*names):

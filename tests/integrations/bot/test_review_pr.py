@@ -6,8 +6,8 @@ import pytest
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.sources.pull_request import remote
-from tests.integrations.bot.scene import CLEAN, faulty
-from tests.support.github import refusal
+from tests.integrations.bot.scene import CLEAN, LATER_POLICY, faulty
+from tests.support.github import changes, refusal
 
 URL = "https://github.com/acme/shop/pull/1"
 GUARDED = "def name(user):\n    if user is None:\n        return ''\n" + "    log()\n" * 9 + "    return user.name\n"
@@ -36,6 +36,20 @@ def test_every_source_gives_the_same_review_by_the_bases_policy(scene):
         assert {x["fingerprint"] for x in each["findings"]} == {x["fingerprint"] for x in reviews[-1]["findings"]}
     assert {each["path"] for each in reviews[0]["findings"]} == {"R.java", "users.py"}
     assert not scene.github.writes
+
+
+@pytest.mark.parametrize("most_listed", [changes.MAX_TREE, 1])
+def test_branch_from_an_old_commit_is_held_to_todays_rules_and_nested_policy(scene, monkeypatch, most_listed):
+    monkeypatch.setattr(changes, "MAX_TREE", most_listed)
+    scene.project.commit({"s/job.yml": "a: 1\n" * 9})
+    scene.open({"s/job.yml": "a: 1\n" * 9 + "debug: true\n"})
+    scene.project.commit(LATER_POLICY)
+    scene.pull.push({"notes.txt": "more\n"})
+    for checkout in (None, "base", "merge", "history"):
+        if checkout:
+            scene.check_out(checkout)
+        result = review(scene, "--pr", URL)
+        assert ([each["rule"] for each in result["findings"]], result["exit"]) == (["no-debug"], 1), checkout
 
 
 def test_large_data_and_large_files_that_go_or_move_are_skipped_and_excluded_ones_not_fetched(scene):

@@ -6,7 +6,6 @@ import sys
 
 import pytest
 
-from tests.support.manual import walk
 from tests.support.samples import TOKEN, rules
 
 PATH = ".reviewlab/rules/no-print.yml"
@@ -173,10 +172,3 @@ def test_listing_and_testing(feature):
 def test_rules_that_git_ignores_are_pointed_out(repo):
     repo.write({".gitignore": ".reviewlab/\n", PATH: RULE})
     assert "git ignores" in repo.run("rules", "--test").stderr
-
-
-def test_the_page_on_own_rules(repo):
-    repo.commit({"clock.py": "def now(): ...\n"})
-    printed = walk("own-rules.md", repo.root)
-    for expected in ("ok        use-clock: 3 examples", "+STARTED = clock.now()", "ok        keep-audit"):
-        assert expected in printed

@@ -100,10 +100,24 @@ def get_tree(request):
 
 @ROUTES.on("GET", "/repos/{owner}/{repo}/contents/{path}")
 def get_contents(request):
-    assert "raw" in request.headers["accept"], "only the raw media type is served"
+    if "raw" not in request.headers["accept"]:
+        return _list_folder(request.project, request.query["ref"], request.parameters["path"])
     if not (about := _listing(request.project, request.query["ref"]).get(request.parameters["path"])):
         raise Refused(refusal(404, "Not Found"))
     return Reply(200, request.project.git_bytes("cat-file", "blob", about.split()[2]))
+
+
+def _list_folder(project, commit, folder):
+    links = dict.fromkeys(["url", "git_url", "html_url", "download_url"], project.github.url)
+    links["_links"] = dict.fromkeys(["self", "git", "html"], project.github.url)
+    rows = [row.split(maxsplit=3) for row in project.git("ls-tree", commit, f"{folder}/").splitlines()]
+    if not rows:
+        raise Refused(refusal(404, "Not Found"))
+    kinds = {"tree": "dir", "blob": "file"}
+    return [
+        {"type": kinds[kind], "sha": sha, "path": path, "name": path.rpartition("/")[2], "size": 0} | links
+        for _, kind, sha, path in rows
+    ]
 
 
 def _listing(project, commit, is_recursive=True):

@@ -71,6 +71,7 @@ class MergeRequestApi:
             int(changes) if changes.isdecimal() else None,
             read_user(at(record, "author")),
             text_at(record, "target_branch"),
+            target=read_commit(record, "diff_refs", "start_sha") if has_diff else "",
             is_cut_short=changes.endswith("+"),
         )
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.integrations.bot.scene import CLEAN, faulty, section
+from tests.integrations.bot.scene import CLEAN, LATER_POLICY, faulty, section
 from tests.support.github import Reply
 from tests.support.gitlab import FakeGitLab
 
@@ -41,6 +41,15 @@ def test_a_shallow_clone_and_the_jobs_token_are_enough_to_review(stage, kind):
     assert (run.code, list_rules(stage), stage.request.notes) == (1, [("Roles.java", "major")], [])
     assert run.log.count("GITLAB_TOKEN is not set, and CI_JOB_TOKEN can neither comment") == 1
     assert "## reviewlab: 1 finding" in run.out
+
+
+@pytest.mark.parametrize("kind", ["detached", "merged_result"])
+def test_a_branch_from_an_old_commit_is_held_to_todays_rules(stage, kind):
+    request = stage.open({"s/job.yml": "debug: true\n"})
+    stage.project.commit(LATER_POLICY)
+    request.push({"notes.txt": "more\n"})
+    run = stage.bot("--fail-on", "policy", job=stage.check_out(kind, depth=1), GITLAB_TOKEN="")
+    assert (run.code, list_rules(stage)) == (1, [("s/job.yml", "minor")])
 
 
 def test_a_forks_pipeline_addresses_the_parent(stage):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.paths import is_source
-from reviewlab.core.project import Project, TextTree
+from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.core.text import count, decode_path
 from reviewlab.engine.sources.pull_request.remote import ListedFiles, Remote, RemoteTree
 from reviewlab.engine.sources.target import ReviewTarget
@@ -92,6 +92,8 @@ def _read_from_history(
     if not ((head := checkout.open_tree(pull.head)) and (base := checkout.open_tree(start))):
         return None
     project = Project(base, head, head, history=GitHistory(repository, start))
+    if (tip := pull.target or pull.base) != start:
+        project = replace(project, target=checkout.open_tree(tip) or RemoteTree(reader, tip))
     try:
         files = tuple(read_changed_files(repository, [start, pull.head], wanted, exclusions(project)))
     except GitError:  # a partial clone that cannot reach its remote
@@ -106,11 +108,15 @@ def _read_from_api(
     pull, listing, remote = reader.pull, reader.list_files(), Remote(reader)
     gaps = list(_report_unlisted(listing, reader.access.forge))
     after = checkout.open_tree(pull.head) if checkout else None
+    has_own_head = after is not None
     if checkout and not after and list_parents(checkout.repository, "HEAD")[1:] == [pull.head]:
         after = checkout.open_tree("HEAD")  # the trial merge that CI checks out
     before = checkout.open_tree(pull.base) if checkout else None
     repository = checkout.repository if checkout and (before or after) else None
-    listed, remote_base = ListedFiles(remote, repository, before, after), RemoteTree(remote)
+    listed, remote_base = ListedFiles(remote, repository, before, after), RemoteTree(reader, pull.base)
+    target: Tree | None = before or (remote_base if has_own_head else None)
+    if pull.target not in ("", pull.base):
+        target = (checkout.open_tree(pull.target) if checkout else None) or RemoteTree(reader, pull.target)
 
     def open_project(files: Sequence[FileChange]) -> Project:
         paths = dict.fromkeys(path for file in files for path in file.paths)
@@ -121,7 +127,7 @@ def _read_from_api(
         is_undoable = not gaps and all(file.whole for file in files if any(map(is_policy_file, file.paths)))
         base = before or (TextTree(paths | old_texts, after) if after and is_undoable else TextTree(known, remote_base))
         head = after or TextTree(paths | new_texts, base)
-        return Project(base, head, head)
+        return Project(base, head, head, target=target)
 
     policy_only = open_project(listed.read(listing.files, lambda path: not is_policy_file(path)))
     files = listed.read(listing.files, exclusions(policy_only))

@@ -56,10 +56,10 @@ class Remote:
 
 
 class RemoteTree:
-    """The base revision, read by download for its policy, dismissals and instructions. It cannot be searched."""
+    """A commit, read by download for its policy, dismissals and instructions. It cannot be searched."""
 
-    def __init__(self, remote: Remote) -> None:
-        self._reader, self._pull = remote.reader, remote.pull
+    def __init__(self, reader: PullReader, commit: str) -> None:
+        self._reader, self._commit = reader, commit
         self._texts: dict[str, str | None] = {}
         self._guesses = 0
 
@@ -69,8 +69,8 @@ class RemoteTree:
 
     def read(self, path: str) -> str | None:
         if path not in self._texts:
-            may_exist = self._pull.base and is_plain(path) and self._may_have(path)
-            data = self._reader.fetch_file(self._pull.base, path) if may_exist else None
+            may_exist = self._commit and is_plain(path) and self._may_have(path)
+            data = self._reader.fetch_file(self._commit, path) if may_exist else None
             is_text = data is not None and len(data) <= MAX_FILE_BYTES and not is_binary(data)
             self._texts[path] = decode(data or b"") if is_text else None
         return self._texts[path]
@@ -79,10 +79,10 @@ class RemoteTree:
         return {}
 
     def paths_under(self, folder: str) -> list[str]:
-        if not self._pull.base:
+        if not self._commit:
             return []
         if self._paths is None:
-            return self._reader.list_folder(self._pull.base, folder)
+            return self._reader.list_folder(self._commit, folder)
         return select_under(folder, self._paths)
 
     def paths_with(self, words: Collection[str], suffixes: Collection[str]) -> list[str]:
@@ -97,7 +97,7 @@ class RemoteTree:
 
     @cached_property
     def _paths(self) -> set[str] | None:
-        return self._reader.list_paths(self._pull.base)
+        return self._reader.list_paths(self._commit)
 
 
 @dataclass(frozen=True)

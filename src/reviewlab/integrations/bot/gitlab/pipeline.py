@@ -42,6 +42,7 @@ class Pipeline:
             read_variable("CI_MERGE_REQUEST_DESCRIPTION"),
             tuple(filter(None, read_variable("CI_MERGE_REQUEST_LABELS").split(","))),
             base_branch=read_variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
+            target=_read("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", _COMMIT, ""),
         )
         return cls(pull, _read("CI_MERGE_REQUEST_PROJECT_ID", r"\d+", ""))
 
@@ -65,8 +66,10 @@ def complete_checkout(pull: PullRequest, folder: Path) -> PullRequest:
         if not pull.base and pull.base_branch:
             whole = ["--unshallow"] if repository.is_shallow else []
             repository.run(*_FETCH, *whole, "--", "origin", f"refs/heads/{pull.base_branch}")
-            return replace(pull, base=repository.line("merge-base", "FETCH_HEAD", pull.head) or "")
-        if missing := [commit for commit in (pull.base, pull.head) if commit and not repository.commit_id(commit)]:
+            base, target = repository.line("merge-base", "FETCH_HEAD", pull.head), repository.commit_id("FETCH_HEAD")
+            return replace(pull, base=base or "", target=target or "")
+        needed = dict.fromkeys((pull.base, pull.head, pull.target))
+        if missing := [commit for commit in needed if commit and not repository.commit_id(commit)]:
             repository.run(*_FETCH, *(["--depth=1"] if repository.is_shallow else []), "--", "origin", *missing)
     return pull
 
