@@ -19,7 +19,7 @@ from reviewlab.core.finding import Finding
 from reviewlab.core.project import Project
 from reviewlab.core.review import FileOutcome, Review
 from reviewlab.core.usage import Usage
-from reviewlab.engine.dismissals import apply_dismissals
+from reviewlab.engine.dismissals.applying import apply_dismissals
 from reviewlab.engine.finishing import Scrubber, finalize_findings
 from reviewlab.engine.panel.merging import merge
 from reviewlab.engine.pipeline import ReviewOptions, run_review

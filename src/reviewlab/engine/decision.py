@@ -6,7 +6,8 @@ from dataclasses import replace
 from reviewlab.core.finding import SEVERITIES, Finding, Severity, reaches
 from reviewlab.core.review import Acceptable, FileOutcome, Reason
 from reviewlab.core.text import abridge, count
-from reviewlab.engine.dismissals import Dismissal, dismissal_path
+from reviewlab.engine.dismissals.dismissal import Dismissal
+from reviewlab.engine.dismissals.stored import dismissal_path
 from reviewlab.engine.policy import EffectiveConfig
 
 

@@ -9,10 +9,10 @@ from reviewlab.core.project import Project, TextTree
 from reviewlab.core.records import frozen
 from reviewlab.core.review import Acceptable, Reason, Review
 from reviewlab.core.usage import Usage
-from reviewlab.engine.advance_dismissals import list_advance_dismissals
 from reviewlab.engine.calibration import apply_calibration
 from reviewlab.engine.decision import list_reasons
-from reviewlab.engine.dismissals import apply_dismissals
+from reviewlab.engine.dismissals.advance import list_advance_dismissals
+from reviewlab.engine.dismissals.applying import apply_dismissals
 from reviewlab.engine.outcomes import list_outcomes
 from reviewlab.engine.panel import stages
 from reviewlab.engine.panel.stages import ReviewDraft

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reviewlab.core.finding import Finding, fingerprint
 from reviewlab.core.review import Review
 from reviewlab.core.text import count, decode, one_line
-from reviewlab.engine.dismissals import FOLDER
+from reviewlab.engine.dismissals.stored import FOLDER
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.engine.tracing import record_trace

@@ -7,7 +7,8 @@ import click
 from reviewlab.cli.options import format_option
 from reviewlab.cli.output import log, show, show_json
 from reviewlab.core.text import one_line
-from reviewlab.engine.dismissals import dismiss, dismissal_path, is_forbidden_here
+from reviewlab.engine.dismissals.applying import is_forbidden_here
+from reviewlab.engine.dismissals.stored import dismiss, dismissal_path
 
 
 @click.command("dismiss", short_help="Silence one finding for good.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Finding
-from reviewlab.engine.dismissals import dismissal_path
+from reviewlab.engine.dismissals.stored import dismissal_path
 from reviewlab.engine.fix.checks import check_statically, check_with_tests
 from reviewlab.engine.fix.dropped_code import describe_loss
 from reviewlab.engine.fix.edits import FixedFile, LocatedFix, group_by_file, make_edit, relocate

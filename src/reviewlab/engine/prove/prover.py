@@ -9,7 +9,7 @@ from reviewlab.core.finding import Finding
 from reviewlab.core.paths import is_source
 from reviewlab.core.project import TextTree
 from reviewlab.core.text import abridge, count, split_lines
-from reviewlab.engine.dismissals import apply_dismissals
+from reviewlab.engine.dismissals.applying import apply_dismissals
 from reviewlab.engine.finishing import Scrubber, finalize_findings
 from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.engine.prove.findings import attach_proof, find_matching_finding, group_by_cause, make_finding

@@ -7,7 +7,8 @@ from reviewlab.core.finding import Finding
 from reviewlab.core.project import Project
 from reviewlab.core.review import Reason
 from reviewlab.core.text import abridge
-from reviewlab.engine.dismissals import FOLDER, dismissal_path, list_unused_comments
+from reviewlab.engine.dismissals.comments import list_unused_comments
+from reviewlab.engine.dismissals.stored import FOLDER, dismissal_path
 from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.settings.files import is_settings_file
 

@@ -1,32 +1,18 @@
-"""Dismissed findings: by a stored fingerprint, or by an ignore comment in the code."""
+"""Dismissal by an ignore comment in the code."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from reviewlab.core.change import Change, FileChange
-from reviewlab.core.errors import ReviewlabError, check_format_version
-from reviewlab.core.finding import FINGERPRINT_LENGTH, Finding, Withheld, reaches
+from reviewlab.core.finding import Finding
 from reviewlab.core.paths import is_prose
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.project import Project
-from reviewlab.core.records import frozen
-from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import split_lines
-from reviewlab.engine.last_review import find_by_fingerprint, load_last_findings
-from reviewlab.engine.policy import load_own_config
-from reviewlab.git.repository import Repository
-from reviewlab.git.trees import WorkingTree
-from reviewlab.runtime.atomic import write_atomically
-from reviewlab.settings.nested import PolicyTree
-from reviewlab.settings.schema import Policy
-
-FOLDER = ".reviewlab/dismissed"
-FORMAT = 1
+from reviewlab.engine.dismissals.dismissal import Dismissal
 
 _IGNORE = Pattern(r"(?:#|//|/\*|--|<!--|;)\s*reviewlab:\s*ignore\b(?:\[([^\]]*)\])?(.*)")
 _NOQA = Pattern(r"#\s*noqa\b(?::\s*([A-Z0-9, ]+))?")
@@ -37,19 +23,6 @@ _MOST_COMPARED, _COMPARED_CHARACTERS = 20, 200
 
 # What a comment was in the base: over the same code, over an earlier form of it, in another file, or not there.
 _Origin = Literal["same", "edited", "moved", "absent"]
-
-
-@frozen
-class Dismissal:
-    """A dismissed finding. `is_new`: the base lacks the dismissal. `is_committed`: a commit has it."""
-
-    finding: Finding
-    why: str
-    is_new: bool
-    is_committed: bool
-
-    def as_withheld(self) -> Withheld:
-        return Withheld(self.finding, mask_secrets(self.why), "dismissed", added_by_change=self.is_new)
 
 
 class _IgnoreComment(NamedTuple):
@@ -65,53 +38,9 @@ class _IgnoreComment(NamedTuple):
         return "".join(self.text.split()), "".join(self.code.split())
 
 
-def dismissal_path(fingerprint: str) -> str:
-    """The path of a dismissal. Each has its own file, so that they never conflict in a merge."""
-    return f"{FOLDER}/{fingerprint}.json"
-
-
-def apply_dismissals(
-    findings: Iterable[Finding], change: Change, project: Project, policies: PolicyTree
-) -> tuple[list[Finding], list[Dismissal], list[str]]:
-    """Returns the remaining findings, the dismissed ones, and a note on each dismissal that does not count."""
-    remaining, dismissed, comments = [], [], _IgnoreComments(change, project)
-    for finding in findings:
-        dismissal = _load_dismissal(finding, project) or comments.dismiss(finding)
-        if dismissal and dismissal.is_new and is_forbidden(finding, policies.for_file(change.by_path[finding.path])):
-            place = f"{finding.rule} at {finding.path}:{finding.start_line}"
-            comments.notes.append(f"The dismissal of {place} does not count: the policy forbids a change to add one.")
-            dismissal = None
-        if dismissal:
-            dismissed.append(dismissal)
-        else:
-            remaining.append(finding)
-    return remaining, dismissed, list(dict.fromkeys(comments.notes))
-
-
-def is_forbidden(finding: Finding, policy: Policy) -> bool:
-    """Whether a change may not dismiss the finding itself."""
-    return policy.forbid_dismissals != "none" and reaches(finding.severity, policy.forbid_dismissals)
-
-
-def _load_dismissal(finding: Finding, project: Project) -> Dismissal | None:
-    path = dismissal_path(finding.fingerprint)
-    # The working tree counts too, so that `dismiss` takes effect on a review of a commit or of the index.
-    text = project.head.read(path) or (project.working.read(path) if project.working else None)
-    if text is None:
-        return None
-    is_committed = any(tree is not None and tree.read(path) is not None for tree in (project.committed, project.latest))
-    try:
-        record = json.loads(text)
-        check_format_version(record["format"], FORMAT, path)
-        why = f"dismissed: {record['reason']}"
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise ReviewlabError(f"{path} is not a dismissal", "Delete it, and run `reviewlab dismiss` again.") from error
-    return Dismissal(finding, why, project.base.read(path) is None, is_committed)
-
-
 def list_unused_comments(findings: Iterable[Finding], change: Change, project: Project) -> Iterator[str]:
     """The files in which the change adds an ignore comment that is at no finding."""
-    comments, used = _IgnoreComments(change, project), set()
+    comments, used = IgnoreComments(change, project), set()
     for finding in findings:
         used |= {(finding.path, line) for line in _list_comment_lines(finding, change.by_path[finding.path])}
     for file in (file for file in change.files if not is_prose(file.path)):
@@ -120,7 +49,7 @@ def list_unused_comments(findings: Iterable[Finding], change: Change, project: P
             yield file.path
 
 
-class _IgnoreComments:
+class IgnoreComments:
     """The ignore comments of a change. One that is new, or is put over other code, must name its rule and a reason."""
 
     def __init__(self, change: Change, project: Project) -> None:
@@ -238,30 +167,3 @@ def _list_comment_lines(finding: Finding, file: FileChange) -> Iterable[int]:
     while last + 1 in file.added and last in file.added:
         last += 1
     return range(first - 1, last + 1)
-
-
-def is_forbidden_here(folder: Path, finding: Finding) -> bool:
-    with Repository.containing(folder) as repository:
-        return is_forbidden(finding, load_own_config(WorkingTree(repository)).policies.at(finding.path))
-
-
-def dismiss(folder: Path, given: str, reason: str) -> tuple[str, Finding | None]:
-    """Stores a dismissal. Returns the full fingerprint, and its finding if the last review had it."""
-    if not reason.strip():
-        raise ReviewlabError("the reason is empty", "Say why this is not a fault.")
-    repository = Repository.containing(folder)
-    root, given = repository.root, given.strip().lower()
-    findings = load_last_findings(root) or []
-    if re.fullmatch(f"[0-9a-f]{{{FINGERPRINT_LENGTH}}}", given):
-        finding = next((finding for finding in findings if finding.fingerprint == given), None)
-    else:
-        finding = find_by_fingerprint(given, findings)
-    fingerprint = finding.fingerprint if finding else given
-    if repository.bare or (root / FOLDER).resolve() != root.resolve() / FOLDER:
-        raise ReviewlabError(f"{FOLDER} cannot be written here", "It must be an ordinary folder in a working tree.")
-    if repository.line("check-ignore", dismissal_path(fingerprint)):
-        raise ReviewlabError(f"git ignores {FOLDER}, so a dismissal would not count", "Take it out of .gitignore.")
-    about = {"rule": finding.rule, "path": finding.path, "title": finding.title} if finding else {}
-    record = json.dumps({"format": FORMAT, "reason": reason.strip(), **about}, indent=2) + "\n"
-    write_atomically(root / dismissal_path(fingerprint), record.encode())
-    return fingerprint, finding
