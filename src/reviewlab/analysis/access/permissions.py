@@ -4,7 +4,7 @@ import re
 
 from reviewlab.analysis.compare.checks import Check, find_exit, is_logging
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.queries import with_arguments
+from reviewlab.analysis.syntax.queries import is_in_a_predicate, with_arguments
 from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
 
@@ -28,7 +28,8 @@ SESSION_LOGIN = r"session (user( ?(id|name))?|uid|id( user)?|login|logged ?(in)?
 _READS_THE_SESSION = Pattern(rf"^(int )?({SESSION_LOGIN}|session (\w+ )?(roles?|admin\w*|user type|level)\b)")
 _REFUSAL = Pattern(
     r"Forbidden|FORBIDDEN|PermissionDenied|PermissionError|Unauthori[sz]ed|UNAUTHORI[SZ]ED|AccessDenied|NotAuthori[sz]ed"
-    r"|AuthorizationE|AuthenticationE|NotAuthenticated|SecurityException|NotOwner|\b40[13]\b|\b(Forbid|Challenge)(Result|Async)?\("
+    r"|AuthorizationE|AuthenticationE|NotAuthenticated|SecurityException|NotOwner|\b40[13]\b"
+    r"|\b(Forbid|Challenge)(Result|Async)?\("
     r"|(?i:(access|permission) ?denied)"
 )
 _ENFORCERS = Pattern(
@@ -90,7 +91,11 @@ def decides_access(check: Check) -> bool:
     operands = check.node.operands if isinstance(check.node, n.Operation) else [check.node]
     if any("_SESSION[" in one.text and _READS_THE_SESSION.search(to_phrase(one.text)) for one in operands):
         return isinstance(check.holder, n.If)
-    if is_comparison and _OWNERSHIP.search(words) and _refuses(check, r"raise|throw|abort|rror|alse|\b(die|exit)\b"):
+    if (
+        is_comparison
+        and _OWNERSHIP.search(words)
+        and _refuses(check, r"raise|throw|abort|rror|alse|\b(die|exit|NotFound)\b")
+    ):
         return True
     # A setting of the object's own says how to refuse, and not whom.
     is_a_setting = isinstance(check.node, n.Attribute) and n.dotted(check.node.owner) == "self"
@@ -217,6 +222,8 @@ def is_attached(use: n.Node) -> bool:
 
 def is_owner_filter(node: n.Node) -> bool:
     """Whether this limits a lookup to the user's own records, as `owner=request.user` does."""
+    if isinstance(node, n.Operation) and node.op == "==" and is_in_a_predicate(node):
+        return any(isinstance(side, n.Attribute) and _OWNER.match(side.name) for side in node.operands)
     if not isinstance(node, n.Keyword | n.KeyValue):
         return False
     name = node.name if isinstance(node, n.Keyword) else node.name.text.strip("\"'")

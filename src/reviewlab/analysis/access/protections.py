@@ -103,8 +103,8 @@ def find_on_class(reader: RequirementReader, at: n.Node, file: FileSymbols) -> l
 
 
 def find_on_application(at: n.Node, file: FileSymbols) -> list[Requirement]:
-    """The login that the framework is told to ask for on every route."""
-    return [make_requirement(at, file, "login")] * access_of(file.document.language).requires_a_login(file)
+    """What the framework is told to ask for on every route."""
+    return [make_requirement(at, file, phrase) for phrase in access_of(file.document.language).list_global(file)]
 
 
 def find_on_routers(

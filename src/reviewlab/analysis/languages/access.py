@@ -1,6 +1,6 @@
 """What a language's web frameworks add to the words for access control that most of them share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from reviewlab.analysis.syntax import nodes as n
@@ -15,7 +15,7 @@ class Access(NamedTuple):
     """A language's frameworks. `read_check` puts what one of their own checks asks for in words, or gives nothing."""
 
     read_check: Callable[[n.Node], str] = lambda _: ""
-    requires_a_login: Callable[["FileSymbols"], bool] = lambda _: False  # for every route of a file's application
+    list_global: Callable[["FileSymbols"], Iterable[str]] = lambda _: ()  # likewise, for all of a file's application
     hooks: tuple[str, ...] = ()  # the methods through which they ask a class about a request
     route_signs: Pattern = NOTHING  # found in a line that may declare a route
     installer_signs: Pattern = NOTHING  # found in code that may apply a check to many routes

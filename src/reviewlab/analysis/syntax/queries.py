@@ -93,6 +93,10 @@ def is_in_finally(node: n.Node) -> bool:
     return any(isinstance(outer.parent, n.Try) and outer.parent.finalizer is outer for outer in node.ancestors())
 
 
+def is_in_a_predicate(node: n.Node) -> bool:
+    return any(isinstance(outer, n.Other) and outer.kind == n.PREDICATE for outer in node.ancestors())
+
+
 def is_deferred(node: n.Node) -> bool:
     return any(isinstance(outer, n.Unary) and outer.op == "defer" for outer in node.ancestors())
 

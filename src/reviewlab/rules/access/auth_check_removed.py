@@ -13,6 +13,7 @@ from reviewlab.analysis.access.permissions import (
     is_required,
     names_a_refusal,
 )
+from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.core.finding import Fix
 from reviewlab.rules.access import _declared_checks
@@ -100,6 +101,7 @@ def _is_certain(candidate: "Replacements") -> bool:
         ((loss.check or is_mostly_new) and candidate.is_reworked)
         or candidate.is_called_elsewhere
         or _only_chose_a_result(loss)
+        or _hands_the_user_on(loss)
     ):
         return False
     if loss.check:
@@ -112,6 +114,17 @@ def _is_certain(candidate: "Replacements") -> bool:
     statement = loss.node.parent if isinstance(loss.node.parent, n.Unary) else loss.node
     is_only_a_check = is_attached(loss.node) or isinstance(statement.parent, n.Block)
     return loss.is_recognised or (is_only_a_check and any(requirement.is_read for requirement in candidate.lost))
+
+
+def _hands_the_user_on(loss: AccessLoss) -> bool:
+    """Whether an id that it compared is now given to a call which cannot be read, and may look records up by it."""
+    revision, compared = loss.revision, loss.node.operands if isinstance(loss.node, n.Operation) else []
+    ids = {one.key for one in compared if not isinstance(one, n.Literal) and "user" in one.text.lower()}
+    known = {call.name for call in revision.had(n.Call) if not ids.isdisjoint(one.key for one in call.args)}
+    calls = (call for call in revision.gained(n.Call) if call.name not in known and not is_logging(call))
+    given = (call for call in calls if not ids.isdisjoint(one.key for one in call.args))
+    targets = map(revision.comparison.new.symbols.target, given)
+    return any(not (target and target.function and target.function.body.statements) for target in targets)
 
 
 def _only_chose_a_result(loss: AccessLoss) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from reviewlab.analysis.access.permissions import decides_access
 from reviewlab.analysis.compare.revision import Revision, list_revisions
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import is_in_a_predicate
 from reviewlab.core.finding import Fix
 from reviewlab.rules.exemption import find_exemption
 from reviewlab.rules.regressions._check_exemptions import LOSS_EXEMPTIONS
@@ -41,7 +42,7 @@ def find_lost_checks(context: FileContext, *kinds: str) -> Iterator["Loss"]:
 
 def _is_a_filter(loss: "Loss") -> bool:
     """Whether it limited a query to an owner's records."""
-    if not any(isinstance(outer, n.Other) and outer.kind == n.PREDICATE for outer in loss.node.ancestors()):
+    if not is_in_a_predicate(loss.node):
         return False
     from reviewlab.analysis.access.drops import find_drops
 

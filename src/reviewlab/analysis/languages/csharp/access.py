@@ -12,13 +12,19 @@ from reviewlab.core.patterns import Pattern
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.file import FileSymbols
 
-_WORDS = ("FallbackPolicy", "SetFallbackPolicy", "AuthorizeFilter", "AuthorizeAttribute", "RequireAuthorization")
+_WORDS = (
+    "FallbackPolicy", "SetFallbackPolicy", "AuthorizeFilter", "AuthorizeAttribute", "RequireAuthorization",
+    "AutoValidateAntiforgeryTokenAttribute",
+)  # fmt: skip
+_CODE = r"(?m)^(?![ \t]*//).*"
+_GLOBAL = {
+    "login": Pattern(
+        rf"{_CODE}(FallbackPolicy\s*=(?!\s*null)|SetFallbackPolicy\(|Filters\.Add\W+(new )?Authorize(Filter|Attribute)"
+        r"|\.Map(\w*Controller\w*|RazorPages)\([^;]*\.RequireAuthorization\()"
+    ),
+    "antiforgery": Pattern(rf"{_CODE}Filters\.Add\W+(new )?AutoValidateAntiforgeryToken"),
+}
 _ANY_USER = Pattern(r'(?i)"?(\w+\.)*(require)?(default\w*|authenticated(users?)?|(logged|signed)in)(policy)?"?')
-_EVERYWHERE = Pattern(
-    r"(?m)^(?![ \t]*//).*(FallbackPolicy\s*=(?!\s*null)|SetFallbackPolicy\("
-    r"|Filters\.Add\W+(new )?Authorize(Filter|Attribute)"
-    r"|\.Map(\w*Controller\w*|RazorPages)\([^;]*\.RequireAuthorization\()"
-)
 
 
 def _read_check(use: n.Node) -> str:
@@ -39,18 +45,19 @@ def _find_project(layout: Layout, path: str) -> str:
     return next((other for other in files if other.endswith(".csproj")), "")
 
 
-def _requires_a_login(file: "FileSymbols") -> bool:
-    """Whether the application has a fallback policy or a global filter. A library may be part of any application."""
+def _list_global(file: "FileSymbols") -> list[str]:
+    """What a fallback policy or a global filter asks for. A library may be part of any application."""
     layout = file.project.layout
     project = _find_project(layout, file.path)
     home = posixpath.dirname(project) if "Sdk.Web" in (layout.read(project) or "") else ""
     paths = (path for path in layout.search_any(_WORDS, ("cs",)) or () if not home or path.startswith(f"{home}/"))
-    return any(_EVERYWHERE.search(layout.read(path) or "") for path in paths if not is_test(path))
+    texts = [layout.read(path) or "" for path in paths if not is_test(path)]
+    return [phrase for phrase, pattern in _GLOBAL.items() if any(map(pattern.search, texts))]
 
 
 ACCESS = Access(
     read_check=_read_check,
-    requires_a_login=_requires_a_login,
+    list_global=_list_global,
     hooks=("OnAuthorization", "OnAuthorizationAsync", "OnActionExecuting", "OnActionExecutionAsync", "InvokeAsync"),
     route_signs=Pattern(r"\[.*\b(Http(Get|Post|Put|Patch|Delete)|Route)\b|\.Map(Get|Post|Put|Patch|Delete|Methods)?\("),
     installer_signs=Pattern(r"\.(RequireAuthorization|AddEndpointFilter)\b"),
