@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from reviewlab import Change
+from reviewlab.core.diff import parse_diff
 from reviewlab.core.project import Project
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 from reviewlab.settings.schema import Policy
@@ -56,3 +57,22 @@ def test_change_is_judged_as_expected(diffs, expected, line_end):
     assert not result.unread or expected.startswith("syntax-broken")
     found = [one.title for one in result.findings] + [one.why for one in result.withheld]
     assert (", ".join(f"{one.rule} {one.severity}" for one in result.findings) or "quiet") == expected, found
+
+
+@pytest.mark.parametrize(("using", "is_offered"), [(" ", True), ("-", False)])
+def test_an_attribute_is_put_back_unless_its_namespace_went_too(using, is_offered):
+    cls = " class A {\n-[Authorize]\n void Drop() { _all.Clear(); }\n }"
+    diff = f"{using}using Microsoft.AspNetCore.Authorization;\n{cls}"
+    (finding,) = review({"A.cs": diff}).findings
+
+    assert (finding.fix and finding.fix.replacement.split("\n")[0]) == ("[Authorize]" if is_offered else None)
+
+
+@pytest.mark.parametrize("heading", ["public class Orders : Controller", "public IActionResult Drop(int id = 0)"])
+def test_a_hunk_that_ends_at_a_heading_shows_a_lost_attribute(heading):
+    diff = f'--- a/A.cs\n+++ b/A.cs\n@@ -20,3 +20,2 @@\n-[Authorize]\n [Route("a")]\n {heading}\n'
+    change = Change(tuple(parse_diff(diff.encode())))
+
+    assert [one.rule for one in BuiltinReviewer(Policy()).review(change, Project.of(change)).findings] == [
+        "auth-check-removed"
+    ]

@@ -10,7 +10,7 @@ from reviewlab.rules.rule import replace_node
 
 _MAX_LINES = 40  # of one fix
 _MAX_NEIGHBOURS = 2  # changed lines beside the node, which come back with it
-_BESIDE = re.compile(rb"\s*(@|await)?\s*;?\s*((#|//).*)?")  # what may share a statement's or a decorator's lines
+_BESIDE = re.compile(rb"\s*([]@[]|await)?\s*;?\s*((#|//).*)?")  # what may share a statement's or a decorator's lines
 
 
 def restore(revision: Revision, node: n.Node) -> Fix | None:
@@ -69,6 +69,9 @@ def _find_lost_imports(comparison: FileComparison, node: n.Node) -> dict[int, li
     """The removed import statements that the node needs, by their place. None if one is only partly gone."""
     old, kept = comparison.old.document, {imported.alias for imported in comparison.new.document.imports}
     needed = {name.id for name in node.find(n.Name)} - kept
+    was, now = ({one.module for one in side.imports if one.name == "*"} for side in (old, comparison.new.document))
+    if was - now and any(name[:1].isupper() for name in needed):  # it may have come from a wildcard
+        return None
     found: dict[int, list[str]] = {}
     for statement in dict.fromkeys(old.definition_at(each.line) for each in old.imports if each.alias in needed):
         span = range(statement.line, statement.end_line + 1) if statement and statement.kind == "statement" else None

@@ -46,6 +46,8 @@ def _invocation(lower: Lowering, source: Source) -> n.Node:
     call = lo.make_call(source, callee, given)
     if not call.receiver:
         return call
+    if name == "ConfigureAwait":
+        return call.receiver
     if name == "ThrowIfNull" and call.args and n.last_name(call.receiver) == "ArgumentNullException":
         is_null = n.Operation(source, "==", [call.args[0], n.Literal(source, None)])
         return n.If(source, is_null, n.Block(source, [n.Jump(source, "raise")]))

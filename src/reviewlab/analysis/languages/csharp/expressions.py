@@ -78,13 +78,6 @@ def _unary(lower: Lowering, source: Source) -> n.Node:
     )
 
 
-def _await(lower: Lowering, source: Source) -> n.Node:
-    task = lo.inner(lower, source)
-    if isinstance(task, n.Call) and task.name == "ConfigureAwait" and task.receiver:
-        task = task.receiver
-    return n.Unary(source, "await", task)
-
-
 def _declaration(lower: Lowering, source: Source) -> n.Node:
     """`out var a`, or the `var (a, b)` that takes a tuple apart."""
     found = parts(source)
@@ -131,7 +124,7 @@ BUILDERS: dict[str, lo.Builder] = {
     "interpolated_string_expression": _template,
     "conditional_access_expression": _conditional_access,
     "conditional_expression": lo.ternary,
-    "await_expression": _await,
+    "await_expression": lo.prefixed("await"),
     "throw_expression": lo.jump("raise"),
     "spread_element": lo.prefixed("spread"),
     "range_expression": lambda lower, source: n.Other(source, "slice", lower.all(parts(source))),

@@ -9,12 +9,21 @@ from reviewlab.analysis.syntax.fragments import complete_braces
 from reviewlab.analysis.syntax.language import Import, Language, Semantics
 from reviewlab.analysis.syntax.lexing import C_COMMENT, QUOTED, Lexicon
 from reviewlab.analysis.syntax.lowering import Source, field_text, parts, text
+from reviewlab.core.patterns import Pattern
 
 _RAW = r'\$*(?P<quotes>"{3,}+).*?(?P=quotes)'
 _DIRECTIVES = b"if|elif|else|endif|define|undef|region|endregion|pragma|nullable|line|warning|error"
+_LAST_HEADING = Pattern(
+    r"(?m)^[ \t]*(?:public|private|protected|internal) [^=;{\n]*(?:\([^;{\n]*\)|[\w>])(?=\r?\n(?:\n{3}|\Z))"
+)
 _VERBATIM = r'@"(?:[^"]|"")*+"'
 _HOLE = rf"""\{{(?:{QUOTED}|[^{{}}"']|\{{[^{{}}]*+\}})*+\}}"""
 _INTERPOLATED = rf'(?:\$@|@\$)"(?:\{{\{{|{_HOLE}|[^"]|"")*+"|\$"(?:\{{\{{|{_HOLE}|\\.|[^"\\\n])*+"'
+
+
+def _complete(text: str) -> str:
+    """A hunk often ends between a declaration's heading and its brace."""
+    return complete_braces(_LAST_HEADING.sub(lambda found: found[0] + " {}", text))
 
 
 def _imports(root: Source) -> Iterator[Import]:
@@ -37,7 +46,7 @@ CSHARP = Language(
     },
     classify=declarations.classify,
     imports=_imports,
-    complete=complete_braces,
+    complete=_complete,
     lexicon=Lexicon(
         comment=C_COMMENT,
         string=rf'(?:{_RAW}|{_INTERPOLATED}|{_VERBATIM}|(?!"""){QUOTED})(?:[uU]8)?',
