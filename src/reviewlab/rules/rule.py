@@ -191,6 +191,8 @@ def quote_start(node: Node) -> str:
 
 def describe(revision: Revision) -> str:
     """The changed function, as the subject of a sentence."""
+    if not revision.name and revision.comparison.new.document.language.semantics.files_are_scripts:
+        return quote(revision.comparison.path.rpartition("/")[2])
     return quote(revision.name) if revision.name else "This code"
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from reviewlab.analysis.access.operations import READS, find_write, is_work
-from reviewlab.analysis.access.permissions import to_phrase
+from reviewlab.analysis.access.permissions import decides_access, to_phrase
 from reviewlab.analysis.access.requirements import list_bodies
 from reviewlab.analysis.cfg.flow import analyse_flow
 from reviewlab.analysis.compare.checks import find_checks, find_exit, is_logging
@@ -33,6 +33,7 @@ _RETURNS = Pattern(
     r"|sendRedirect|header|http_response_code|echo"
 )
 _HANDS_ON = {"next", "_next", "Next", "ServeHTTP", "doFilter", "call_next", "get_response", "done"}
+_RELEASES = {"close", "mysqli_close", "fclose"}
 _VERDICT_HOOKS = ("preHandle", "canActivate")
 _IS_MIDDLEWARE = Pattern(r"\b(middleware|requires?|required|only|guard)\b")
 _ASKS_IF_SENT = Pattern(r"headersSent|writableEnded|\.sent\b|IsAborted|Written|isCommitted|_finished")
@@ -59,6 +60,8 @@ def find_open_refusals(function: n.Function, file: FileSymbols) -> Iterator[Open
         refusal = next(filter(_refuses, block.statements), None) if isinstance(branch, n.If | n.Handler) else None
         if not (branch and holder and refusal and _is_on_a_server(refusal, file)):
             continue
+        if n.last_name(refusal) == "header" and not _names_the_status(refusal) and not _is_about_access(branch):
+            continue  # a script also goes back to its login page for other reasons
         if _needs_abort(holder) and _aborts_nothing(block, file):
             yield OpenRefusal(branch, refusal, None, True)
         elif not isinstance(find_exit(block), n.Jump) and all(
@@ -69,6 +72,10 @@ def find_open_refusals(function: n.Function, file: FileSymbols) -> Iterator[Open
                 yield OpenRefusal(
                     branch, refusal, works[0], _is_harmful(works[0]) and not _fails_first(branch, works[0])
                 )
+
+
+def _is_about_access(branch: n.Node) -> bool:
+    return any(decides_access(check) for check in find_checks(branch) if check.holder is branch)
 
 
 def _is_on_a_server(refusal: n.Node, file: FileSymbols) -> bool:
@@ -182,7 +189,7 @@ def _list_work(block: n.Block, function: n.Function, file: FileSymbols) -> Itera
         is_done = (
             hands_on
             or admits
-            or is_work(node)
+            or (is_work(node) and n.last_name(node) not in _RELEASES)
             or (isinstance(node, n.Assign) and isinstance(node.target, n.Index) and find_write(node))
         )
         if not is_done or _names_the_status(node) or node.enclosing(n.Function) is not function:

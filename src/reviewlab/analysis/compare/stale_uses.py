@@ -163,7 +163,11 @@ def is_still_declared(symbol: ChangedDefinition, old: ProjectSymbols, new: Proje
         return False
     if file and not symbol.owner and (symbol.name in file.scope.bindings or symbol.name in file.exports.bindings):
         return True
-    package = FileSymbols(new, symbol.path, former.document).package
+    today = FileSymbols(new, symbol.path, former.document)
+    homes = () if symbol.owner else former.scoping.list_qualified(former.document.root, symbol.name, "call")
+    if any(isinstance(today.resolve_module(module), ModuleSymbol) for module, _ in homes):
+        return True
+    package = today.package
     is_free = not symbol.owner or former.semantics.methods_outside_classes
     return is_free and isinstance(package, ModuleSymbol) and package.may_declare(symbol.local_name)
 

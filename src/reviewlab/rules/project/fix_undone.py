@@ -29,6 +29,7 @@ _NOT_A_BUG = Pattern(
     r"|deprecat\w*|dead code|clean ?up|temp|temporar\w+|work ?around)\b"
 )
 _TRIVIAL_LINE = Pattern(r"\s*(#|//|/\*|\*|import\b|using [\w.]+;|from \S+ import\b|\W*$|\W*(else|try|pass)\W*$)")
+_VERSION = Pattern(r"(?i)version\w*\W+v?\d+\.\d+\.\d+\W*$")
 
 
 def _is_bug_fix(commit: Commit) -> bool:
@@ -89,7 +90,11 @@ def _is_wholly_reversed(commit: Commit, history: History, context: ProjectContex
 
 
 def _keep_meaningful(lines: Iterable[str]) -> set[str]:
-    return {strip_whitespace(line) for line in lines if not _TRIVIAL_LINE.match(line)}
+    return {_normalise(line) for line in lines if not (_TRIVIAL_LINE.match(line) or _VERSION.search(line))}
+
+
+def _normalise(line: str) -> str:
+    return strip_whitespace(line).removesuffix(";")  # some formatters give it a line of its own
 
 
 def _read_hunks(hunks: Iterable[Hunk], mark: str) -> set[str]:
@@ -116,7 +121,7 @@ def _find_reverted_lines(fix: FileChange, file: FileChange, context: ProjectCont
     removed, added = _read_hunks(hunks, "-"), _read_hunks(hunks, "+")
     if removed - added != written or added - removed != replaced:
         return []
-    lines = [number for number, text in file.removed.items() if strip_whitespace(text) in written]
+    lines = [number for number, text in file.removed.items() if _normalise(text) in written]
     return [] if context.change_index.added.has_lines("\n".join(file.removed[line] for line in lines)) else lines
 
 
@@ -174,6 +179,8 @@ RULE = ProjectRule(
         """}, undoes="Fix the last page going missing"),
     ],
     near_misses=[
+        Example({"pages.php": " <?php\n-$pages->get();\n+$pages->get()\n+;"}, undoes="Fix the last page"),
+        Example({"about.php": " <?php\n-$version = '1.2.1';\n+$version = '1.3.0';"}, undoes="Fix the release"),
         Example({"pages.py": " def show(pages):\n-    pages.sort()\n     draw(pages)"}, undoes="Fix the order"),
         Example({"pages.py": """
              def page_count(items, size):

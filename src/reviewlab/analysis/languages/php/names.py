@@ -23,6 +23,8 @@ def locate(layout: Layout, qualified: str, importer: str) -> Location:
     """Autoloaders name a file after its class, so the project is searched only for what has no such file."""
     namespace, _, name = qualified.rpartition("\\")
     likely = {*layout.shared(_index_files).get(name.rpartition("_")[2].lower(), ()), *layout.shared(_list_changed)}
+    if not namespace and name[:1].islower():  # separate scripts may each declare a function of this name
+        likely.update(_search(layout, name))
     if not (paths := [path for path in sorted(likely) if _declares(layout, path, namespace, name)]):
         vendor = namespace.partition("\\")[0]
         if vendor and vendor not in (

@@ -18,12 +18,12 @@ from reviewlab.analysis.languages.php.declarations import (
     read_namespace,
 )
 from reviewlab.analysis.languages.php.expressions import NAMES, last_part
+from reviewlab.analysis.languages.php.functions import is_builtin
 from reviewlab.analysis.symbols.layout import Layout, join, list_ancestors
 from reviewlab.analysis.symbols.scoping import Binding, ClassShape, Location, Scoping, TypeSyntax, find_matches, walk
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.lowering import Source, field_text, part, parts, text
 from reviewlab.analysis.syntax.queries import is_callee
-from reviewlab.core.patterns import Pattern
 
 _SCOPES = {
     **dict.fromkeys((*FUNCTIONS, *CLOSURES), "function"),
@@ -35,15 +35,6 @@ _CLASSES = """
     stdClass Closure Generator DateTime DateTimeImmutable DateTimeInterface DateTimeZone DateInterval PDO PDOStatement
     Exception RuntimeException LogicException InvalidArgumentException Error TypeError ValueError PDOException
 """
-# The commonest, so that the project is not searched for them.
-_FUNCTIONS = Pattern(
-    r"(array|preg|mb|json|str|file|ob|curl|mysqli|ctype|hash|password|session|openssl|date|filter|random|stream|base64)_\w+"
-    r"|is_(array|string|int|bool|float|numeric|object|callable|scalar|iterable|file|dir|readable|writable)|\w+_exists"
-    r"|str(len|r?i?pos|to(lower|upper|time)|tr|(case)?cmp|str|ip_tags)|substr|[lr]?trim|v?[sf]?printf|(im|ex)plode"
-    r"|count|min|max|abs|round|floor|ceil|time|date|header|defined?|compact|[uka]*r?sort|reset|end|md5|sha1|hash|unlink"
-    r"|f(open|close|read|write|gets)|(raw)?url(en|de)code|html(specialchars|entities)|basename|dirname|realpath|ucfirst"
-    r"|echo|exit|unset|clone|(include|require)(_once)?|int|float|str|bool|array|object"
-)
 _MAGIC = ("__call", "__callstatic", "__get")
 
 
@@ -176,6 +167,8 @@ class Php(Scoping):
             and (written != name or name.islower() or not namespace)
         ):
             return ()
+        if usage == "call" and is_builtin(written.lstrip("\\")):  # one that shadows it is nearly always a test's
+            return ()
         if usage == "value" and not re.fullmatch(r"[A-Z][A-Z\d_]+", name):  # a variable
             return ()
         first, _, rest = written.partition("\\")
@@ -187,9 +180,7 @@ class Php(Scoping):
 
     def name_builtin(self, name: str, usage: str) -> str:
         name = name.lstrip("\\")
-        return (
-            name if usage == "call" and _FUNCTIONS.fullmatch(name) else self.builtins.get(name, "") * (usage == "type")
-        )
+        return name if usage == "call" and is_builtin(name) else self.builtins.get(name, "") * (usage == "type")
 
     def locate(self, layout: Layout, module: str, importer: str) -> Location:
         return names.locate(layout, module, importer)
