@@ -1,23 +1,20 @@
 """The rule `undeclared-package`."""
 
 import re
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from reviewlab.analysis.languages.registry import suffixes_like
+from reviewlab.analysis.languages.registry import languages_with, suffixes_like
+from reviewlab.analysis.syntax.language import load_table
 from reviewlab.core.patterns import Pattern
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, Hit, ProjectContext, ProjectRule, quote
 
 if TYPE_CHECKING:
-    from reviewlab.analysis.packages.declarations import Undeclared
-    from reviewlab.analysis.packages.imports import PackageImport
+    from reviewlab.analysis.languages.packages import PackageImport, Packages, Undeclared
     from reviewlab.analysis.symbols.layout import Layout
 
-_PYTHON_IMPORT = Pattern(r"(?m)^[ \t]*(?:from (\w+)[\w.]* import|import (\w[\w., ]*))")
-_JAVASCRIPT_IMPORT = Pattern(r"""\b(?:from|import|require)[\s(]{0,200}["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]""")
 _NOT_BUILT = Pattern(
     r"(?i)(^|/)(_*(examples?|samples?|demos?|docs?|snippets?|templates?|fixtures?|testdata|benchmarks?|contrib)_*"
     r"|docs_src|static|public|tests?[/_-](.*/)?data)/"
@@ -26,7 +23,7 @@ _NOT_BUILT = Pattern(
 
 class _Import(NamedTuple):
     path: str
-    is_python: bool
+    family: str
     imported: "PackageImport"
     code: str
 
@@ -36,39 +33,33 @@ class _Candidate(NamedTuple):
     undeclared: "Undeclared"
 
 
-def _list_named(text: str, is_python: bool) -> set[str]:
-    """The packages that a text seems to import. It is quick, and may hold more than a parser would find."""
-    if not is_python:
-        return {found[1] for found in _JAVASCRIPT_IMPORT.finditer(text)}
-    listed = (found[1] or found[2] for found in _PYTHON_IMPORT.finditer(text))
-    return {name for names in listed for name in re.findall(r"(?:^|,) *(\w+)", names)} - sys.stdlib_module_names
+def _load(family: str) -> "Packages":
+    packages: Packages = load_table(family, "packages")
+    return packages
 
 
 def collect(context: FileContext) -> Iterator[_Import]:
-    file, is_python = context.file, context.path.endswith((".py", ".pyw"))
+    file, language = context.file, context.new.document.language
     if context.path.endswith(".pyi") or ".ipynb#" in context.path:
         return
-    if not (names := _list_named(file.after or "", is_python) - _list_named(file.before or "", is_python)):
+    packages = _load(language.family)
+    if not (names := packages.list_named(file.after or "") - packages.list_named(file.before or "")):
         return
-    from reviewlab.analysis.packages.imports import list_javascript_imports, list_python_imports
-
-    for imported in (list_python_imports if is_python else list_javascript_imports)(context.new.document):
+    for imported in packages.list_imports(context.new.document):
         if imported.package in names:
-            yield _Import(context.path, is_python, imported, context.new.lines[imported.line - 1].strip())
+            yield _Import(context.path, language.family, imported, context.new.lines[imported.line - 1].strip())
 
 
 def check(imports: list[_Import], context: ProjectContext) -> Iterator[Hit]:
     if not imports:
         return
-    from reviewlab.analysis.packages import javascript, python
-
     layout, base = (context.sources.symbols(side).layout for side in ("new", "old"))
-    seen: set[tuple[str, str, bool]] = set()
+    seen: set[tuple[str, str, str]] = set()
     # One import that is not optional settles it for its project.
     for found in sorted(imports, key=lambda one: (one.imported.is_optional, bool(_NOT_BUILT.search(one.path)))):
-        path, is_python, imported, code = found
-        undeclared = (python if is_python else javascript).find_undeclared(imported, path, layout, base)
-        if not undeclared or (key := (undeclared.manifest, imported.package, is_python)) in seen:
+        path, family, imported, code = found
+        undeclared = _load(family).find_undeclared(imported, path, layout, base)
+        if not undeclared or (key := (undeclared.manifest, imported.package, family)) in seen:
             continue
         seen.add(key)
         if not _was_imported(found, undeclared, base):
@@ -87,7 +78,7 @@ def _was_imported(found: _Import, undeclared: "Undeclared", base: "Layout") -> b
     paths = base.search(max(re.findall(r"\w+", name), key=len), (*suffixes_like(found.path), "vue", "svelte"))
     inside = (path for path in paths or () if path.startswith(f"{undeclared.folder}/".lstrip("/")))
     texts = (text for path in inside if name in (text := base.read(path) or ""))
-    return paths is None or any(name in _list_named(text, found.is_python) for text in texts)
+    return paths is None or any(name in _load(found.family).list_named(text) for text in texts)
 
 
 _FLASK = {"requirements.txt": "Flask==3.1.2\nPyYAML==6.0.2"}
@@ -119,7 +110,7 @@ RULE = ProjectRule(
     reason="It works where the package happens to be installed, and fails on import after a clean install.",
     advice="Check that this is the package you mean, and add it to the manifest; or use one that the project has.",
     confidence=0.8,
-    languages=("Python", "JavaScript", "TypeScript"),
+    languages=languages_with("packages"),
     reads_tests=True,
     needs_whole_file=True,
     collect=collect,

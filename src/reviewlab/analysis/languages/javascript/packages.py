@@ -3,12 +3,21 @@
 import json
 import posixpath
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from reviewlab.analysis.languages.javascript.modules import locate_module
-from reviewlab.analysis.packages.declarations import Undeclared, is_installed_by_a_script, is_locked
-from reviewlab.analysis.packages.imports import PackageImport
+from reviewlab.analysis.languages.packages import (
+    PackageImport,
+    Packages,
+    Undeclared,
+    is_installed_by_a_script,
+    is_locked,
+    is_optional,
+)
 from reviewlab.analysis.symbols.layout import Layout, join, list_ancestors
+from reviewlab.analysis.syntax.document import Document
+from reviewlab.analysis.syntax.lowering import field_text, line, text
 from reviewlab.core.patterns import Pattern
 
 _LOCKS = ("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "bun.lockb")
@@ -32,9 +41,35 @@ _BRINGS = {
     "@nestjs/platform-express": "express multer", "expo": "@expo/vector-icons",
     "@reduxjs/toolkit": "redux immer reselect",
 }  # fmt: skip
+_NODE = frozenset({
+    "assert", "async_hooks", "buffer", "child_process", "cluster", "console", "constants", "crypto", "dgram",
+    "diagnostics_channel", "dns", "domain", "events", "fs", "http", "http2", "https", "inspector", "module", "net",
+    "os", "path", "perf_hooks", "process", "punycode", "querystring", "readline", "repl", "stream", "string_decoder",
+    "sys", "timers", "tls", "trace_events", "tty", "url", "util", "v8", "vm", "wasi", "worker_threads", "zlib",
+})  # fmt: skip
+_NPM_NAME = r"((?:@[a-z0-9][\w.-]*/)?[a-z0-9][a-z0-9._-]*)(?:/[^!:]*)?"
+_LOADERS = ("require", "import")
+_IMPORT = Pattern(r"""\b(?:from|import|require)[\s(]{0,200}["']((?:@[\w.-]+/)?\w[\w.-]*)["'/]""")
 
 
-def find_undeclared(imported: PackageImport, path: str, layout: Layout, _: Layout) -> Undeclared | None:
+def _list_named(code: str) -> set[str]:
+    return {found[1] for found in _IMPORT.finditer(code)}
+
+
+def _list_imports(document: Document) -> Iterator[PackageImport]:
+    """Unlike `Document.imports`, this has the imports that bind no name, and those inside functions."""
+    data = document.text.encode(errors="replace")
+    for found in re.finditer(rb"""\b(?:from|import|require)[\s(]{0,200}(["'][@a-z0-9][^"'\n]{0,200}["'])""", data):
+        string = document.find_source(*found.span(1))
+        parent = string.parent
+        if string.type != "string" or not parent or not (name := re.fullmatch(_NPM_NAME, text(string)[1:-1])):
+            continue
+        is_call = parent.type == "arguments" and parent.parent and field_text(parent.parent, "function") in _LOADERS
+        if (is_call or parent.type.startswith(("import_", "export_"))) and name[1] not in _NODE:
+            yield PackageImport(name[1], name[0], line(string), is_optional(string))
+
+
+def _find_undeclared(imported: PackageImport, path: str, layout: Layout, _: Layout) -> Undeclared | None:
     name, folders = imported.package, list_ancestors(path)
     paths = [one for folder in folders if (one := join(folder, "package.json")) in layout]
     manifests = {one: layout.shared(_read_manifest, one) for one in paths}
@@ -123,3 +158,6 @@ def _drop_scripts(layout: Layout, path: str) -> str:
 def _is_declared_as_a_module(name: str, word: str, layout: Layout) -> bool:
     paths = (path for path in layout.search(word, ("ts",)) or () if path.endswith(".d.ts"))
     return any(re.search(rf"""declare module ["']{re.escape(name)}["'/]""", layout.read(path) or "") for path in paths)
+
+
+PACKAGES = Packages(_list_named, _list_imports, _find_undeclared)

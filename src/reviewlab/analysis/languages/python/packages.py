@@ -2,16 +2,25 @@
 
 import posixpath
 import re
+import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
 import tomli
 
-from reviewlab.analysis.packages.declarations import Undeclared, is_installed_by_a_script, is_locked
-from reviewlab.analysis.packages.imports import PackageImport
-from reviewlab.analysis.packages.python_manifests import (
+from reviewlab.analysis.languages.packages import (
+    PackageImport,
+    Packages,
+    Undeclared,
+    is_installed_by_a_script,
+    is_locked,
+    is_optional,
+    list_around,
+)
+from reviewlab.analysis.languages.python.manifests import (
     ANYTHING,
     MANIFEST,
     PARTIAL,
@@ -20,11 +29,23 @@ from reviewlab.analysis.packages.python_manifests import (
     read_script_metadata,
 )
 from reviewlab.analysis.symbols.layout import Layout, join, list_ancestors
+from reviewlab.analysis.syntax.document import Document
 from reviewlab.analysis.syntax.indexes import group_by
+from reviewlab.analysis.syntax.lowering import line
+from reviewlab.core.patterns import Pattern
 
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml", "pixi.lock", "conda-lock.yml")
 _AFFIXES = r"^(python3?|py|django|drf|rest|flask|apache|types)-?|-?(python3?|py|binary|headless|sdk|client|lib|ng|\d+)$"
 _MIN_STEM = 4  # letters, for one name inside another to mean anything
+# Those of the versions of Python besides the one that runs this.
+_OTHER_PYTHONS = frozenset({
+    "aifc", "annotationlib", "asynchat", "asyncore", "audioop", "binhex", "cgi", "cgitb", "chunk", "compression",
+    "crypt", "distutils", "formatter", "imghdr", "imp", "lib2to3", "mailcap", "msilib", "nis", "nntplib", "ossaudiodev",
+    "parser", "pipes", "profiling", "smtpd", "sndhdr", "spwd", "sunau", "symbol", "telnetlib", "test", "uu", "xdrlib",
+    "ConfigParser", "Queue", "StringIO", "cStringIO", "cPickle", "urllib2", "urlparse", "httplib", "HTMLParser",
+    "BaseHTTPServer", "SimpleHTTPServer", "SocketServer", "Tkinter", "thread", "commands", "cookielib", "xmlrpclib",
+})  # fmt: skip
+_IMPORT = Pattern(r"(?m)^[ \t]*(?:from (\w+)[\w.]* import|import (\w[\w., ]*))")
 
 
 class _Names(NamedTuple):
@@ -36,7 +57,7 @@ class _Names(NamedTuple):
 
 @cache
 def _load_names() -> _Names:
-    return _Names(**tomli.loads(files(__package__).joinpath("python_names.toml").read_text(encoding="utf-8")))
+    return _Names(**tomli.loads(files(__package__).joinpath("package_names.toml").read_text(encoding="utf-8")))
 
 
 @cache
@@ -46,7 +67,24 @@ def _list_well_known() -> set[str]:
     return {*names.brings, *names.provides, *listed.split()}
 
 
-def find_undeclared(imported: PackageImport, path: str, layout: Layout, base: Layout) -> Undeclared | None:
+def _list_named(code: str) -> set[str]:
+    listed = (found[1] or found[2] for found in _IMPORT.finditer(code))
+    return {name for names in listed for name in re.findall(r"(?:^|,) *(\w+)", names)} - sys.stdlib_module_names
+
+
+def _list_imports(document: Document) -> Iterator[PackageImport]:
+    for imported in document.imports:
+        package = imported.module.partition(".")[0]
+        if package and package[0] != "_" and package not in sys.stdlib_module_names and package not in _OTHER_PYTHONS:
+            row = document.lines[imported.line - 1]
+            point = imported.line - 1, len(row) - len(row.lstrip())
+            source = document.root.named_descendant_for_point_range(point, point) or document.root
+            module = f"{imported.module}.{imported.name}".rstrip(".*")
+            start = next((one for one in list_around(source) if one.type.startswith("import_")), source)
+            yield PackageImport(package, module, line(start), is_optional(source))
+
+
+def _find_undeclared(imported: PackageImport, path: str, layout: Layout, base: Layout) -> Undeclared | None:
     name = normalise(imported.package)
     if name in _load_names().ambient["names"].split() or _is_own(imported.package, path, layout):
         return None
@@ -143,3 +181,6 @@ def _has_an_unknown(layout: Layout, added: frozenset[str]) -> bool:
     texts = (layout.read(path) or "" for path in layout.changed if path.endswith(".py"))
     imported = {normalise(one) for text in texts for one in re.findall(r"(?m)^[ \t]*(?:from|import) (\w+)", text)}
     return any(not any(_may_provide(one, name) for name in imported) for one in added - _list_well_known() - {PARTIAL})
+
+
+PACKAGES = Packages(_list_named, _list_imports, _find_undeclared)

@@ -1,1 +1,0 @@
-"""The packages that a file imports, and those that its project declares."""
