@@ -53,18 +53,18 @@ class PullRequest:
 
 @dataclass(frozen=True)
 class Comment:
-    """A comment in a pull request's conversation. `is_own`: the bot's account wrote it. Times are the forge's."""
+    """A comment in a pull request's conversation. `is_own`: the bot's account wrote it. Times may be absent."""
 
     id: int
     author: User
     body: str
-    created_at: datetime
-    updated_at: datetime
+    created_at: datetime | None
+    updated_at: datetime | None
     is_own: bool = False
 
     @property
     def is_edited(self) -> bool:
-        return self.updated_at != self.created_at
+        return self.updated_at not in (None, self.created_at)
 
 
 @dataclass(frozen=True)
@@ -72,11 +72,13 @@ class Approval:
     """An approval that still stands. `commit` is empty if the forge does not say which was approved."""
 
     author: User
-    created_at: datetime
+    created_at: datetime | None
     commit: str = ""
 
 
-def parse_time(text: str) -> datetime:
+def read_time(record: object, name: str) -> datetime | None:
+    if not (text := text_at(record, name)):
+        return None
     try:
         time = datetime.fromisoformat(text)
     except ValueError as error:

@@ -94,3 +94,19 @@ def find_handler(tables, request):
             request.parameters = {name: unquote(value) for name, value in found.groupdict().items()}
             return handler
     raise Refused(refusal(404, "Not Found"))
+
+
+def drop_fields(monkeypatch, server, names):
+    """Has a fake forge leave these fields out of every reply."""
+
+    def strip(value):
+        if isinstance(value, dict):
+            return {name: strip(inner) for name, inner in value.items() if name not in names}
+        return list(map(strip, value)) if isinstance(value, list) else value
+
+    def answer(*request):
+        reply = whole(*request)
+        return Reply(reply.status, strip(reply.body), reply.headers)
+
+    whole = server.answer
+    monkeypatch.setattr(server, "answer", answer)

@@ -17,7 +17,7 @@ from reviewlab.engine.prove.request import RunRequest
 from reviewlab.integrations.bot.options import CHECK_NAME, MAX_STEPS, BotOptions
 
 
-@click.command("bot", short_help="Review a pull request from GitHub Actions.")
+@click.command("bot", short_help="Review a pull request from GitHub Actions or GitLab CI.")
 @click.option("--label", metavar="NAME", help="Review only pull requests that have this label.")
 @click.option("--with", "panel", type=Names(), default=(), help="The whole panel.  [default: builtin]")
 @click.option("--fail-on", type=click.Choice([*SEVERITIES, "policy"]),
@@ -38,6 +38,8 @@ from reviewlab.integrations.bot.options import CHECK_NAME, MAX_STEPS, BotOptions
 @panel_flags
 def command(env_file: Path | None, test_command: str | None, no_sandbox: bool, **given: Any) -> int:
     """Review the pull request of the event at GITHUB_EVENT_PATH, and publish one comment and one check run.
+
+    In a GitLab pipeline, review its merge request, and publish one note and a Code Quality report.
 
     On the pull request, an approval or `/reviewlab accept` clears what needs human review, and `/reviewlab dismiss
     FINGERPRINT reason` withholds a finding.

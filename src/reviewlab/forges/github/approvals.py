@@ -8,7 +8,7 @@ from urllib.parse import quote
 from reviewlab.forges.errors import Forbidden, ForgeError, NotFound
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.pulls import make_pull_path, read_user
-from reviewlab.forges.records import Approval, PullRequest, User, parse_time, read_commit
+from reviewlab.forges.records import Approval, PullRequest, User, read_commit, read_time
 from reviewlab.runtime.loose_json import at, text_at
 
 _VERDICTS = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")  # a review that only comments leaves the last one standing
@@ -19,7 +19,7 @@ def list_approvals(github: GitHub, pull: PullRequest) -> list[Approval]:
     reviews = github.paginate(f"{make_pull_path(pull)}/reviews")
     latest = {text_at(each, "user", "login"): each for each in reviews if text_at(each, "state") in _VERDICTS}
     return [
-        Approval(read_user(at(review, "user")), parse_time(text_at(review, "submitted_at")), commit)
+        Approval(read_user(at(review, "user")), read_time(review, "submitted_at"), commit)
         for review in latest.values()
         if text_at(review, "state") == "APPROVED" and (commit := read_commit(review, "commit_id"))
     ]
@@ -31,7 +31,7 @@ def may_write(github: GitHub, repository: str, user: User) -> bool:
         record = github.get(f"/repos/{repository}/collaborators/{quote(user.login, safe='')}/permission")
     except NotFound:
         return False
-    return text_at(record, "permission") in ("admin", "write")
+    return text_at(record, "permission") in ("admin", "maintain", "write")
 
 
 def find_head_at(github: GitHub, pull: PullRequest, time: datetime) -> str:
@@ -40,7 +40,7 @@ def find_head_at(github: GitHub, pull: PullRequest, time: datetime) -> str:
         return ""
     try:
         for push in github.paginate(f"/repos/{pull.head_repository}/activity", ref=f"refs/heads/{pull.branch}"):
-            if parse_time(text_at(push, "timestamp")) < time:
+            if (pushed := read_time(push, "timestamp")) and pushed < time:
                 return read_commit(push, "after")
     except (Forbidden, NotFound):
         pass
@@ -52,8 +52,8 @@ def find_retargeting(github: GitHub, pull: PullRequest) -> datetime | None:
         events = list(github.paginate(f"/repos/{pull.repository}/issues/{pull.number}/events"))
     except NotFound:
         return None
-    times = (text_at(event, "created_at") for event in events if text_at(event, "event") in _RETARGETINGS)
-    return max(map(parse_time, times), default=None)
+    times = (read_time(event, "created_at") for event in events if text_at(event, "event") in _RETARGETINGS)
+    return max(filter(None, times), default=None)
 
 
 def identify_files(github: GitHub, repository: str, commit: str, paths: Collection[str]) -> dict[str, str]:

@@ -11,7 +11,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import encode_path
 from reviewlab.forges.errors import ForgeError, NotFound
 from reviewlab.forges.github.client import RAW, GitHub
-from reviewlab.forges.records import PullRequest, User, parse_time, read_commit
+from reviewlab.forges.records import PullRequest, User, read_commit, read_time
 from reviewlab.runtime.loose_json import at, count_at, text_at
 
 MAX_LISTED_FILES = 3000
@@ -38,7 +38,7 @@ def read_pull(repository: str, record: object) -> PullRequest:
         read_user(at(record, "user")),
         text_at(record, "base", "ref"),
         source if re.fullmatch(REPOSITORY_NAME, source, re.ASCII) else "",
-        parse_time(updated) if (updated := text_at(record, "updated_at")) else None,
+        read_time(record, "updated_at"),
     )
 
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from reviewlab.forges.errors import NotFound
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.pulls import get_pull
+from reviewlab.forges.github.pulls import get_pull, list_pulls_with_commit
 from reviewlab.forges.records import PullRequest
 from reviewlab.runtime.loose_json import text_at
 
@@ -25,7 +25,7 @@ def list_queued_pulls(github: GitHub, group: PullRequest) -> list[PullRequest]:
 
 
 def _list_numbers(github: GitHub, group: PullRequest) -> Iterator[int]:
-    """Each entry of the queue has a branch until it is merged. Without those, the commits' subjects must do."""
+    """Each entry of the queue has a branch until it is merged. Without those, the commits must tell."""
     repository, commits, refs = f"/repos/{group.repository}", [], []
     with suppress(NotFound):
         commits = list(github.paginate(f"{repository}/compare/{group.base}...{group.head}", under="commits"))
@@ -40,3 +40,5 @@ def _list_numbers(github: GitHub, group: PullRequest) -> Iterator[int]:
         if found := _SUBJECT.search(text_at(record, "commit", "message").partition("\n")[0]):
             yield int(found[1] or found[2])
         commit = text_at(record, "parents", 0, "sha")
+    with suppress(NotFound):
+        yield from (pull.number for pull in list_pulls_with_commit(github, group.repository, group.head))

@@ -2,13 +2,14 @@
 
 import posixpath
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import cache
 from typing import Any
 
 from reviewlab.forges.errors import NotFound
 from reviewlab.forges.gitlab.merge_requests import MergeRequestApi, read_user
-from reviewlab.forges.records import Approval, User, parse_time, read_commit
+from reviewlab.forges.records import Approval, User, read_commit, read_time
 from reviewlab.runtime.loose_json import at, count_at, text_at
 
 _DEVELOPER = 30
@@ -39,11 +40,10 @@ def list_unedited(api: MergeRequestApi) -> set[str]:
 def list_approvals(api: MergeRequestApi, notes: Sequence[object]) -> list[Approval]:
     """GitLab does not say which commit was approved. An older release says when only in a system note."""
     given = _list_system_notes(notes, "approved this merge request")
-    times = {count_at(note, "author", "id"): text_at(note, "created_at") for note in given}
+    times = {count_at(note, "author", "id"): read_time(note, "created_at") for note in given}
     return [
-        Approval(read_user(at(entry, "user")), parse_time(time))
+        Approval(user := read_user(at(entry, "user")), read_time(entry, "approved_at") or times.get(user.id))
         for entry in at(api.gitlab.get(f"{api.path}/approvals"), "approved_by") or ()
-        if (time := text_at(entry, "approved_at") or times.get(count_at(entry, "user", "id")))
     ]
 
 
@@ -51,22 +51,25 @@ def may_write(api: MergeRequestApi, user: User) -> bool:
     """Whether a person, and no token's account, is a Developer or more, in the project or through a group."""
     if user.id is None:
         return False
-    try:
+    is_person = False
+    with suppress(NotFound):
         member = api.gitlab.get(f"{api.project_path}/members/all/{user.id}")
         is_active = {text_at(member, "state"), text_at(member, "membership_state")} <= {"active", ""}
         is_developer = is_active and (count_at(member, "access_level") or 0) >= _DEVELOPER
-    except NotFound:
-        return False
-    return is_developer and not read_user(api.gitlab.get(f"/users/{user.id}")).is_bot
+        # Where the full record is not served, the member's own must do.
+        is_person = is_developer and not read_user(member).is_bot
+        is_person = is_person and not read_user(api.gitlab.get(f"/users/{user.id}")).is_bot
+    return is_person
 
 
 def find_head_at(api: MergeRequestApi, time: datetime) -> str:
-    return next((version.head for version in api.versions if version.created_at < time), "")
+    earlier = [(each.created_at, each.head) for each in api.versions if each.created_at and each.created_at < time]
+    return max(earlier, key=lambda version: version[0])[1] if earlier else ""
 
 
 def find_retargeting(notes: Sequence[object]) -> datetime | None:
     found = _list_system_notes(notes, "changed target branch") + _list_system_notes(notes, "deleted the ")
-    return max((parse_time(text_at(note, "created_at")) for note in found), default=None)
+    return max(filter(None, (read_time(note, "created_at") for note in found)), default=None)
 
 
 def identify_files(api: MergeRequestApi, commit: str, paths: Collection[str]) -> dict[str, str]:

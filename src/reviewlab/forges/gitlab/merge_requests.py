@@ -15,7 +15,7 @@ from reviewlab.core.text import encode_path
 from reviewlab.forges.errors import ForgeError, NotFound
 from reviewlab.forges.gitlab.client import GitLab
 from reviewlab.forges.reader import FileList, ListedFile
-from reviewlab.forges.records import PullRequest, User, parse_time, read_commit
+from reviewlab.forges.records import PullRequest, User, read_commit, read_time
 from reviewlab.runtime.loose_json import at, count_at, text_at
 
 _DIFFS_PER_PAGE = 30  # some releases answer 500 to more
@@ -41,7 +41,7 @@ class Version(NamedTuple):
     head: str
     base: str
     start: str
-    created_at: datetime
+    created_at: datetime | None = None
 
 
 class MergeRequestApi:
@@ -78,20 +78,19 @@ class MergeRequestApi:
     @cached_property
     def versions(self) -> list[Version]:
         """Newest first."""
-        listed = (
-            Version(
-                read_commit(record, "head_commit_sha"),
-                read_commit(record, "base_commit_sha"),
-                read_commit(record, "start_commit_sha"),
-                parse_time(text_at(record, "created_at")),
-            )
-            for record in self.gitlab.paginate(f"{self.path}/versions")
-        )
-        return sorted(listed, key=lambda version: version.created_at, reverse=True)
+        try:
+            records = list(self.gitlab.paginate(f"{self.path}/versions"))
+        except NotFound:
+            return []
+        names = "head_commit_sha", "base_commit_sha", "start_commit_sha"
+        return [Version._make([*(read_commit(x, name) for name in names), read_time(x, "created_at")]) for x in records]
 
     def find_version(self, head: str) -> Version:
         if version := next((each for each in self.versions if each.head == head and each.base), None):
             return version
+        if (now := self.fetch()).head == head and now.base:
+            self.versions.insert(0, Version(head, now.base, now.target or now.base))
+            return self.versions[0]
         raise NotFound(f"GitLab has no diff for {head[:8]}", "Just after a push, try again.")
 
     @cached_property
@@ -147,7 +146,7 @@ class MergeRequestReader:
 def read_user(record: object) -> User:
     """Only a user's full record says whether it is a bot, but an access token's account is also known by its name."""
     name = text_at(record, "username")
-    is_bot = at(record, "bot") is True or bool(re.match(r"(project|group)_\d+_bot", name))
+    is_bot = at(record, "bot") is True or bool(re.match(r"(project|group)_\d+_bot|service_account_", name))
     return User(name, count_at(record, "id"), is_bot)
 
 

@@ -123,8 +123,8 @@ class Forge(Protocol):
     def write_verdict(self, pull: PullRequest, verdict: Verdict) -> list[str]:
         """Writes the check run, or what the forge has in its place. Returns any warnings."""
 
-    def read_record(self, commit: str) -> str | None:
-        """The record kept with a commit's verdict. None if it has no verdict in a place that no person can edit."""
+    def read_record(self, pull: PullRequest, commit: str) -> str | None:
+        """The record kept with a commit's verdict, or None if it has no verdict. "" where no records are kept."""
 
     def list_approvals(self, pull: PullRequest) -> list[Approval]:
         """One for each reviewer whose latest word is an approval."""
@@ -138,8 +138,11 @@ class Forge(Protocol):
     def find_retargeting(self, pull: PullRequest) -> datetime | None:
         """When the pull request was last given another base branch."""
 
-    def identify_changes(self, pull: PullRequest, commit: str, paths: Collection[str]) -> Mapping[str, tuple[str, str]]:
-        """Each path's mode and blob id, at the merge base of `pull.base` and `commit`, and at `commit`.
+    def find_merge_base(self, pull: PullRequest, commit: str) -> str:
+        """Where `commit` left the base branch. Raises `NotFound` if the forge does not have the commit."""
 
-        A side on which the file is absent is "". Raises `NotFound` if the forge does not have the commit.
-        """
+    def identify_files(self, commit: str, paths: Collection[str]) -> Mapping[str, str]:
+        """Each path's mode and blob id, or "" if it is absent. Raises `NotFound` if the forge lists no tree."""
+
+    def fetch_file(self, commit: str, path: str) -> bytes | None:
+        """A file's bytes, or None if it is absent."""

@@ -66,7 +66,7 @@ def _start(options: BotOptions, log: JobLog, resources: ExitStack) -> BotRun:
 
 def _recall_review(job: BotRun) -> None:
     """A reply changes no code. So the review of its commit stands, with its threshold, and no model is asked."""
-    record, options = Record.decode(job.forge.read_record(job.pull.head)), job.options
+    record, options = Record.decode(job.forge.read_record(job.pull, job.pull.head)), job.options
     if record and record.is_of(job.pull):
         tests, is_gate = replace(options.tests, test_command=None), options.is_gate or record.is_gate
         job.record, job.options = record, replace(options, tests=tests, is_gate=is_gate, planner=None, suggester=None)

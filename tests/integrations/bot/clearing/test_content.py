@@ -92,7 +92,7 @@ def test_a_tree_that_is_too_large_to_list_is_read_by_folder(scene, monkeypatch):
     monkeypatch.setattr(changes, "MAX_TREE", 4)
     scene.project.commit({f"a/{n}.txt": "" for n in range(5)})
     scene.open(SEEN).review("maria")
-    scene.pull.push({"a/0.txt": "x\n"})
+    scene.pull.amend({"a/0.txt": "x\n"})
     scene.check_out()
     assert scene.gate()
     scene.pull.push(UNSEEN)
@@ -102,7 +102,7 @@ def test_a_tree_that_is_too_large_to_list_is_read_by_folder(scene, monkeypatch):
 
 def test_a_file_that_the_forge_does_not_list_is_not_taken_to_be_the_same(scene):
     scene.open(SEEN).review("maria")
-    scene.pull.push(UNSEEN)
+    scene.pull.amend(UNSEEN)
     scene.check_out()
     scene.github.fail("/git/trees/", Reply(200, {"tree": [], "truncated": False}), times=4)
     assert not scene.gate()

@@ -135,6 +135,6 @@ def test_a_permission_that_cannot_be_asked_is_not_given_and_a_rate_limit_is_wait
     scene.open({"auth/rules.txt": "none\n", "b.py": CLEAN}).review("maria")
     scene.github.fail("/permission", refusal(403, "Resource not accessible by integration"))
     assert not scene.gate()
-    assert "the approvals and commands on acme/shop" in scene.comment
+    assert "The approvals on acme/shop" in scene.comment
     scene.github.fail("/permission", refusal(429, "secondary rate limit", {"Retry-After": 0}))
     assert scene.gate()

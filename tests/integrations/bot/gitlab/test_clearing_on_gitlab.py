@@ -3,6 +3,7 @@
 import pytest
 
 from tests.integrations.bot.scene import faulty
+from tests.support.github.routing import Reply, drop_fields
 from tests.support.gitlab import DEVELOPER, MAINTAINER, REPORTER
 
 GATE = ("--fail-on", "major")
@@ -78,3 +79,29 @@ def test_a_dismissal_withholds_a_finding_and_resolves_its_thread(stage, maria):
     request.say(maria, command, discussion=stage.threads[0]["discussion"])
     for _ in range(2):  # resolving the thread touches the command, and is no edit
         assert (stage.bot(*GATE, "--inline", job=job).code, stage.report, stage.threads[0]["resolved"]) == (0, [], True)
+
+
+@pytest.mark.parametrize("missing", ["graphql|/users/|/tree|/approvals", "graphql|/users/|/tree|/versions"])
+def test_a_server_without_the_optional_endpoints_and_fields(stage, request_, maria, monkeypatch, missing):
+    def run():
+        job = stage.check_out() | {"CI_PROJECT_PATH": "", "CI_MERGE_REQUEST_PROJECT_PATH": ""}
+        return stage.bot(*GATE, "--inline", job=job).code
+
+    stage.gitlab.fail(missing, Reply(404, {"message": "404 Not Found"}), times=-1)
+    drop_fields(monkeypatch, stage.gitlab, ("created_at", "updated_at", "approved_at"))
+    request_.push({"Roles.java": faulty("a")})
+    request_.approve(maria)
+    assert (run(), len(stage.threads), "Accepted" in stage.note) == (3, 1, False)
+    request_.say(maria, "/reviewlab accept")
+    request_.push({"Roles.java": None})
+    assert (run(), stage.threads[0]["resolved"]) == (0, True)
+    request_.push({"other.txt": "1\n"})
+    assert run() == 0
+    request_.push({SENSITIVE: "2\n"})
+    assert run() == 3
+
+
+def test_the_author_cannot_accept_while_gitlab_fails_to_say_who_that_is(stage, request_):
+    request_.say(stage.gitlab.author, f"/reviewlab accept {request_.head}")
+    stage.gitlab.fail(r"GET \S+/merge_requests/1$", Reply(503), times=-1)
+    assert (stage.bot(*GATE).code, "is not known" in stage.note) == (3, True)

@@ -70,7 +70,7 @@ class Discussion:
     def read_approvals(self) -> None:
         for approval in self._forge.list_approvals(self.pull):
             why = self._screen(approval.author) or self._check_base(approval.created_at)
-            if not why and (commit := approval.commit or self._forge.find_head_at(self.pull, approval.created_at)):
+            if not why and (commit := approval.commit or self._find_head_at(approval.created_at)):
                 self.acceptances.append(Acceptance(approval.author, commit))
             else:
                 self._note(approval.author, "approval", why or "it is not known which commit was approved")
@@ -90,26 +90,33 @@ class Discussion:
     def _find_seen(self, comment: Comment) -> str:
         """The commit that was both the head and the one in the bot's comment, when a command was written."""
         time, summary = comment.created_at, self._summary
-        is_untouched = self._is_fresh and self.pull.updated_at and self.pull.updated_at <= time
-        head = self._forge.find_head_at(self.pull, time) or (self.pull.head if is_untouched else "")
-        # Whoever can edit the bot's comment can forge what it says, so the forge must bear that out.
-        if (claimed := self._history.seen.get(str(comment.id))) is not None:
-            return head if claimed == head else ""
-        if not summary or time < summary.created_at:
-            return head
-        # Every run notes the commands before it rewrites its comment. So a later edit is somebody else's.
-        shown = self._history.head if summary.updated_at <= time else ""
-        return shown if (shown == head if head else self._was_reviewed(shown)) else ""
+        head = self._find_head_at(time)
+        is_untouched = self._is_fresh and time and self.pull.updated_at and self.pull.updated_at <= time
+        last = self.pull.head if is_untouched else ""
+        claimed = noted = self._history.seen.get(str(comment.id))
+        if claimed is None:
+            if not summary or _is_before(time, summary.created_at):
+                return head or last
+            # Every run notes the commands before it rewrites its comment. So a later edit is somebody else's.
+            claimed = "" if _is_before(time, summary.updated_at) else self._history.head
+        # Whoever can edit the bot's comment can forge what it says, so the forge must bear that out if it can.
+        if head:
+            is_borne_out = claimed == head
+        elif (text := self._read_record(claimed)) == "":  # it can tell neither the pushes nor the reviews
+            is_borne_out = True
+        elif last or noted:
+            is_borne_out = claimed == last
+        else:
+            is_borne_out = bool((record := Record.decode(text)) and record.is_of(self.pull))
+        return claimed if is_borne_out else ""
 
-    def _was_reviewed(self, commit: str) -> bool:
-        text = self._read_record(commit)
-        # The verdicts of earlier releases have no record.
-        return record.is_of(self.pull) if (record := Record.decode(text)) else text is not None
+    def _find_head_at(self, time: datetime | None) -> str:
+        return self._forge.find_head_at(self.pull, time) if time else ""
 
     def _read_record(self, commit: str) -> str | None:
         """The id may be forged, and the name of a branch would follow every push."""
         is_id = len(commit) in _WHOLE_ID and all(digit in hexdigits for digit in commit)
-        return self._forge.read_record(commit) if is_id else None
+        return self._forge.read_record(self.pull, commit) if is_id else None
 
     def _recall(self) -> dict[str, str]:
         """What earlier runs noted, where no person can edit it. The last may have been cancelled before it got to."""
@@ -120,13 +127,16 @@ class Discussion:
         """Why this person's word does not count, or ""."""
         if user.is_bot or not user.login:
             return "only a person can clear a review"
+        if not self.pull.author.login:
+            return f"the author of the {self._forge.dialect.noun} is not known; run the job again"
         if user.is_same(self.pull.author):
             return f"the author cannot clear their own {self._forge.dialect.noun}"
         return "" if self._may_write(user) else "that needs write access"
 
-    def _check_base(self, time: datetime) -> str:
+    def _check_base(self, time: datetime | None) -> str:
         """Against another base, the same commit is another change."""
-        return "the base branch has changed since" if self._retargeted_at and time <= self._retargeted_at else ""
+        is_stale = self._retargeted_at and not _is_before(self._retargeted_at, time)
+        return "the base branch has changed since" if is_stale else ""
 
     @cached_property
     def _retargeted_at(self) -> datetime | None:
@@ -141,3 +151,7 @@ class Discussion:
         for (login, kind), why in reversed(self.refusals.items()):
             what = kind if kind in ("approval", "command") else f"`{PREFIX} {kind}`"
             yield f"The {what} by {login or 'a deleted account'} does not count: {why}."
+
+
+def _is_before(first: datetime | None, second: datetime | None) -> bool:
+    return bool(first and second and first < second)

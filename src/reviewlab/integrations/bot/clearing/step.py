@@ -8,6 +8,7 @@ from reviewlab.engine.prove.findings import REVIEWER as TESTS
 from reviewlab.forges.records import Comment
 from reviewlab.integrations.bot.clearing.content import Clearances
 from reviewlab.integrations.bot.clearing.discussion import Discussion
+from reviewlab.integrations.bot.clearing.identities import Identities
 from reviewlab.integrations.bot.history import FindingHistory, find_summary
 from reviewlab.integrations.bot.job import BotRun, describe_error
 
@@ -15,7 +16,7 @@ from reviewlab.integrations.bot.job import BotRun, describe_error
 def read_clearing(job: BotRun) -> None:
     """Reads what people have cleared. Whatever cannot be read clears nothing."""
     trigger = job.trigger
-    clearances = Clearances(job.forge, trigger, job.review)
+    clearances = Clearances(Identities(job.forge, job.target.repository if job.target else None), trigger, job.review)
     for pull in trigger.queued if job.pull.is_group else (job.pull,):
         try:
             comments = job.forge.list_comments(pull) if trigger.queued else read_conversation(job)

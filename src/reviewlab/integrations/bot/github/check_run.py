@@ -28,10 +28,12 @@ class CheckRun:
     def __init__(self, github: GitHub, repository: str, commit: str, name: str) -> None:
         self._github, self._head, self._name = github, commit, name
         self._repository = f"/repos/{repository}"
+        self.is_unlisted = False  # the server answered 404 for the commit's runs
         self._foreign: list[object] = []  # the ids of runs that this token may not edit
 
     def read_record(self) -> str | None:
-        return text_at(run, "output", "text") if (run := self._find()) else None
+        run = self._find()
+        return text_at(run, "output", "text") if run or self.is_unlisted else None
 
     def write(self, verdict: Verdict) -> list[str]:
         """Creates or updates the run, and returns the problems that kept annotations off it."""
@@ -92,7 +94,8 @@ class CheckRun:
                 for run in runs
                 if text_at(run, "name") == self._name and run.get("external_id", _EXTERNAL_ID) == _EXTERNAL_ID
             ]
-        except (Forbidden, NotFound):
+        except (Forbidden, NotFound, Rejected) as error:  # 422 is for a commit that GitHub does not have
+            self.is_unlisted = isinstance(error, NotFound)
             return []
 
     def _filter_unsent(self, run: _Record, notes: Sequence[_Record]) -> list[_Record]:

@@ -10,7 +10,7 @@ from reviewlab.core.text import count
 from reviewlab.forges.errors import BadToken, Forbidden, ForgeError, NotFound, Rejected
 from reviewlab.forges.github.client import GitHub
 from reviewlab.forges.github.pulls import make_pull_path, read_user
-from reviewlab.forges.records import Comment, PullRequest, parse_time
+from reviewlab.forges.records import Comment, PullRequest, read_time
 from reviewlab.integrations.bot.clearing.commands import parse_commands
 from reviewlab.integrations.bot.forge import InlineComment
 from reviewlab.integrations.bot.inline import read_fingerprint
@@ -61,7 +61,7 @@ class Conversation:
         unedited = self._list_unedited(records)
         for record in records:
             times = "created_at", "created_at" if text_at(record, "node_id") in unedited else "updated_at"
-            created, updated = (parse_time(text_at(record, name)) for name in times)
+            created, updated = (read_time(record, name) for name in times)
             user, body = read_user(at(record, "user")), text_at(record, "body")
             yield Comment(count_at(record, "id") or 0, user, body, created, updated, self._author.wrote(record))
 

@@ -16,7 +16,7 @@ from reviewlab.forges.errors import Forbidden, NotFound
 from reviewlab.forges.github import approvals
 from reviewlab.forges.github.access import GitHubAccess
 from reviewlab.forges.github.client import GitHub
-from reviewlab.forges.github.pulls import fetch_merge_base, get_pull
+from reviewlab.forges.github.pulls import fetch_file, fetch_merge_base, get_pull
 from reviewlab.forges.github.reader import GitHubReader
 from reviewlab.forges.records import Approval, Comment, PullRequest, User
 from reviewlab.git.changes import Exclusions
@@ -91,8 +91,14 @@ class GitHubForge:
         with _naming_permissions():
             return CheckRun(self._publisher, self._repository, pull.head, self._options.check_name).write(verdict)
 
-    def read_record(self, commit: str) -> str | None:
-        return CheckRun(self._publisher, self._repository, commit, self._options.check_name).read_record()
+    def read_record(self, pull: PullRequest, commit: str) -> str | None:
+        run = CheckRun(self._publisher, self._repository, commit, self._options.check_name)
+        text = run.read_record()
+        if run.is_unlisted and commit != pull.head:
+            # A 404 may be about the commit alone, so ask about one that is there.
+            head = CheckRun(self._publisher, self._repository, pull.head, self._options.check_name)
+            return text if head.read_record() == "" and head.is_unlisted else None
+        return text
 
     def list_approvals(self, pull: PullRequest) -> list[Approval]:
         return approvals.list_approvals(self._publisher, pull)
@@ -106,11 +112,16 @@ class GitHubForge:
     def find_retargeting(self, pull: PullRequest) -> datetime | None:
         return approvals.find_retargeting(self._github, pull)
 
-    def identify_changes(self, pull: PullRequest, commit: str, paths: Collection[str]) -> Mapping[str, tuple[str, str]]:
+    def find_merge_base(self, pull: PullRequest, commit: str) -> str:
         if not (start := fetch_merge_base(self._github, replace(pull, head=commit))):
             raise NotFound(f"GitHub does not have the commit {commit[:8]}")
-        old, new = (approvals.identify_files(self._github, self._repository, each, paths) for each in (start, commit))
-        return {path: (old[path], new[path]) for path in paths}
+        return start
+
+    def identify_files(self, commit: str, paths: Collection[str]) -> Mapping[str, str]:
+        return approvals.identify_files(self._github, self._repository, commit, paths)
+
+    def fetch_file(self, commit: str, path: str) -> bytes | None:
+        return fetch_file(self._github, self._repository, commit, path)
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from reviewlab.forges.gitlab.access import GitLabAccess
 from reviewlab.forges.gitlab.client import GitLab
 from reviewlab.forges.gitlab.markdown import defuse
 from reviewlab.forges.gitlab.merge_requests import MergeRequestApi, MergeRequestReader, read_user
-from reviewlab.forges.records import Approval, Comment, PullRequest, User, parse_time
+from reviewlab.forges.records import Approval, Comment, PullRequest, User, read_time
 from reviewlab.git.changes import Exclusions
 from reviewlab.integrations.bot.clearing.commands import parse_commands
 from reviewlab.integrations.bot.forge import Dialect, Forge, InlineComment, NothingToDo, Threads, Trigger, Verdict
@@ -135,8 +135,8 @@ class GitLabForge:
             write_report(verdict.review)
         return []
 
-    def read_record(self, commit: str) -> str | None:
-        return None
+    def read_record(self, pull: PullRequest, commit: str) -> str | None:
+        return ""
 
     def list_approvals(self, pull: PullRequest) -> list[Approval]:
         return approvals.list_approvals(self._api, self._notes) if self._has_account else []
@@ -151,10 +151,14 @@ class GitLabForge:
     def find_retargeting(self, pull: PullRequest) -> datetime | None:
         return approvals.find_retargeting(self._notes)
 
-    def identify_changes(self, pull: PullRequest, commit: str, paths: Collection[str]) -> Mapping[str, tuple[str, str]]:
-        start = pull.base if commit == pull.head and pull.base else self._api.find_version(commit).base
-        old, new = (approvals.identify_files(self._api, each, paths) for each in (start, commit))
-        return {path: (old[path], new[path]) for path in paths}
+    def find_merge_base(self, pull: PullRequest, commit: str) -> str:
+        return pull.base if commit == pull.head and pull.base else self._api.find_version(commit).base
+
+    def identify_files(self, commit: str, paths: Collection[str]) -> Mapping[str, str]:
+        return approvals.identify_files(self._api, commit, paths)
+
+    def fetch_file(self, commit: str, path: str) -> bytes | None:
+        return MergeRequestReader(self._api, self._pull).fetch_file(commit, path)
 
     def _check_account(self) -> None:
         if not self._pull.number:
@@ -165,7 +169,7 @@ class GitLabForge:
             raise ReviewlabError(cause, f"Give it {_NEEDS}, in a variable that is masked but not protected.")
 
     def _read_note(self, note: object) -> Comment:
-        created, updated = (parse_time(text_at(note, name)) for name in ("created_at", "updated_at"))
+        created, updated = (read_time(note, name) for name in ("created_at", "updated_at"))
         author, body = at(note, "author"), text_at(note, "body")
         return Comment(count_at(note, "id") or 0, read_user(author), body, created, updated, self._is_own(author))
 

@@ -32,8 +32,9 @@ class Pipeline:
     def _for_merge_request(cls) -> "Pipeline":
         # In a merged result and a merge train, CI_COMMIT_SHA is the trial merge.
         head = _read("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", _COMMIT, "") or _read("CI_COMMIT_SHA", _COMMIT)
+        project_id = _read("CI_MERGE_REQUEST_PROJECT_ID", r"\d+", "")
         pull = MergeRequest(
-            _read("CI_MERGE_REQUEST_PROJECT_PATH", _PATH, "") or _read("CI_PROJECT_PATH", _PATH),
+            _read("CI_MERGE_REQUEST_PROJECT_PATH", _PATH, "") or _read("CI_PROJECT_PATH", _PATH, project_id or None),
             int(_read("CI_MERGE_REQUEST_IID", r"\d{1,12}")),
             head,
             _read("CI_MERGE_REQUEST_DIFF_BASE_SHA", _COMMIT, ""),
@@ -44,7 +45,7 @@ class Pipeline:
             base_branch=read_variable("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
             target=_read("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", _COMMIT, ""),
         )
-        return cls(pull, _read("CI_MERGE_REQUEST_PROJECT_ID", r"\d+", ""))
+        return cls(pull, project_id)
 
     @classmethod
     def _for_branch(cls) -> "Pipeline":
