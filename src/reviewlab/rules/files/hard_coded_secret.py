@@ -46,6 +46,8 @@ _CLIENT_CONFIG = Pattern(
 _MADE_UP = Pattern(r"(?i)abcdef|123456|0{8}|x{6}|[-_](test|fake|mock)|dummy|example|invalid|secret")
 _REPEATS = Pattern(r"(?i)((?!(.)\2)[a-z]{3,12})[\d_-]?\1[\d_-]?\1")
 _HASH = Pattern(r"(?i)\{\w+\}.{20}|(pbkdf2|argon2|[bs]crypt|sha\d|md5)[\w:-]*\$")
+# How Laravel validates or stores a field.
+_FIELD_RULES = Pattern(r"hashed|encrypted(:\w+)?|(required\w*|nullable|sometimes|bail|string|confirmed)[|:].*")
 _HOLDS_HASHES = Pattern(r"(?i)hash|digest|sha-?\d|md5|<column\b|\binsert\b")
 # With no space, `#` may start a macro or a private field, and `//` a registry's name.
 _COMMENT = Pattern(r"\s*((#+|//+|--|;)\s|<!--(?!.*-->\s*\S))")
@@ -148,6 +150,8 @@ def _is_for_clients(secret: Secret, line: str, path: str, *, in_config: bool) ->
 
 def _looks_real(secret: Secret, value: str, text: str, path: str) -> bool:
     """False of names, labels, patterns and paths, such as `PASSWORD = "user.password"` and `token = "=>"`."""
+    if _FIELD_RULES.fullmatch(value):
+        return False
     if "password in a URL" in secret.kind:
         return not _LOCAL_URL.match(text, secret.end)
     is_quoted = text[secret.start - 1] in "\"'`" or "`" not in secret.kind

@@ -12,7 +12,7 @@ CONDITIONS = Conditions(
     lookup_errors=("DivisionByZeroError",),
     promises_non_null=Pattern(r"(?is)(?!\?|mixed$|.*\bnull\b).+"),
     inert_calls=Pattern(r"echo|v?s?printf|json_encode|var_export|str|int|float|bool|array"),
-    testing_calls=("min", "max", "array_filter", "filter", "when", "unless", "optional", "data_get", "array_any",
+    testing_calls=("min", "max", "array_filter", "filter", "when", "unless", "data_get", "array_any",
                    "findOrFail", "firstOrFail", "firstOrCreate", "updateOrCreate", "filter_var"),
     traversals=("array_map", "array_filter", "array_sum", "implode", "each", "map"),
 )  # fmt: skip

@@ -31,7 +31,10 @@ def _member(lower: Lowering, source: Source) -> n.Node:
     owner, *rest = parts(source)
     name = source.child_by_field_name("name") or (rest[0] if rest else source)
     if name.type == "name" or (name.type == "variable_name" and source.type == "scoped_property_access_expression"):
-        return n.Attribute(source, lower.node(owner), text(name).lstrip("$"), source.type.startswith("nullsafe"))
+        value, is_optional = lower.node(owner), source.type.startswith("nullsafe")
+        if isinstance(value, n.Call) and n.dotted(value.callee) == "optional" and len(value.args) == 1:  # Laravel's
+            value, is_optional = value.args[0], True
+        return n.Attribute(source, value, text(name).lstrip("$"), is_optional)
     return n.Index(source, lower.node(owner), lower.node(name) if name != source else n.Other(source, "", []))
 
 
