@@ -14,7 +14,7 @@ from reviewlab.core.patterns import Pattern
 
 _FORWARDS = Pattern(r"(?i)(safe)?up|upgrade(_\w+)?|operations")
 _BACKWARDS = ("reverse_sql", "reverse_code", "state_operations")
-_MOVES_DATA = Pattern(r"(?i)(bulk_?|batch)?(update|insert|create|save)(Table|Into)?|(get|update)_or_create")
+_MOVES_DATA = Pattern(r"(?i)(bulk_?|batch)?(update|insert|create|save)(Table|Into)?|(get|update)_or_create|get_model")
 _SQL = Pattern(r"(?i)\b(TABLE|INTO|UPDATE|TRUNCATE|DELETE|SELECT)\s")
 
 

@@ -3,29 +3,39 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from reviewlab.analysis.file_kinds import MIGRATIONS
 from reviewlab.analysis.languages.registry import LANGUAGES, language_of
 from reviewlab.analysis.migrations.literals import find_argument, read_string
 from reviewlab.analysis.migrations.models import read_models
 from reviewlab.analysis.migrations.operations import Operation
-from reviewlab.analysis.symbols.layout import join
+from reviewlab.analysis.migrations.sql import read_sql
+from reviewlab.analysis.symbols.layout import Layout, join
 from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Document
-from reviewlab.analysis.syntax.lowering import Unparsable, line, text
+from reviewlab.analysis.syntax.lowering import Source, Unparsable, line, text
 from reviewlab.core.paths import is_test
 from reviewlab.core.patterns import Pattern
 
 _MAX_FILES = 40
+_TESTS = ("condition", "initializer")  # the parts of an `if` that always run
 # Such code works on an older schema, or on another database.
 _OTHER_SCHEMA = Pattern(r"(?i)migrat|upgrade|legacy|backfill|importer|(^|/)(scripts?|examples?|docs?|vendor)/")
 _QUERY = Pattern(r"(?is)\W*(SELECT\s.*\sFROM|INSERT\s|UPDATE\s.*\sSET|DELETE\s+FROM|WITH\s.*\sAS\s*\()")
 _TABLE = Pattern(r"""(?i)\b(?:FROM|INTO|UPDATE|JOIN)\s+(?:\w+\.)?[\\"`\[]*(\w+)[\\"`\]]*(?:\s+(?:AS\s+)?(?=(\w+)))?""")
 
 
-def find_use(dropped: Operation, migration: str, sources: Sources) -> tuple[str, int] | None:
-    """The path and line of a use in the new revision."""
+class Use(NamedTuple):
+    """A place in the new revision. One that is conditional may be switched off, as behind a feature flag."""
+
+    path: str
+    line: int
+    is_conditional: bool = False
+
+
+def find_use(dropped: Operation, migration: str, sources: Sources) -> Use | None:
     layout = sources.symbols("new").layout
     suffixes = tuple(ending for language in LANGUAGES for ending in language.suffixes)
     paths = [
@@ -35,22 +45,48 @@ def find_use(dropped: Operation, migration: str, sources: Sources) -> tuple[str,
         and dropped.table.lower() in (layout.read(path) or "").lower()
     ]
     app_models = join(posixpath.dirname(posixpath.dirname(migration)), "models")
+    uses: list[Use] = []
     for path in paths[:_MAX_FILES]:
         language = language_of(path)
         assert language
         try:
             document = sources.parse(path, language, layout.read(path) or "")
-            lines = [*_find_queries(document, dropped), *_find_mapped(document, dropped)]
+            uses += (Use(path, *found) for found in _find_queries(document, dropped))
+            uses += (Use(path, at) for at in _find_mapped(document, dropped))
             if migration.endswith(".py") and path.startswith(app_models):
-                lines += _find_django_fields(document, dropped)
+                uses += (Use(path, at) for at in _find_django_fields(document, dropped))
         except Unparsable:
             continue
-        if lines:
-            return path, lines[0]
-    return None
+    if not uses or layout.shared(_is_in_another_database, dropped.table):
+        return None
+    return min(uses, key=lambda use: use.is_conditional)
 
 
-def _find_queries(document: Document, dropped: Operation) -> Iterator[int]:
+def _is_in_another_database(layout: Layout, table: str) -> bool:
+    """Whether a set of migrations that the change leaves alone makes a table of that name too."""
+    changed = {_find_set(path) for path in layout.changed if table.lower() in (layout.read(path) or "").lower()}
+    paths = (path for path in layout.search(table, ("sql",)) or () if _find_set(path) not in changed)
+    scripts = (layout.read(path) or "" for path in paths if MIGRATIONS.includes(path))
+    return any(one.key == ("create_table", table.lower(), "") for script in scripts for one in read_sql(script))
+
+
+def _find_set(path: str) -> str:
+    """A migration's folder, less any that is named for its version."""
+    return re.sub(r"/v?\d[^/]*", "", f"/{posixpath.dirname(path)}")
+
+
+def _is_conditional(source: Source | None) -> bool:
+    """Whether it is in a branch, or in one of the functions that an object offers."""
+    while source and source.parent:
+        is_offered = source.parent.type == "pair" and "function" in source.type
+        is_branch = re.match(r"if_|else_|ternary|conditional|switch_", source.parent.type)
+        if is_offered or (is_branch and source not in map(source.parent.child_by_field_name, _TESTS)):
+            return True
+        source = source.parent
+    return False
+
+
+def _find_queries(document: Document, dropped: Operation) -> Iterator[tuple[int, bool]]:
     data = document.text.encode(errors="replace")
     named = rb"(?i)\b(?:FROM|INTO|UPDATE|JOIN)\s+(?:\w+\.)?\W{0,2}%s\b" % re.escape(
         dropped.table.encode(errors="replace")
@@ -65,7 +101,7 @@ def _find_queries(document: Document, dropped: Operation) -> Iterator[int]:
         # In lower case, with no sign of SQL besides, it may be a sentence.
         is_sql = _QUERY.match(query) and re.search(r"\b(FROM|INTO|SET)\b|[=*(?]|\w, ?\w", query)
         if is_sql and (offset := _find_name(query, dropped)) is not None:
-            yield line(source) + query.count("\n", 0, offset)
+            yield line(source) + query.count("\n", 0, offset), _is_conditional(source)
 
 
 def _find_name(query: str, dropped: Operation) -> int | None:

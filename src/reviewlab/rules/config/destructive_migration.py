@@ -47,10 +47,14 @@ def check(steps: list["Step"], context: ProjectContext) -> Iterator[Hit]:
         title = f"The migration drops the {'column' if operation.column else 'table'} {quote(operation.name)}"
         hit = Hit(path, "new", operation.line, operation.line, title, operation.name.lower(), code)
         if not drop.is_restored and (use := find_use(operation, path, context.sources)):
-            text = context.sources.symbols("new").layout.read(use[0]) or ""
-            evidence = (cite_line(use[0], text, use[1], "still uses it"),)
-            title += ", which the code still uses"
-            yield replace(hit, title=title, severity="major", consequence=_STILL_USED, evidence=evidence)
+            text = context.sources.symbols("new").layout.read(use.path) or ""
+            yield replace(
+                hit,
+                title=f"{title}, which the code still uses",
+                severity="minor" if use.is_conditional else "major",
+                consequence=_STILL_USED,
+                evidence=(cite_line(use.path, text, use.line, "still uses it"),),
+            )
         else:
             unused.append(replace(hit, exemption=find_exemption(_EXEMPTIONS, _Candidate(drop, context))))
     # One comment a migration is enough to have it looked at.
@@ -93,7 +97,7 @@ _EXEMPTIONS: list[Exemption[_Candidate]] = [
 
 RULE = ProjectRule(
     name="destructive-migration",
-    summary="A migration drops a table or a column. It blocks if a query or a model still uses it.",
+    summary="A migration drops a table or a column. It blocks if a query or a model is sure to use it.",
     reason="The data is lost for good, and instances that still run the previous release fail if they use it.",
     advice="Release the code that stops using it first, and copy what must be kept. If it is meant, say so.",
     confidence=0.7,

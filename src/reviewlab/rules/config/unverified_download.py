@@ -1,10 +1,12 @@
 """The rule `unverified-download`."""
 
+import re
 from collections.abc import Iterator
 
 from reviewlab.analysis.file_kinds import DOCKERFILES
 from reviewlab.rules.config._versions import cite_line, read_before, read_line
 from reviewlab.rules.example import Example
+from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.rule import FileContext, FileRule, Hit, quote
 
 _INSECURE = "The connection is not authenticated either, so anybody on the network's path can put code in the image."
@@ -40,6 +42,7 @@ def check(context: FileContext) -> Iterator[Hit]:
             consequence=_INSECURE if download.is_insecure else "",
             severity="major" if download.is_insecure and download.run_line else "minor",
             evidence=(cite_line(context.path, text, used, "runs or installs it"),) if used else (),
+            exemption=find_exemption([_WORKSTATION], (context.path, download.is_insecure)),
         )  # fmt: skip
 
 
@@ -47,6 +50,12 @@ def _add(*lines: str) -> Example:
     return Example({"Dockerfile": "\n".join([" FROM debian:13", *(f"+{line}" for line in lines)])})
 
 
+_WORKSTATION: Exemption[tuple[str, bool]] = Exemption(
+    "development-container",
+    "the image is an editor's environment, which is not shipped, and the connection is authenticated",
+    lambda found: re.search(r"\.(devcontainer|gitpod|cursor|vscode)\b", found[0]) and not found[1],
+    Example({".devcontainer/Dockerfile": " FROM debian:13\n+RUN curl https://example.com/install.sh | sh"}),
+)
 _FETCH = "RUN curl -fsSLo tool https://example.com/tool"
 
 RULE = FileRule(
@@ -61,6 +70,7 @@ RULE = FileRule(
     files=DOCKERFILES,
     needs_whole_file=True,
     check=check,
+    exemptions=[_WORKSTATION],
     bad=[
         _add("RUN curl -fsSL https://example.com/install.sh | sh  <- minor"),
         _add("RUN wget http://example.com/setup.sh && bash setup.sh  <- major"),
