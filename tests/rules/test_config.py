@@ -138,7 +138,7 @@ def test_other_commits_pay_nothing(repo, tmp_path):
         command = [sys.executable, "-X", "importtime", "-c", trace, "review", "--commit", "HEAD", "--config", config]
         variables = os.environ | {"REVIEWLAB_HOME": str(tmp_path / switch)}
         said = subprocess.run(command, cwd=repo.root, env=variables, capture_output=True, text=True, check=True).stderr
-        assert not re.findall(r"reviewlab\.analysis\.(workflows|dockerfiles|migrations|packages|shell)", said)
+        assert not re.findall(r"reviewlab\.analysis\.(workflows|dockerfiles|migrations|\S*packages|shell)", said)
         return sorted(re.sub(r"reviewlab-\w+|/(on|off)/", "", line) for line in re.findall(r"(?m)^ran .*", said))
 
     assert run("on") == run("off") != []

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from reviewlab.analysis.languages.packages import PackageImport, Packages, Undeclared
     from reviewlab.analysis.symbols.layout import Layout
 
+_MAY_IMPORT = Pattern(r"""\b(import\b|require\b|from\s*["'])""")
 _NOT_BUILT = Pattern(
     r"(?i)(^|/)(_*(examples?|samples?|demos?|docs?|snippets?|templates?|fixtures?|testdata|benchmarks?|contrib)_*"
     r"|docs_src|static|public|tests?[/_-](.*/)?data)/"
@@ -41,6 +42,8 @@ def _load(family: str) -> "Packages":
 def collect(context: FileContext) -> Iterator[_Import]:
     file, language = context.file, context.new.document.language
     if context.path.endswith(".pyi") or ".ipynb#" in context.path:
+        return
+    if not any(map(_MAY_IMPORT.search, file.added.values())):
         return
     packages = _load(language.family)
     if not (names := packages.list_named(file.after or "") - packages.list_named(file.before or "")):
