@@ -42,6 +42,7 @@ def token(role):
         ("index.html", f'<script src="https://maps.test/maps/api/js?key={GOOGLE}"></script>', ["minor"]),
         ("app.js", f'const NEXT_PUBLIC_API_KEY = "{KEY}";', ["minor"]),
         ("app.js", f'const apiKey = "pk_live_{KEY}";', []),
+        ("Blobs.cs", f'var c = "AccountName=devstoreaccount1;AccountKey=Eby8vdM02xNOcqFl{(KEY * 4)[:70]}==";', []),
         ("db.js", f'connect("{token("anon")}");', []),
         ("values.yaml", 'existingSecret: "orders-pg16-credentials"\nimagePullSecret: registry-eu1-pull', []),
         ("Web.config", f'<add key="BuildId" value="{KEY}" />', []),

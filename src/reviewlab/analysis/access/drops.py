@@ -125,9 +125,17 @@ def find_drops(revision: Revision) -> list[Drop]:
             written = (other.node for other in news if other.node.line in revision.comparison.file.added)
             has_moved = any(query not in node.ancestors() for node in written)
             is_one_way_less = has and _ALTERNATIVES.search(find_statement(one.node).text)
-            if has < max(had, 1) and not (has_moved or is_one_way_less):
+            if has < max(had, 1) and not (has_moved or is_one_way_less or _asks_another(one, query, is_helper)):
                 drops.setdefault(query, Drop(revision, one, query, is_helper))
     return list(drops.values())
+
+
+def _asks_another(lost: OwnerFilter, query: n.Node, is_helper: bool) -> bool:
+    """Whether a method that is named for an owner went, and nothing is asked of its object in its place."""
+    call = lost.node
+    if is_helper or not (isinstance(call, n.Call) and lost.description == call.name and n.dotted(call.receiver)):
+        return False
+    return not any(n.dotted(one) == n.dotted(call.receiver) for one in query.walk())
 
 
 def _find_lost_helpers(revision: Revision) -> Iterator[OwnerFilter]:

@@ -43,6 +43,7 @@ _NAMES_A_PRIVILEGE = Pattern(rf"\b({_PRIVILEGE})\b")
 _NAMES_THE_CALLER = Pattern(rf"\b({_PRIVILEGE}|{_CALLER})\b")
 _MAY_NAME_THE_CALLER = Pattern(r"\b(user|uid|account|member|actor|caller|viewer|principal|claims|identity)\b")
 _VERDICT = Pattern(r"\b(access\w*|allowed|can)\b")
+_BAD_INPUT = Pattern(r"BadRequest|(Validation|Argument\w*)(Exception|Error)")
 _DEPENDENCY = Pattern(r"(?:Depends|Security)\(\s*([\w.]+)")
 _CSRF = Pattern(r"[cx]su?rf|anti ?forgery|verify nonce|check (admin|ajax) referer")
 _FILLER = {
@@ -272,7 +273,9 @@ class RequirementReader:
 def _compares_users(check: Check, phrase: str) -> bool:
     """Whether a test that is not known by its refusal asks who the user is, or about a privilege of theirs."""
     is_test_of_a_value = check.kind in ("other", "presence") or (check.kind == "empty" and " " in phrase)
-    return is_test_of_a_value and _MAY_NAME_THE_CALLER.search(phrase) is not None
+    branch = check.holder.then.text if isinstance(check.holder, n.If) and isinstance(check.node, n.Operation) else ""
+    rejects_input = _BAD_INPUT.search(branch) and not _NAMES_A_PRIVILEGE.search(phrase)
+    return is_test_of_a_value and not rejects_input and _MAY_NAME_THE_CALLER.search(phrase) is not None
 
 
 def _compares_with_the_request(test: n.Node) -> bool:

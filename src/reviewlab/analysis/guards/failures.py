@@ -48,6 +48,13 @@ def find_failure(edit: Edit, check: Check, cases: Sequence[Case]) -> Failure | N
     return min(found, key=lambda failure: (failure.kind != "dereference", failure.use.offset), default=None)
 
 
+def was_unchecked(edit: Edit, check: Check, cases: Sequence[Case], use: n.Node) -> bool:
+    """Whether the old function made the same use without the test, on a line that the change edits."""
+    revision = edit.revision
+    alike = (old for old in revision.old_nodes if old.key == use.key and revision.is_on_removed_lines(old))
+    return any(not _is_guarded(edit, check, cases, old) for old in alike)
+
+
 def _has_moved(edit: Edit, failure: Failure) -> bool:
     return failure.use.line in edit.revision.comparison.file.added and not edit.revision.is_gained(failure.use)
 

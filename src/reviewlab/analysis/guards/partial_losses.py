@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reviewlab.analysis.compare.checks import Check, find_exit, find_variables, is_logging
 from reviewlab.analysis.compare.revision import Revision
 from reviewlab.analysis.guards.edit import Edit
-from reviewlab.analysis.guards.failures import find_failure
+from reviewlab.analysis.guards.failures import find_failure, was_unchecked
 from reviewlab.analysis.guards.formulas import all_of, list_cases, negate
 from reviewlab.analysis.guards.losses import Loss
 from reviewlab.analysis.syntax import nodes as n
@@ -93,7 +93,9 @@ def find_outrun_checks(revision: Revision, checks: list[Check]) -> Iterator[Loss
     for check in checks:
         when = edit.old.read_null(check.tested)
         failure = find_failure(edit, check, list_cases(when))
-        if failure and not revision.is_gained(failure.use):
+        if failure and not (
+            revision.is_gained(failure.use) or was_unchecked(edit, check, list_cases(when), failure.use)
+        ):
             yield Loss(edit, check, "outrun", failure.use, when)
 
 

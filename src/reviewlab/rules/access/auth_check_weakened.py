@@ -15,6 +15,7 @@ from reviewlab.analysis.access.permissions import (
     is_negative,
     is_refusal,
     is_required,
+    names_a_check,
     names_a_refusal,
     to_phrase,
 )
@@ -24,6 +25,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import has_raise, list_statements_after
 from reviewlab.core.finding import Fix
 from reviewlab.core.patterns import Pattern
+from reviewlab.core.text import find_words
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
 from reviewlab.rules.regressions._fixes import keeps_names, restore
@@ -177,7 +179,7 @@ def _find_exemptions(revision: Revision) -> Iterator[Hit]:
             is_certain = is_switch or not details or _USES_THE_SESSION.search(revision.after.text)
             if not details:
                 details["exemption"] = find_exemption([_WAS_OPEN], revision)
-                details["severity"] = "minor" if any(map(decides_access, revision.gained_checks)) else None
+                details["severity"] = "minor" if _may_change_nothing(revision) else None
             elif not is_certain:
                 details |= {"severity": "minor", "exemption": find_exemption([_TAKES_A_KEY], revision.after)}
             yield Hit.at(revision.comparison.new, node, title, **details)
@@ -191,16 +193,38 @@ def _is_applied(mark: n.Node, revision: Revision) -> bool:
     return any(mark in decorator.walk() for decorator in revision.after.decorators)
 
 
-def _was_open(revision: Revision) -> bool:
-    from reviewlab.analysis.access.protections import find_on_class
+def _had_no_check(revision: Revision) -> bool:
+    from reviewlab.analysis.access.protections import find_on_application, find_on_class
     from reviewlab.analysis.access.requirements import RequirementReader
 
-    comparison, reader = revision.comparison, RequirementReader()
-    gained = (node for other in list_guardable_revisions(comparison) for node in other.gained_nodes)
-    old = comparison.old.symbols
-    return any(map(enforces_access, gained)) and not (
-        list(reader.read_signature(revision.before, old)) or find_on_class(reader, revision.before, old)
+    reader, old, before = RequirementReader(), revision.comparison.old.symbols, revision.before
+    own = list(reader.read_signature(before, old))
+    return not (own or find_on_class(reader, before, old) or find_on_application(before, old))
+
+
+def _is_known_to_be_open(revision: Revision) -> bool:
+    """Whether nothing checked it, in a framework whose ways to do so are all known."""
+    old = revision.comparison.old.document
+    if not (access := old.language.load("access")) or not _had_no_check(revision):
+        return False
+    # A class's mark also lifts the checks of its methods, and a route's that of its group.
+    is_a_method = revision.before.name and revision.before.body.statements
+    return (is_a_method and not access.installer_signs.search(old.text)) or not any(
+        access.read_check(node) for definition in old.outline for node in definition.node.walk()
     )
+
+
+def _was_open(revision: Revision) -> bool:
+    comparison = revision.comparison
+    gained = (node for other in list_guardable_revisions(comparison) for node in other.gained_nodes)
+    if any(map(enforces_access, gained)) and _had_no_check(revision):
+        return True
+    added = (text for path, text in comparison.change_index.added.texts.items() if path != comparison.path)
+    return _is_known_to_be_open(revision) and any(names_a_check(word) for text in added for word in find_words(text))
+
+
+def _may_change_nothing(revision: Revision) -> bool:
+    return any(map(decides_access, revision.gained_checks)) or _is_known_to_be_open(revision)
 
 
 def _turns_csrf_off(node: n.Node) -> bool:

@@ -35,6 +35,7 @@ _PAIR = Pattern(
     r"""(?:["']?,?\s{1,80}"?value(?:=|"?: )["']?|["'], ?["']|\(")(?P<value>[^\s"']{20,500})"""
 )
 # Issuers give these prefixes to the keys that they mean for browsers and apps.
+_EMULATOR_KEYS = ("Eby8vdM02xNOcqFl", "C2y6yDjf5/R+ob0N")  # Azurite and the Cosmos DB emulator have one each, for all
 _PUBLISHABLE = Pattern(r"pk_(?:live|test)_|pk\.eyJ|phc_|sb_publishable_|pub[a-f\d]{32}$|public[_-]|(?:appl|goog)_")
 _PUBLIC_NAME = Pattern(
     r"(?i:public|publishable|anon(?!y)|search_?(?:only|api)|site_?key)|\b(?:VITE|REACT_APP|GATSBY|VUE_APP)_"
@@ -135,7 +136,7 @@ def _is_publishable(value: str) -> bool:
     """Whether the key itself says that it is public, by its prefix or, in a JSON Web Token, its anonymous role."""
     if claims := re.fullmatch(r"eyJ[\w-]+\.((?:[\w-]{4})+)[\w-]*\.[\w-]+", value, re.ASCII):
         return re.search(rb'"role": ?"anon"', urlsafe_b64decode(claims[1])) is not None
-    return _PUBLISHABLE.match(value) is not None
+    return _PUBLISHABLE.match(value) is not None or value.startswith(_EMULATOR_KEYS)
 
 
 def _is_for_clients(secret: Secret, line: str, path: str, *, in_config: bool) -> bool:

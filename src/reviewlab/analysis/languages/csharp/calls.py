@@ -48,6 +48,8 @@ def _invocation(lower: Lowering, source: Source) -> n.Node:
         return call
     if name == "ConfigureAwait":
         return call.receiver
+    if n.dotted(callee) == "Debug.Assert" and call.args:
+        return n.Assert(source, *call.args[:2])
     if name == "ThrowIfNull" and call.args and n.last_name(call.receiver) == "ArgumentNullException":
         is_null = n.Operation(source, "==", [call.args[0], n.Literal(source, None)])
         return n.If(source, is_null, n.Block(source, [n.Jump(source, "raise")]))
