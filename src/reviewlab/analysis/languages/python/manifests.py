@@ -90,7 +90,9 @@ def _read_toml(document: dict[str, Any], layout: Layout, path: str) -> set[str] 
     project = document.get("project")
     # A project with no `dependencies` often keeps them elsewhere, so their absence proves nothing.
     main = (".project.dependencies", ".tool.poetry.dependencies", ".packages", ".dependencies")
-    if not any(key in main or key.endswith(".dynamic.dependencies") for key in lists):
+    groups = lists.get(".dependency-groups")
+    has_main_group = isinstance(groups, dict) and groups.keys() & {"main", "base", "prod", "production", "runtime"}
+    if not has_main_group and not any(key in main or key.endswith(".dynamic.dependencies") for key in lists):
         return names | {PARTIAL} if names else None
     return names | ({normalise(str(project.get("name")))} if isinstance(project, dict) else set())
 

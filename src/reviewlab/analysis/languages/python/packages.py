@@ -36,6 +36,7 @@ from reviewlab.core.patterns import Pattern
 
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pylock.toml", "pixi.lock", "conda-lock.yml")
 _AFFIXES = r"^(python3?|py|django|drf|rest|flask|apache|types)-?|-?(python3?|py|binary|headless|sdk|client|lib|ng|\d+)$"
+_SECONDARY = Pattern(r"dev|test|doc(?!ker)|lint|ci\b|optional|extra")
 _MIN_STEM = 4  # letters, for one name inside another to mean anything
 # Those of the versions of Python besides the one that runs this.
 _OTHER_PYTHONS = frozenset({
@@ -142,7 +143,7 @@ def _read_project(layout: Layout, folder: str) -> tuple[str, str, set[str]]:
             if (names := layout.shared(read_manifest, path)) is not None:
                 declared |= names
                 # Requirements for tests or docs alone say nothing of what the program needs.
-                is_main = PARTIAL not in names and not re.search("dev|test|doc|lint|ci\\b", path.removeprefix(one))
+                is_main = PARTIAL not in names and not _SECONDARY.search(path.removeprefix(one))
                 nearest = (path, one) if is_main and not nearest[0] else nearest
     return *nearest, declared
 
