@@ -254,6 +254,14 @@ RULE = FileRule(
             +        with self._lock:
             +            self.name = name
         """}),
+        Example({"tickets.php": """
+             <?php
+             function next_ticket($file) {
+            -    flock($file, LOCK_EX);  <- minor
+                 fwrite($file, (string) ((int) fgets($file) + 1));
+            -    flock($file, LOCK_UN);
+             }
+        """}),
     ],
     near_misses=[
         Example({"Pump.java": """

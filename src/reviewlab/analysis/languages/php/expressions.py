@@ -73,6 +73,9 @@ def _function_call(lower: Lowering, source: Source) -> n.Node:
             return n.Collection(
                 source, [n.KeyValue(one.source, one, n.Name(one.source, one.text[1:-1])) for one in given]
             )
+        case "flock", [handle, how, *rest]:
+            method = "unlock" if "LOCK_UN" in how.text else "lock"
+            return lo.make_call(source, n.Attribute(callee.source, handle, method), [how, *rest])
         case "empty", [value]:
             return n.Unary(source, "not", value)
         case "array_key_exists" | "key_exists" | "in_array", [value, collection, *_]:
