@@ -3,10 +3,12 @@
 import sys
 
 from reviewlab.core.finding import Finding
+from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.engine.prove.prover import Prover
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.sandbox.options import SandboxOptions
+from reviewlab.settings.nested import PolicyTree
 from reviewlab.settings.schema import Settings
 from tests.support.sandboxes import sandbox_or_skip
 
@@ -27,7 +29,9 @@ def prove(repo, findings=(), models=None, command=PYTEST, limits=None, progress=
     sandbox_or_skip()
     settings = Settings(sandbox=SandboxOptions(**limits or {}))
     with open_target(ChangeSelection(repo.root, **selection)) as target:
-        return Prover(target, settings, RunRequest(command, progress=progress)).prove(findings, models)
+        return Prover(
+            target, EffectiveConfig(settings, PolicyTree(settings)), RunRequest(command, progress=progress)
+        ).prove(findings, models)
 
 
 def verdicts(proven):

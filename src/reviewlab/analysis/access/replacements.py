@@ -252,8 +252,10 @@ class Replacements:
         return self._repeats(found) or any(self._can_replace(one) for one in found if one.meaning not in known)
 
     def _leaves_a_route_open(self, owner: str) -> bool:
-        """Whether one of a class's routes has no check of its own, and is not meant to be public."""
-        members = (one for one in self._new.document.list_definitions("function") if one.owner == owner)
+        """Whether one of the routes that a class had has no check of its own, and is not meant to be public."""
+        added = set(self._comparison.added_functions)
+        functions = self._new.document.list_definitions("function")
+        members = (one for one in functions if one.owner == owner and one.node not in added)
         endpoints = (Endpoint(route, self._new, self._reader) for route in list_routes(self._new, members))
         return any(one.route.is_routed and not (one.is_public or one.guards) for one in endpoints)
 
