@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from reviewlab.analysis.guards.losses import Loss
 
 _NAMES = {"null": "null check", "bounds": "bounds check", "type": "type check"}
-_VALIDATOR = Pattern(r"(?i)^_*(validate|verify|check|ensure|require|assert)|^(Validate|Preconditions|Assert)\.")
+_VALIDATOR = Pattern(
+    r"(?i)^_*(validate|verify|check|ensure|require(?!(_once)?$)|assert)|^(Validate|Preconditions|Assert)\."
+)
 
 
 def check(context: FileContext) -> Iterator[Hit]:
@@ -151,6 +153,11 @@ RULE = FileRule(
         """}),
     ],
     near_misses=[
+        Example({"app.php": """
+             <?php
+            -require_once __DIR__ . '/Validator.php';
+             (new Validator())->run();
+        """}),
         Example({"jobs.js": " function end(job, done) {\n-  if (done) done(job);\n+  done?.(job);\n }"}),
         Example({"tags.js": """
              function names(tags) {

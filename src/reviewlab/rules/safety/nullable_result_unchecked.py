@@ -277,6 +277,7 @@ RULE = FileRule(
         ),
     ],
     near_misses=[
+        new_file("a.ts", 'import { match } from "ts-pattern";', "const f = (kind) => match(kind).otherwise(() => 0);"),
         new_file("a.js", "function limit(id) { return PLANS.find((plan) => plan.id === id).limit }"),
         new_file("a.js", "class Shop { limit(id) { return this.plans.find((plan) => plan.id === id).limit } }"),
         new_file("a.js", "function limit(user) { return plans.find((plan) => plan.id === user.plan).limit }"),

@@ -41,6 +41,11 @@ def _finds_by_input(call: n.Call) -> bool:
     return any(key in inputs or _REQUEST_VALUE.match(key) for key in map(n.dotted, keys))
 
 
+def _searches_text(call: n.Call) -> bool:
+    """A plain `match(value)` is a library's pattern matching, and no method of a string."""
+    return call.receiver is not None and searches_input(call)
+
+
 _OWN_LIST = Pattern(r"^(Object\.\w+\()?(this\b|(?!Object\b)[A-Z])")
 _REQUEST_VALUE = Pattern(r"(req|request|ctx)\.(params|query|body)\.")
 
@@ -48,7 +53,7 @@ NULLS = Nulls(
     failure="throws `TypeError`",
     calls=(
         NullableCall(Pattern(r".*\.(find|findLast)\(f\)"), NO_MATCH, applies=_finds_by_input),
-        NullableCall(Pattern(r"(.*\.match|RegExp\.exec)\(x\)"), NO_MATCH, applies=searches_input),
+        NullableCall(Pattern(r"(.*\.match|RegExp\.exec)\(x\)"), NO_MATCH, applies=_searches_text),
         NullableCall(Pattern(r".*\.(findOne|findByPk|findById|findUnique|findFirst)\([^(]*"), NO_ROW),
         NullableCall(Pattern(r"(Weak)?Map\.get\([sx]\)"), NO_KEY, applies=looks_up_input),
         NullableCall(Pattern(r"(.*\.)?(local|session)Storage\.getItem\([sx]\)"), NO_KEY),
