@@ -24,6 +24,7 @@ from reviewlab.analysis.access.routes import list_routes
 from reviewlab.analysis.compare.alignment import align
 from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.compare.comparison import FileComparison
+from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import Declared
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.syntax import nodes as n
@@ -34,6 +35,8 @@ from reviewlab.core.text import find_words
 _MAX_NEW_STATEMENTS = 5
 _LETS_READ = Pattern(r"\b(read(only)?|view|see|list|ro)\b")
 _LETS_WRITE = Pattern(r"\b(write|rw|edit|update|delete|manage|admin|owner)\b")
+
+_RENAMED_SHARE = 0.9
 
 
 class Replacements:
@@ -98,7 +101,16 @@ class Replacements:
             self._reader, before, self._old, route, on_every_path=False, depth=self._depth
         )
         kept = {one.requirement.meaning for one in old if self.loss.node not in (one.use, one.requirement.node)}
-        return [one for one in self.in_function if one.requirement.meaning not in kept or self._absorbs(one.use)]
+        return [
+            one
+            for one in self.in_function
+            if one.requirement.meaning not in kept or self._absorbs(one.use) or self._is_new_decorator(one.use)
+        ]
+
+    def _is_new_decorator(self, use: n.Node) -> bool:
+        """Such a one is new even if a callee has long had its like, perhaps for another permission."""
+        names = {n.last_name(one) for one in self._revision.before.decorators}
+        return use in self._revision.after.decorators and n.last_name(use) not in names
 
     def _absorbs(self, use: n.Node) -> bool:
         """Whether another use of the same check was given more to go by, as when two become one."""
@@ -119,8 +131,21 @@ class Replacements:
     def is_renamed(self) -> bool:
         """Whether the function now uses a definition that has the lost one's code, under another name."""
         old = self._describe(self.loss.node, self._old)
-        uses = (node for node in self._revision.gained_nodes if isinstance(node, n.Name | n.Attribute))
-        return bool(old) and any(self._describe(use, self._new) == old for use in uses)
+        uses = [node for node in self._revision.gained_nodes if isinstance(node, n.Name | n.Attribute)]
+        is_same = bool(old) and any(self._describe(use, self._new) == old for use in uses)
+        return is_same or any(map(self._is_renamed_class, uses))
+
+    def _is_renamed_class(self, use: n.Node) -> bool:
+        """Whether a deleted class lives on, edited, as a new one: with nearly all of its words."""
+        sides = ((self._old, self.loss.node), (self._new, use))
+        old, new = (file.lookup_dotted(n.dotted(name), file.scope, "type").follow() for file, name in sides)
+        if not (isinstance(old, ClassSymbol) and isinstance(new, ClassSymbol) and old.node and new.node):
+            return False
+        elsewhere = ((old, self._new), (new, self._old))
+        if any(cls.name in find_words(file.project.layout.read(cls.path) or "") for cls, file in elsewhere):
+            return False
+        before, after = (set(find_words(one.node.text)) for one in (old, new) if one.node)
+        return len(before & after) >= _RENAMED_SHARE * len(before)
 
     @property
     def is_superseded(self) -> bool:
@@ -249,7 +274,23 @@ class Replacements:
             for _, old, new in methods:
                 found += self._reader.read_function(new, self._new) if new else []
                 known |= {one.meaning for one in (self._reader.read_function(old, self._old) if old else ())}
-        return self._repeats(found) or any(self._can_replace(one) for one in found if one.meaning not in known)
+        is_replaced = any(self._can_replace(one) for one in found if one.meaning not in known)
+        return self._repeats(found) or is_replaced or self._is_on_each_method()
+
+    def _is_on_each_method(self) -> bool:
+        """Whether the check left a set-up method, and each public method is edited and has a decorator that checks."""
+        after, cls = self._revision.after, self._new.enclosing_class(self._revision.after)
+        if not cls or after.name not in ("init", "initialize", self._new.semantics.constructor or cls.name):
+            return False
+        changed = {pair.after for pair in self._comparison.pairs if pair.after}
+        methods = (one.node for one in self._new.document.list_definitions("function") if one.owner == cls.local_name)
+        public = [one for one in methods if isinstance(one, n.Function) and one is not after]
+        public = [one for one in public if not {"private", "protected"} & set(one.modifiers)]
+        return bool(public) and all(
+            method in changed
+            and any(self._can_replace(one) for _, one in self._reader.read_signature(method, self._new))
+            for method in public
+        )
 
     def _leaves_a_route_open(self, owner: str) -> bool:
         """Whether one of the routes that a class had has no check of its own, and is not meant to be public."""

@@ -10,7 +10,7 @@ from reviewlab.analysis.compare.definitions import ChangedDefinition
 from reviewlab.analysis.languages.registry import semantics_of
 from reviewlab.analysis.symbols.calls import Arguments, Signature
 from reviewlab.analysis.symbols.classes import ClassSymbol
-from reviewlab.analysis.symbols.declarations import Declared, FunctionSymbol
+from reviewlab.analysis.symbols.declarations import Declared, FunctionSymbol, Variable
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.module import ModuleSymbol
 from reviewlab.analysis.symbols.project import ProjectSymbols
@@ -162,6 +162,9 @@ def is_still_declared(symbol: ChangedDefinition, old: ProjectSymbols, new: Proje
     if not former:
         return False
     if file and not symbol.owner and (symbol.name in file.scope.bindings or symbol.name in file.exports.bindings):
+        return True
+    # A field that becomes a primary constructor's parameter may be called, as a delegate, and not only read.
+    if symbol.owner and all(isinstance(find_declared(side, symbol), Variable) for side in (old, new)):
         return True
     today = FileSymbols(new, symbol.path, former.document)
     homes = () if symbol.owner else former.scoping.list_qualified(former.document.root, symbol.name, "call")

@@ -13,7 +13,7 @@ _STRICT_JSON = Pattern(r"(^|/)(package(-lock)?|npm-shrinkwrap|composer)\.json$")
 _JSON5 = Pattern(r"(?i)renovate|babel|\.json5")
 _JSON_WITH_COMMAS = Pattern(
     r"(?i)[tj]sconfig|(^|/)\.\w[^/]*$|\.(vscode|vs|zed|config|cursor)/|devcontainer|settings|keybindings|snippets"
-    r"|(^|/)(deno|biome|turbo|nx|project|wrangler|pyrightconfig|typedoc|tslint|api-extractor|rush|cspell|knip|dprint"
+    r"|(^|/)(angular|deno|biome|turbo|nx|project|wrangler|pyrightconfig|typedoc|tslint|api-extractor|rush|cspell|knip|dprint"
     r"|global|opencode|language-configuration)\b[^/]*$"
 )
 _JSON_STRING = r'"(?:\\.|[^"\\\n])*+"?'

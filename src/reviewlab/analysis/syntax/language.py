@@ -54,6 +54,7 @@ class Semantics(NamedTuple):
     overloads: bool = False
     checks_arity: bool = True  # a call with too few or too many arguments fails
     surplus_reader: str = ""  # if surplus arguments are allowed, the word with which a function reads them
+    library_reference: str = ""  # a pattern for a library's name in a manifest, if it may add types with no import
     decorators_wrap: bool = False  # a decorator may change a function's signature
     spreads_results: bool = False  # `f(g())` passes all of `g`'s results
 

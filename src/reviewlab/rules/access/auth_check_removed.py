@@ -56,7 +56,9 @@ def _report(candidate: "Replacements") -> Hit:
     loss = candidate.loss
     revision, node, comparison = loss.revision, loss.node, loss.revision.comparison
     # A base class is placed on its subclass's name, so its text is not its own.
-    name = quote(node.id if isinstance(node, n.Name) and node.id not in node.text else node)
+    name = quote(
+        node.id if isinstance(node, n.Name) and not re.search(rf"\b{re.escape(node.id)}\b", node.text) else node
+    )
     title = f"{describe(revision)} is no longer protected by {name}"
     details: dict[str, Any] = describe_csrf(node.text)
     exemption = find_exemption(EXEMPTIONS, candidate)

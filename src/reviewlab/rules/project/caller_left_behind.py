@@ -1,5 +1,6 @@
 """The rule `caller-left-behind`."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,6 +11,7 @@ from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.core.change import Change
 from reviewlab.core.finding import Evidence
+from reviewlab.core.paths import is_source
 from reviewlab.core.text import count, split_lines
 from reviewlab.rules.example import Example
 from reviewlab.rules.exemption import Exemption, find_exemption
@@ -25,6 +27,7 @@ _MAX_COUNTED = 10  # finding every use of a much-used name would mean parsing th
 class _Candidate(NamedTuple):
     symbol: ChangedDefinition
     use: "StaleUse"
+    change: Change
 
 
 def check(symbols: list[ChangedDefinition], context: ProjectContext) -> Iterator[Hit]:
@@ -39,7 +42,7 @@ def check(symbols: list[ChangedDefinition], context: ProjectContext) -> Iterator
             if symbol.is_removed and is_still_declared(symbol, old, new):
                 continue
             uses = (use for user in users.find(symbol) for use in _find_stale_uses(symbol, user))
-            stale, exemption = _select_uses(symbol, uses)
+            stale, exemption = _select_uses(symbol, uses, context.change)
             if stale:
                 yield _build_hit(symbol, stale, exemption, context.change)
         except Unparsable:
@@ -56,12 +59,12 @@ def _find_stale_uses(symbol: ChangedDefinition, user: "User") -> list["StaleUse"
     return [by_line[line] for line in sorted(by_line)]
 
 
-def _select_uses(symbol: ChangedDefinition, uses: Iterator["StaleUse"]) -> tuple[list["StaleUse"], str]:
+def _select_uses(symbol: ChangedDefinition, uses: Iterator["StaleUse"], change: Change) -> tuple[list["StaleUse"], str]:
     """The first uses that nothing excuses; if there are none, the excused ones and why."""
     excused: dict[str, list[StaleUse]] = {}
 
     def is_reported(use: "StaleUse") -> bool:
-        if exemption := find_exemption(_EXEMPTIONS, _Candidate(symbol, use)):
+        if exemption := find_exemption(_EXEMPTIONS, _Candidate(symbol, use, change)):
             excused.setdefault(exemption, []).append(use)
         return not exemption
 
@@ -115,7 +118,7 @@ def _build_hit(symbol: ChangedDefinition, stale: Sequence["StaleUse"], exemption
 
 
 def _may_be_generated(candidate: _Candidate) -> bool:
-    symbol, use = candidate
+    symbol, use, _ = candidate
     if use.holder:
         may_have_others = symbol.is_removed or use.file.semantics.overloads
         return may_have_others and use.holder.may_generate(symbol.name)
@@ -124,7 +127,7 @@ def _may_be_generated(candidate: _Candidate) -> bool:
 
 
 def _may_be_inherited(candidate: _Candidate) -> bool:
-    symbol, use = candidate
+    symbol, use, _ = candidate
     may_have_others = symbol.is_removed or (use.file.semantics.overloads and not symbol.is_constructor)
     return may_have_others and use.holder is not None and bool(use.holder.list_unread_bases(symbol.name))
 
@@ -132,7 +135,7 @@ def _may_be_inherited(candidate: _Candidate) -> bool:
 def _is_in_subclass(candidate: _Candidate) -> bool:
     from reviewlab.analysis.symbols.extensions import may_be_in_subclass
 
-    symbol, use = candidate
+    symbol, use, _ = candidate
     is_late_bound = use.file.scoping.is_dynamic or not use.file.semantics.static_types
     if not (symbol.is_removed and use.holder and is_late_bound and isinstance(use.node, n.Attribute)):
         return False
@@ -147,7 +150,26 @@ def _is_optional_import(candidate: _Candidate) -> bool:
     return any(attempt.handlers and attempt.body.line <= use.line <= attempt.body.end_line for attempt in attempts)
 
 
+def _may_be_in_a_new_library(candidate: _Candidate) -> bool:
+    symbol, use, change = candidate
+    if not (symbol.is_removed and not symbol.owner and (pattern := use.file.semantics.library_reference)):
+        return False
+    manifests = [file for file in change.files if not is_source(file.path)]
+    added = {name for file in manifests for line in file.added.values() for name in re.findall(pattern, line)}
+    return bool(added - {name for file in manifests for name in re.findall(pattern, file.text("old"))})
+
+
 _EXEMPTIONS: list[Exemption[_Candidate]] = [
+    Exemption(
+        "may-be-in-a-new-library",
+        "a whole type is gone, and the change adds a library, which may supply it in the same namespace",
+        _may_be_in_a_new_library,
+        Example({
+            "Clock.cs": "-namespace Shop;\n-public class Clock { }",
+            "Shop.csproj": ' <Project>\n+<PackageReference Include="Shop.Time" Version="1.0" />\n </Project>',
+            "Till.cs": "namespace Shop;\npublic class Till { object Open() { return new Clock(); } }",
+        }),
+    ),
     Exemption(
         "may-be-generated",
         "its class or module may have names that its text does not show",
@@ -283,6 +305,15 @@ RULE = ProjectRule(
         }),
     ],
     near_misses=[
+        Example({"Relay.cs": """
+            -class Relay
+            +class Relay(Action next)
+             {
+            -    private readonly Action next;
+            -    public Relay(Action next) { this.next = next; }
+                 public void Run() { next(); }
+             }
+        """}),
         Example({
             "prices.py": "-def total(items):\n+def total(items, tax=0):\n     return sum(items)",
             "cart.py": "from prices import total\n\nprint(total([1, 2]))",

@@ -58,6 +58,7 @@ CSHARP = Language(
         allows_trailing_commas=False,
     ),
     semantics=Semantics(
+        library_reference=r'<Package(?:Reference|Version) Include="([^"]+)"',
         package_of=lambda _: "",  # a namespace has nothing to do with a file's folder
         imports_members=True,
         builtins=PRIMITIVES,
