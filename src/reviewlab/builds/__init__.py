@@ -1,7 +1,7 @@
 """Running a project's tests in the sandbox, and reading what became of each."""
 
 from reviewlab.builds.registry import BUILD_SYSTEMS, choose_system, detect, suggest_command
-from reviewlab.builds.results import CodeKind, LoadError, RunStatus, TestOutcome, TestResult, TestRun
+from reviewlab.builds.results import CodeKind, FileCoverage, LoadError, RunStatus, TestOutcome, TestResult, TestRun
 from reviewlab.builds.runner import run_tests
 from reviewlab.builds.system import BuildSystem
 
@@ -9,6 +9,7 @@ __all__ = [
     "BUILD_SYSTEMS",
     "BuildSystem",
     "CodeKind",
+    "FileCoverage",
     "LoadError",
     "RunStatus",
     "TestOutcome",

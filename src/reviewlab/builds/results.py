@@ -1,7 +1,7 @@
 """The results of a test run. All text here comes from reviewed code, and is not escaped."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -57,8 +57,28 @@ class LoadError:
 
 
 @dataclass(frozen=True)
+class FileCoverage:
+    """The lines of a file that ran, and those that could have and did not. A line in neither holds no code.
+
+    Of a file that no test loaded, every line may be given as missed. `tests` holds the ids of the tests that ran each
+    line. A line that ran and is not in it may matter to any test.
+    """
+
+    ran: frozenset[int]
+    missed: frozenset[int]
+    tests: Mapping[int, frozenset[str]] = field(default_factory=dict)
+
+
+class CoverageUnknown(Exception):
+    """Coverage could not be measured. The message says why and what to do, as a clause in lower case."""
+
+
+@dataclass(frozen=True)
 class TestRun:
-    """One run of a test command. A test missing from `results` did not report. `problem` is empty on completion."""
+    """One run of a test command. A test missing from `results` did not report. `problem` is empty on completion.
+
+    `coverage` is None if it is unknown, and `coverage_problem` may say why. A file that it lacks was not measured.
+    """
 
     __test__ = False
 
@@ -70,3 +90,5 @@ class TestRun:
     seconds: float
     load_errors: tuple[LoadError, ...] = ()
     exit_code: int | None = None
+    coverage: Mapping[str, FileCoverage] | None = None
+    coverage_problem: str = ""

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from reviewlab.builds.registry import BUILD_SYSTEMS, detect
 from reviewlab.builds.reports import ReportSet, read_new_xml, read_reports, remove_reports, stat_xml_files
-from reviewlab.builds.results import CodeKind, RunStatus, TestResult, TestRun
+from reviewlab.builds.results import CodeKind, CoverageUnknown, FileCoverage, RunStatus, TestResult, TestRun
 from reviewlab.builds.system import BuildSystem, Launch, TestRequest, to_argv
 from reviewlab.sandbox.job import RunResult, Termination
 from reviewlab.sandbox.options import SandboxOptions
@@ -25,13 +25,17 @@ def run_tests(
     *,
     env: Mapping[str, str] | None = None,
     own_dependencies: bool = False,
+    cover: Collection[str] = (),
+    per_test: bool = False,
+    stop_early: bool = False,
 ) -> TestRun:
     """Runs every test, or `only` those with these ids or in these files. The caller has filled `scratch.project`."""
     argv, files = to_argv(command), scratch.project.files()
     named = [system for system in BUILD_SYSTEMS.values() if system.recognises(argv)]
     systems = named or list(dict.fromkeys([*detect(files), BUILD_SYSTEMS["pytest"]]))
     remove_reports(scratch, systems)
-    launch = _prepare(systems, TestRequest(sandbox, scratch, argv, files, only, own_dependencies))
+    request = TestRequest(sandbox, scratch, argv, files, only, own_dependencies, cover, per_test, stop_early)
+    launch = _prepare(systems, request)
     stamps = {} if named else stat_xml_files(scratch.project)
 
     variables = {**launch.env, **(env or {})}
@@ -52,7 +56,8 @@ def run_tests(
     output = _COLOUR.sub("", run.output).replace(root, "")
     errors = dict.fromkeys(error for system in systems if uncompiled for error in system.load_errors(output))
     tail = output[-_TAIL_CHARACTERS:]
-    return TestRun(status, results, problem, uncompiled, tail, run.seconds, tuple(errors), run.exit_code)
+    coverage = _read_coverage(systems, request) if cover and run.ending is Termination.EXITED else (None, "")
+    return TestRun(status, results, problem, uncompiled, tail, run.seconds, tuple(errors), run.exit_code, *coverage)
 
 
 def _prepare(systems: Sequence[BuildSystem], request: TestRequest) -> Launch:
@@ -63,6 +68,18 @@ def _prepare(systems: Sequence[BuildSystem], request: TestRequest) -> Launch:
         read_only, tools = [*launch.read_only, *more.read_only], [*more.tools, *launch.tools]
         launch = Launch(more.argv, {**launch.env, **more.env}, read_only, tools)
     return launch
+
+
+def _read_coverage(systems: Sequence[BuildSystem], request: TestRequest) -> tuple[dict[str, FileCoverage] | None, str]:
+    """What the systems measured, and why one of them could not."""
+    measured: dict[str, FileCoverage] = {}
+    problem = ""
+    for system in systems:
+        try:
+            measured |= system.read_coverage(request) or {}
+        except CoverageUnknown as error:
+            problem = problem or str(error)
+    return measured or None, problem
 
 
 def _is_selected(result: TestResult, only: Collection[str]) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from reviewlab.builds.junit import ReportedTest
-from reviewlab.builds.results import CodeKind, LoadError
+from reviewlab.builds.results import CodeKind, FileCoverage, LoadError
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.sandbox.runner import Sandbox
 from reviewlab.sandbox.scratch import Scratch
@@ -25,7 +25,9 @@ class TestRequest:
     """One run of a test command, before a build system has prepared it.
 
     `only` holds test ids and paths of test files; None means every test. With `own_dependencies`, dependencies are
-    downloaded to the scratch home, and a wrapper script is run as it is.
+    downloaded to the scratch home, and a wrapper script is run as it is. `cover` holds the files whose coverage to
+    measure, in any language; `per_test` asks which tests ran each line. With `stop_early`, the run may end at the
+    first failure.
     """
 
     sandbox: Sandbox
@@ -34,6 +36,9 @@ class TestRequest:
     files: Sequence[str]
     only: Sequence[str] | None
     own_dependencies: bool = False
+    cover: Collection[str] = ()
+    per_test: bool = False
+    stop_early: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,12 @@ class BuildSystem(Protocol):
 
     def identify(self, test: ReportedTest, report: str, files: Sequence[str]) -> tuple[str, str | None]:
         """A test's id, and its file where that is known."""
+
+    def read_coverage(self, request: TestRequest) -> Mapping[str, FileCoverage] | None:
+        """After the run, the coverage of the files of `request.cover` that are in this system's languages.
+
+        Unknown is never zero: it returns None, or raises `CoverageUnknown` to say why.
+        """
 
     def failed_to_compile(self, output: str) -> CodeKind | None:
         """Which code failed to compile, if any. This only explains missing results, and never decides one."""

@@ -3,12 +3,13 @@
 import os
 import re
 import shutil
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from posixpath import join
 
 from reviewlab.builds.junit import ReportedTest
+from reviewlab.builds.results import FileCoverage
 from reviewlab.builds.system import Launch, TestRequest, find_unused_path, split_label
 from reviewlab.sandbox.scratch import Scratch
 from reviewlab.sandbox.untrusted import UntrustedFolder
@@ -94,6 +95,9 @@ class JvmBuildSystem:
 
     def is_report(self, path: str) -> bool:
         return self.reports.fullmatch(path) is not None
+
+    def read_coverage(self, request: TestRequest) -> Mapping[str, FileCoverage] | None:
+        return None
 
     def identify(self, test: ReportedTest, report: str, files: Sequence[str]) -> tuple[str, str | None]:
         """A test's id and file. The id names the module, since two modules may have classes of the same name."""

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from importlib.resources import files as package_files
 from pathlib import Path
 from posixpath import basename, dirname, join
@@ -19,7 +19,7 @@ from reviewlab.builds.python.environment import (
     strip_runner,
 )
 from reviewlab.builds.python.installed import copy_version_files, plan_imports
-from reviewlab.builds.results import CodeKind, LoadError
+from reviewlab.builds.results import CodeKind, FileCoverage, LoadError
 from reviewlab.builds.system import Launch, TestRequest, find_unused_path, split_label
 from reviewlab.core.paths import count_shared_folders
 from reviewlab.sandbox.scratch import Scratch
@@ -89,6 +89,9 @@ class Pytest:
 
     def is_report(self, path: str) -> bool:
         return path.startswith(f"{_HOOKS}/report-")
+
+    def read_coverage(self, request: TestRequest) -> Mapping[str, FileCoverage] | None:
+        return None
 
     def identify(self, test: ReportedTest, report: str, files: Sequence[str]) -> tuple[str, str | None]:
         is_inside = test.file and {"", ".", ".."}.isdisjoint(test.file.split("/"))

@@ -54,14 +54,27 @@ class TestRunner:
     libraries: tuple[str, ...] = ()
     by_exit_code: bool = False
 
-    def run(self, step: str, code: Tree, tests: Tree | None = None, only: Sequence[str] | None = None) -> TestRun:
+    def run(
+        self,
+        step: str,
+        code: Tree,
+        tests: Tree | None = None,
+        only: Sequence[str] | None = None,
+        *,
+        cover: Collection[str] = (),
+        per_test: bool = False,
+        stop_early: bool = False,
+    ) -> TestRun:
         """Runs the tests on `code`. With `tests`, the test files come from that tree instead."""
         self.progress(step)
         with span("run tests"), scratch_folder(self.checkout) as scratch:
             export(code, scratch.project, lambda path: tests is None or not self.is_test(path))
             if tests is not None:
                 export(tests, scratch.project, self.is_test)
-            run = run_tests(self.sandbox, scratch, self.command, None if _WHOLE_COMMAND in (only or ()) else only)
+            only = None if _WHOLE_COMMAND in (only or ()) else only
+            run = run_tests(
+                self.sandbox, scratch, self.command, only, cover=cover, per_test=per_test, stop_early=stop_early
+            )
         if not (self.by_exit_code and run.status is RunStatus.NO_REPORT):
             return run
         # The exit code becomes one test's result, unless the code did not load.
