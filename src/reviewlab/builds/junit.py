@@ -45,11 +45,11 @@ def _read_test(case: Element) -> ReportedTest:
         outcome, message = _OUTCOME_TAGS[verdicts[0].tag], verdicts[0].get("message") or verdicts[0].get("type", "")
     output = "\n".join(filter(None, texts))
     return ReportedTest(
-        case.get("classname", ""), case.get("name", ""), case.get("file"), outcome, _clip(message), _clip(output)
+        case.get("classname", ""), case.get("name", ""), case.get("file"), outcome, clip(message), clip(output)
     )
 
 
-def _clip(text: str) -> str:
+def clip(text: str) -> str:
     """Keeps both ends of a long trace: Java puts the cause at the start, and Python at the end."""
     return text if len(text) <= MAX_TEXT else f"{text[: MAX_TEXT // 2]}\n[...]\n{text[-MAX_TEXT // 2 :]}"
 

@@ -1,15 +1,19 @@
 """Finding the reports that one run wrote, and turning them into results."""
 
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
-from reviewlab.builds.junit import MAX_REPORT_BYTES, BadReport, ReportedTest, read_junit
+from reviewlab.builds.junit import MAX_REPORT_BYTES, BadReport, ReportedTest, clip, read_junit
 from reviewlab.builds.results import TestOutcome, TestResult
-from reviewlab.builds.system import BuildSystem
 from reviewlab.sandbox.scratch import Scratch
 from reviewlab.sandbox.untrusted import UntrustedFolder
+
+if TYPE_CHECKING:
+    from reviewlab.builds.system import TestRequest
 
 _MAX_TOTAL_BYTES = 4 * MAX_REPORT_BYTES
 _RANK = {outcome: rank for rank, outcome in enumerate(TestOutcome)}
@@ -17,43 +21,71 @@ _RANK = {outcome: rank for rank, outcome in enumerate(TestOutcome)}
 
 @dataclass
 class ReportSet:
-    """The results merged from the JUnit reports of one run, and why any report was refused."""
+    """The results merged from the reports of one run, and why any report was refused."""
 
     results: dict[str, TestResult] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)
     reports_read: int = 0
     bytes_left: int = _MAX_TOTAL_BYTES
 
-    def read(
-        self, folder: UntrustedFolder, name: str, identify: Callable[[ReportedTest], tuple[str, str | None]]
-    ) -> None:
+    def add(self, result: TestResult) -> None:
+        if _RANK[result.outcome] >= _RANK[self.results.get(result.id, result).outcome]:
+            self.results[result.id] = replace(result, message=clip(result.message), output=clip(result.output))
+
+    def refuse(self, name: str, error: BadReport) -> None:
+        self.refusals.append(f"The report {name} was refused: {error}")
+
+    def load(self, folder: UntrustedFolder, name: str) -> bytes:
+        """The bytes of a report in any format. Raises `BadReport` past the limits on size."""
         if (data := folder.read(name, min(self.bytes_left, MAX_REPORT_BYTES))) is None:
             raise BadReport("it is too large or cannot be read")
         self.bytes_left -= len(data)
-        for test in read_junit(data):
-            result = TestResult(*identify(test), test.outcome, test.message, test.output)
-            if _RANK[result.outcome] >= _RANK[self.results.get(result.id, result).outcome]:
-                self.results[result.id] = result
+        return data
+
+    def load_texts(self, folder: UntrustedFolder, prefix: str) -> Iterator[str]:
+        """The text of each report whose path starts so. One that cannot be loaded is refused."""
+        for name in folder.files():
+            if name.startswith(prefix):
+                try:
+                    yield self.load(folder, name).decode(errors="replace")
+                except BadReport as error:
+                    self.refuse(name, error)
+
+    def read(
+        self, folder: UntrustedFolder, name: str, identify: Callable[[ReportedTest], tuple[str, str | None]]
+    ) -> None:
+        """Adds the results of a JUnit report."""
+        for test in read_junit(self.load(folder, name)):
+            self.add(TestResult(*identify(test), test.outcome, test.message, test.output))
 
 
-def remove_reports(scratch: Scratch, systems: Sequence[BuildSystem]) -> None:
-    for system in systems:
-        folder = system.report_folder(scratch)
-        for name in filter(system.is_report, folder.files()):
+class JUnitReader(ABC):
+    """The part of a `BuildSystem` whose tool writes JUnit XML."""
+
+    @abstractmethod
+    def report_folder(self, scratch: Scratch) -> UntrustedFolder: ...
+
+    @abstractmethod
+    def is_report(self, path: str) -> bool:
+        """Whether this path in `report_folder` is where the tool writes JUnit XML."""
+
+    @abstractmethod
+    def identify(self, test: ReportedTest, report: str, files: Sequence[str]) -> tuple[str, str | None]:
+        """A test's id, and its file where that is known."""
+
+    def remove_reports(self, scratch: Scratch) -> None:
+        folder = self.report_folder(scratch)
+        for name in filter(self.is_report, folder.files()):
             folder.remove(name)
 
-
-def read_reports(scratch: Scratch, systems: Sequence[BuildSystem], files: Sequence[str]) -> ReportSet:
-    reports = ReportSet()
-    for system in systems:
-        folder = system.report_folder(scratch)
-        for name in filter(system.is_report, folder.files()):
+    def read_results(self, request: "TestRequest", output: str, reports: ReportSet) -> None:
+        folder = self.report_folder(request.scratch)
+        for name in filter(self.is_report, folder.files()):
             try:
-                reports.read(folder, name, partial(system.identify, report=name, files=files))
+                reports.read(folder, name, partial(self.identify, report=name, files=request.files))
                 reports.reports_read += 1
             except BadReport as error:
-                reports.refusals.append(f"The report {name} was refused: {error}")
-    return reports
+                reports.refuse(name, error)
 
 
 def stat_xml_files(project: UntrustedFolder) -> dict[str, tuple[int, int]]:
@@ -80,6 +112,6 @@ def read_new_xml(project: UntrustedFolder, before: dict[str, tuple[int, int]], f
         except BadReport as error:
             # Coverage reports have a DOCTYPE too, and are no loss.
             if b"<testsuite" in (project.read(name, MAX_REPORT_BYTES) or b"<testsuite"):
-                reports.refusals.append(f"The report {name} was refused: {error}")
+                reports.refuse(name, error)
     reports.reports_read = int(bool(reports.results))
     return reports

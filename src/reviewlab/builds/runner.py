@@ -5,9 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from reviewlab.builds.registry import BUILD_SYSTEMS, detect
-from reviewlab.builds.reports import ReportSet, read_new_xml, read_reports, remove_reports, stat_xml_files
+from reviewlab.builds.reports import ReportSet, read_new_xml, stat_xml_files
 from reviewlab.builds.results import CodeKind, CoverageUnknown, FileCoverage, RunStatus, TestResult, TestRun
 from reviewlab.builds.system import BuildSystem, Launch, TestRequest, to_argv
+from reviewlab.builds.toolchains import find_toolchain
 from reviewlab.sandbox.job import RunResult, Termination
 from reviewlab.sandbox.options import SandboxOptions
 from reviewlab.sandbox.runner import Sandbox
@@ -33,41 +34,47 @@ def run_tests(
     argv, files = to_argv(command), scratch.project.files()
     named = [system for system in BUILD_SYSTEMS.values() if system.recognises(argv)]
     systems = named or list(dict.fromkeys([*detect(files), BUILD_SYSTEMS["pytest"]]))
-    remove_reports(scratch, systems)
+    for system in systems:
+        system.remove_reports(scratch)
     request = TestRequest(sandbox, scratch, argv, files, only, own_dependencies, cover, per_test, stop_early)
-    launch = _prepare(systems, request)
+    launch = _prepare(systems, request, shows_program=not named)
     stamps = {} if named else stat_xml_files(scratch.project)
 
     variables = {**launch.env, **(env or {})}
     run = sandbox.run(scratch, launch.argv, env=variables, read_only=launch.read_only, tools=launch.tools)
 
-    reports = read_reports(scratch, systems, files)
+    root = f"{scratch.project.path}/"  # means nothing to a reader, and differs at each run
+    output, reports = _COLOUR.sub("", run.output), ReportSet()
+    for system in systems:
+        system.read_results(request, output, reports)
     if not (named or reports.reports_read or reports.refusals):
         reports = read_new_xml(scratch.project, stamps, files)
     uncompiled = next(filter(None, (system.failed_to_compile(run.output) for system in systems)), None)
     status, problem = _decide_status(run, reports, uncompiled, sandbox.options)
     chosen = set(only or ())
-    root = f"{scratch.project.path}/"  # means nothing to a reader, and differs at each run
     results = {
         id_: replace(result, message=result.message.replace(root, ""), output=result.output.replace(root, ""))
         for id_, result in reports.results.items()
         if only is None or _is_selected(result, chosen)
     }
-    output = _COLOUR.sub("", run.output).replace(root, "")
+    output = output.replace(root, "")
     errors = dict.fromkeys(error for system in systems if uncompiled for error in system.load_errors(output))
     tail = output[-_TAIL_CHARACTERS:]
     coverage = _read_coverage(systems, request) if cover and run.ending is Termination.EXITED else (None, "")
     return TestRun(status, results, problem, uncompiled, tail, run.seconds, tuple(errors), run.exit_code, *coverage)
 
 
-def _prepare(systems: Sequence[BuildSystem], request: TestRequest) -> Launch:
+def _prepare(systems: Sequence[BuildSystem], request: TestRequest, *, shows_program: bool) -> Launch:
     """Prepares the command for each of the systems, since a script may start any of them."""
-    launch = Launch(request.argv, {})
+    own = find_toolchain(request.argv[0], request) if shows_program else None
+    launch = Launch(request.argv, {}, own.read_only, [own.program.parent]) if own else Launch(request.argv, {})
     for system in systems:
         more = system.prepare(replace(request, argv=launch.argv))
         read_only, tools = [*launch.read_only, *more.read_only], [*more.tools, *launch.tools]
         launch = Launch(more.argv, {**launch.env, **more.env}, read_only, tools)
-    return launch
+    # A script that stands in for a program comes before any folder that may hold the real one.
+    home = request.scratch.home.path
+    return replace(launch, tools=sorted(launch.tools, key=lambda folder: not folder.is_relative_to(home)))
 
 
 def _read_coverage(systems: Sequence[BuildSystem], request: TestRequest) -> tuple[dict[str, FileCoverage] | None, str]:

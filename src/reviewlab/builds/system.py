@@ -8,12 +8,11 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Protocol
 
-from reviewlab.builds.junit import ReportedTest
+from reviewlab.builds.reports import ReportSet
 from reviewlab.builds.results import CodeKind, FileCoverage, LoadError
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.sandbox.runner import Sandbox
 from reviewlab.sandbox.scratch import Scratch
-from reviewlab.sandbox.untrusted import UntrustedFolder
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _SHELL_SYNTAX = re.compile(r"[|&;<>()$`*?~\n]")
@@ -73,13 +72,14 @@ class BuildSystem(Protocol):
     def prepare(self, request: TestRequest) -> Launch:
         """Sets up the scratch folder. Options go in the environment where they can, so that they reach scripts too."""
 
-    def report_folder(self, scratch: Scratch) -> UntrustedFolder: ...
+    def remove_reports(self, scratch: Scratch) -> None:
+        """Before a run, removes whatever could be taken for its reports."""
 
-    def is_report(self, path: str) -> bool:
-        """Whether this path in `report_folder` is where the system writes JUnit XML."""
+    def read_results(self, request: TestRequest, output: str, reports: ReportSet) -> None:
+        """Adds the run's results, from files or from its `output`, and counts each report in `reports_read`.
 
-    def identify(self, test: ReportedTest, report: str, files: Sequence[str]) -> tuple[str, str | None]:
-        """A test's id, and its file where that is known."""
+        `JUnitReader` has this method and the last for a tool that writes JUnit XML.
+        """
 
     def read_coverage(self, request: TestRequest) -> Mapping[str, FileCoverage] | None:
         """After the run, the coverage of the files of `request.cover` that are in this system's languages.

@@ -93,7 +93,7 @@ class Bubblewrap:
         yield from _make_mount_flags(plan)
         for file in _write_etc(job):
             yield from ("--ro-bind", str(file), f"/etc/{file.name}")
-        for folder in (job.scratch.project.path, job.scratch.home.path):
+        for folder in job.scratch.writable:
             yield from ("--dir", str(folder.parent), "--bind", str(folder), str(folder))
         yield from _remount_read_only(plan)
 

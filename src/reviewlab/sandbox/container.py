@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import shlex
 import subprocess
 from collections.abc import Iterator
 from dataclasses import replace
@@ -35,7 +36,8 @@ class Container:
     def run(self, job: SandboxJob) -> RunResult:
         chown_scratch(job)
         container = f"reviewlab-{os.urandom(6).hex()}"
-        shell, *arguments = wrap_in_shell(job, after=_RECORD_PID_LIMIT)
+        tools = "".join(f"{folder}:" for folder in job.tools)
+        shell, *arguments = wrap_in_shell(job, before=f"PATH={shlex.quote(tools)}$PATH", after=_RECORD_PID_LIMIT)
         cleared = {name: "" for proxy in _PROXIES for name in (proxy, proxy.upper())}
         launcher = [
             *(self._program, "run", "--name", container, "--interactive", "--init", "--pull=never"),
@@ -66,7 +68,7 @@ class Container:
 
 def _make_mount_flags(job: SandboxJob) -> Iterator[str]:
     yield _format_mount("type=bind", f"source={job.folder / 'tmp'}", "target=/tmp")
-    for folder in (job.scratch.project.path, job.scratch.home.path):
+    for folder in job.scratch.writable:
         yield _format_mount("type=bind", f"source={folder}", f"target={folder}")
     for path, is_shown in plan_mounts(job.read_only, job.scratch.hidden).mounts.items():
         source = ("type=bind", f"source={path}") if is_shown else ("type=tmpfs",)

@@ -72,6 +72,8 @@ def chown_scratch(job: SandboxJob) -> None:
     """Gives root's writable folders to the account. The folder around them stays closed to it on the host."""
     if os.geteuid() != 0:
         return
+    if job.scratch.shared_cache:
+        os.lchown(job.scratch.shared_cache, NOBODY, NOBODY)
     pending = [job.scratch.project.path, job.scratch.home.path, job.folder / "tmp", job.folder / "shm"]
     while pending:
         folder = pending.pop()

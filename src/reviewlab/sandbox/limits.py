@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,10 +20,10 @@ _WALK_SPACING = 50
 class ResourceMonitor:
     """Samples what one run uses, and reports the first limit that it exceeds."""
 
-    def __init__(self, folder: Path, options: SandboxOptions) -> None:
-        self._folder = folder
+    def __init__(self, folders: Sequence[Path], options: SandboxOptions) -> None:
+        self._folders = folders
         self._options = options
-        self._free_at_start = self._free_at_walk = shutil.disk_usage(folder).free
+        self._free_at_start = self._free_at_walk = shutil.disk_usage(folders[0]).free
         self._used_at_walk = 0
         self._next_walk = 0.0
 
@@ -39,9 +40,9 @@ class ResourceMonitor:
     def _is_over_disk(self, tree: list[ProcessInfo], final: bool) -> bool:
         """Walks the folder from time to time. Others change the free space too, so a fall in it only prompts a walk."""
         limit = self._options.disk_mb * MEGABYTE
-        free, started = shutil.disk_usage(self._folder).free, time.monotonic()
+        free, started = shutil.disk_usage(self._folders[0]).free, time.monotonic()
         if final or started >= self._next_walk or self._used_at_walk + self._free_at_walk - free > limit:
-            listed, saw_everything = _measure_folder(self._folder)
+            listed, saw_everything = _measure_folders(self._folders)
             unseen_floor = 0 if saw_everything else self._free_at_start - free
             self._used_at_walk = max(listed + _measure_deleted_files(tree), unseen_floor)
             self._free_at_walk = free
@@ -49,9 +50,9 @@ class ResourceMonitor:
         return self._used_at_walk > limit
 
 
-def _measure_folder(root: Path) -> tuple[int, bool]:
+def _measure_folders(roots: Sequence[Path]) -> tuple[int, bool]:
     """Returns the size, and whether all could be read. An empty file counts as a block, which bounds their number."""
-    total, saw_everything, pending = 0, True, [str(root)]
+    total, saw_everything, pending = 0, True, list(map(str, roots))
     while pending:
         try:
             with os.scandir(pending.pop()) as entries:

@@ -3,9 +3,11 @@
 import os
 import subprocess
 import tempfile
+import threading
 import time
+import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +29,16 @@ class Scratch:
 
     path: Path
     checkout: Path | None
+    shared_cache: Path | None = None
+
+    @property
+    def cache(self) -> Path:
+        """Where commands keep build caches. Other runs may be using it, so nothing outside the sandbox touches it."""
+        return self.shared_cache or self.home.path / ".cache"
+
+    @property
+    def writable(self) -> list[Path]:
+        return [self.project.path, self.home.path, *filter(None, [self.shared_cache])]
 
     @property
     def hidden(self) -> list[Path]:
@@ -55,6 +67,33 @@ def scratch_folder(checkout: Path | None = None) -> Iterator[Scratch]:
             scratch.project.path.mkdir()
             scratch.home.path.mkdir()
             yield scratch
+
+
+class ScratchPool:
+    """The scratch folders of one review. They share a build cache, which goes with the pool. Threads may share it.
+
+    A folder is emptied and used again, since compilers key their caches by path.
+    """
+
+    def __init__(self) -> None:
+        self._idle: list[Scratch] = []
+        self._cache: Path | None = None
+        self._guard = threading.Lock()
+        self._folders = ExitStack()
+        weakref.finalize(self, self._folders.close)
+
+    @contextmanager
+    def take(self, checkout: Path) -> Iterator[Scratch]:
+        with self._guard:
+            self._cache = self._cache or self._folders.enter_context(scratch_folder()).home.path
+            scratch = self._idle.pop() if self._idle else self._folders.enter_context(scratch_folder())
+        yield Scratch(scratch.path, checkout.resolve(), self._cache)
+        for folder in scratch.writable:
+            _remove(folder)
+        with suppress(FileExistsError):  # What could not be emptied is not used again.
+            for folder in scratch.writable:
+                folder.mkdir()
+            self._idle.append(scratch)
 
 
 @contextmanager

@@ -46,7 +46,8 @@ def wrap_in_shell(job: SandboxJob, *, before: str = "", after: str = "") -> list
 
 def supervise(job: SandboxJob, launcher: Sequence[str], env: Mapping[str, str]) -> RunResult:
     """Runs `launcher`, a command line that ends in `wrap_in_shell(job)`."""
-    monitor, started = ResourceMonitor(job.scratch.path, job.options), time.monotonic()
+    folders = [job.scratch.path, *filter(None, [job.scratch.shared_cache])]
+    monitor, started = ResourceMonitor(folders, job.options), time.monotonic()
     next_check = started + _SECONDS_BETWEEN_CHECKS
 
     def check() -> Termination | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from posixpath import join
 
 from reviewlab.builds.junit import ReportedTest
+from reviewlab.builds.reports import JUnitReader
 from reviewlab.builds.results import FileCoverage
 from reviewlab.builds.system import Launch, TestRequest, find_unused_path, split_label
 from reviewlab.sandbox.scratch import Scratch
@@ -70,7 +71,7 @@ class BuildTool:
         return next((found for pattern in patterns for found in (user_folder / "wrapper/dists").glob(pattern)), None)
 
 
-class JvmBuildSystem:
+class JvmBuildSystem(JUnitReader):
     """The base of systems that use the layout `[module/]src/SET/LANGUAGE/package/Class.java`."""
 
     tool: BuildTool

@@ -19,6 +19,7 @@ from reviewlab.builds.python.environment import (
     strip_runner,
 )
 from reviewlab.builds.python.installed import copy_version_files, plan_imports
+from reviewlab.builds.reports import JUnitReader
 from reviewlab.builds.results import CodeKind, FileCoverage, LoadError
 from reviewlab.builds.system import Launch, TestRequest, find_unused_path, split_label
 from reviewlab.core.paths import count_shared_folders
@@ -36,7 +37,7 @@ _TEST_SUPPORT = re.compile(r"(^|/)(tests?|testdata)/|^testing/|(^|/)(conftest|te
 _CONFTEST_FAILED = re.compile(r"^\w+Error while loading conftest .*", re.M | re.S)
 
 
-class Pytest:
+class Pytest(JUnitReader):
     """pytest as a `BuildSystem`."""
 
     name = "pytest"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from reviewlab.builds import (
@@ -21,7 +21,7 @@ from reviewlab.core.project import Tree
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.git.export import export
 from reviewlab.sandbox.runner import Sandbox, open_sandbox
-from reviewlab.sandbox.scratch import scratch_folder
+from reviewlab.sandbox.scratch import ScratchPool
 from reviewlab.settings.files import user_settings_path
 from reviewlab.settings.schema import Settings
 from reviewlab.telemetry import span
@@ -53,6 +53,7 @@ class TestRunner:
     progress: Callable[[str], None]
     libraries: tuple[str, ...] = ()
     by_exit_code: bool = False
+    scratches: ScratchPool = field(default_factory=ScratchPool, compare=False)
 
     def run(
         self,
@@ -67,7 +68,7 @@ class TestRunner:
     ) -> TestRun:
         """Runs the tests on `code`. With `tests`, the test files come from that tree instead."""
         self.progress(step)
-        with span("run tests"), scratch_folder(self.checkout) as scratch:
+        with span("run tests"), self.scratches.take(self.checkout) as scratch:
             export(code, scratch.project, lambda path: tests is None or not self.is_test(path))
             if tests is not None:
                 export(tests, scratch.project, self.is_test)
