@@ -1,13 +1,15 @@
 """What a mutation operator works with: a function, what is known of its types, and a rewrite of its source."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from reviewlab.analysis.languages.mutation import MutationSupport
 from reviewlab.analysis.mutation.source import SourceText
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.language import MutationSupport, Semantics
+from reviewlab.analysis.syntax.document import Document
+from reviewlab.analysis.syntax.language import Semantics
 
 _NUMBERS = ("int", "long", "float", "double")
 _SIZES = ("len", "size", "length")
@@ -74,9 +76,9 @@ class MutationContext:
         return "int" if isinstance(node, n.Call | n.Attribute) and n.last_name(node) in _SIZES else ""
 
     def are_numbers(self, operands: list[n.Node]) -> bool:
-        """Whether the operands are numbers. Java adds a number to a string, so with static types each must be known."""
+        """Whether the operands are numbers. Where a number can be added to a string, each must be known."""
         known = [self.type_of(operand) in _NUMBERS for operand in operands]
-        return all(known) if self.semantics.static_types else any(known)
+        return all(known) if self.support.adds_numbers_to_strings else any(known)
 
     def are_interchangeable(self, first: n.Node, second: n.Node) -> bool:
         """Whether a compiler would accept either for the other."""
@@ -92,10 +94,22 @@ class MutationContext:
 
     @cached_property
     def _declared(self) -> dict[str, str]:
-        return merge_types(_declarations(self.function))
+        return _merge_types(_declarations(self.function))
 
 
-def merge_types(declarations: Iterator[tuple[str, str]]) -> dict[str, str]:
+def list_contexts(document: Document, functions: Iterable[n.Function]) -> Iterator[MutationContext]:
+    source, language = SourceText(document.text), document.language
+    fields = _merge_types(_fields(document)) if language.semantics.static_types else {}
+    for function in functions:
+        yield MutationContext(source, function, language.semantics, language.load("mutation"), fields)
+
+
+def _fields(document: Document) -> Iterator[tuple[str, str]]:
+    for definition in document.list_definitions("statement"):
+        yield from ((n.dotted(field.target), field.type) for field in definition.node.find(n.Assign) if field.type)
+
+
+def _merge_types(declarations: Iterator[tuple[str, str]]) -> dict[str, str]:
     """Each name's type. A name that is declared with two types has none."""
     types: dict[str, str] = {}
     for name, declared in declarations:

@@ -6,16 +6,20 @@ from dataclasses import dataclass
 
 from reviewlab.analysis.languages import registry
 from reviewlab.analysis.mutation import operators
-from reviewlab.analysis.mutation.context import MutationContext, Rewrite, merge_types
-from reviewlab.analysis.mutation.source import SourceText
+from reviewlab.analysis.mutation.context import MutationContext, Rewrite, list_contexts
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Document
+from reviewlab.analysis.syntax.language import load_table
 from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.core.case import Label
 from reviewlab.core.paths import suffix
 from reviewlab.core.text import split_words
 
-FAMILY_BY_SUFFIX = {entry.suffixes[0]: entry.family for entry in registry.LANGUAGES if entry.load().mutation}
+FAMILY_BY_SUFFIX = {
+    entry.suffixes[0]: entry.family
+    for entry in registry.LANGUAGES
+    if (support := load_table(entry.family, "mutation")) and support.always_compiles
+}
 MAX_SIZE_DIFFERENCE = 40
 
 _OPERATORS: tuple[Callable[[n.Node, MutationContext], Iterator[Rewrite]], ...] = (
@@ -78,7 +82,7 @@ def find_mutations(path: str, content: str, lines: Collection[int]) -> list[Muta
     # A line that outgrows the project's formatter would give the bug away.
     width = max(_NARROWEST_LIMIT, *map(len, content.split("\n")))
     with suppress(Unparsable):
-        for context in _list_contexts(document, lines):
+        for context in list_contexts(document, _list_functions(document, lines)):
             for name, rewrite in _list_rewrites(context, lines):
                 mutation = _make_mutation(name, path, rewrite, context)
                 is_inconspicuous = abs(mutation.growth) <= MAX_SIZE_DIFFERENCE and len(mutation.text) <= width
@@ -95,19 +99,11 @@ def parse_mutable(path: str, content: str) -> Document | None:
     return None
 
 
-def _list_contexts(document: Document, lines: Collection[int]) -> Iterator[MutationContext]:
-    source, semantics, support = SourceText(document.text), document.language.semantics, document.language.mutation
-    assert support
-    fields = merge_types(_fields(document)) if semantics.static_types else {}
+def _list_functions(document: Document, lines: Collection[int]) -> Iterator[n.Function]:
     for definition in document.outline:
         is_touched = any(definition.line <= line <= definition.end_line for line in lines)
         if is_touched and definition.name not in _HASH_METHODS and isinstance(definition.node, n.Function):
-            yield MutationContext(source, definition.node, semantics, support, fields)
-
-
-def _fields(document: Document) -> Iterator[tuple[str, str]]:
-    for definition in document.list_definitions("statement"):
-        yield from ((n.dotted(field.target), field.type) for field in definition.node.find(n.Assign) if field.type)
+            yield definition.node
 
 
 def _list_rewrites(context: MutationContext, lines: Collection[int]) -> Iterator[tuple[str, Rewrite]]:

@@ -89,14 +89,6 @@ class TaintSupport(NamedTuple):
     splits_commands: bool = False  # a command given as one string is split into arguments, even with no shell
 
 
-class MutationSupport(NamedTuple):
-    """What the mutation operators need to know about a language. Each table lists a pair of opposites once."""
-
-    opposite_methods: Mapping[str, Mapping[str, str]]  # by the receiver's type, which is "" without static types
-    opposite_functions: Mapping[str, str] = {}
-    binding_test: str = ""  # a pattern for a condition that declares a variable
-
-
 @dataclass(eq=False, repr=False, kw_only=True)
 class Language:
     """A language that reviewlab parses. Code elsewhere reads these fields and never tests the name or a suffix."""
@@ -111,7 +103,6 @@ class Language:
     lexicon: Lexicon
     semantics: Semantics
     taint: TaintSupport = TaintSupport()  # noqa: RUF009
-    mutation: MutationSupport | None = None
 
     def load(self, table: str) -> Any:
         """One of its tables, such as `LIBRARY` in `library.py`; None if it leaves that out."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reviewlab.analysis.syntax import lowering as lo
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.fragments import complete_braces
-from reviewlab.analysis.syntax.language import Import, Language, MutationSupport, OutlineEntry, Semantics, TaintSupport
+from reviewlab.analysis.syntax.language import Import, Language, OutlineEntry, Semantics, TaintSupport
 from reviewlab.analysis.syntax.lexing import C_COMMENT, QUOTED, TRIPLE_QUOTED, Lexicon
 from reviewlab.analysis.syntax.lowering import Lowering, Source, field_text, part, parts, text
 
@@ -231,12 +231,5 @@ JAVA = Language(
         resolve_joins_paths=True,
         redirect_prefix="redirect:",
         splits_commands=True,
-    ),
-    mutation=MutationSupport(
-        opposite_methods={
-            "Math": {"min": "max", "floor": "ceil"},
-            "String": {"startsWith": "endsWith", "indexOf": "lastIndexOf", "toLowerCase": "toUpperCase"},
-        },
-        binding_test=r"instanceof\s+(final\s+)?[\w.]+(<.*>)?(\[\])*\s*(\s\w|\()",
     ),
 )

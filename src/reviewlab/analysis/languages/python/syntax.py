@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reviewlab.analysis.syntax import lowering as lo
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.fragments import complete_blocks
-from reviewlab.analysis.syntax.language import Import, Language, MutationSupport, OutlineEntry, Semantics, TaintSupport
+from reviewlab.analysis.syntax.language import Import, Language, OutlineEntry, Semantics, TaintSupport
 from reviewlab.analysis.syntax.lexing import QUOTED, TRIPLE_QUOTED, Lexicon
 from reviewlab.analysis.syntax.lowering import Lowering, Source, field_text, part, parts, text
 
@@ -226,10 +226,6 @@ _BUILDERS: dict[str, lo.Builder] = {
     "pass_statement": lo.nothing,
 }
 
-_OPPOSITE_METHODS = {
-    "startswith": "endswith", "lstrip": "rstrip", "lower": "upper", "floor": "ceil", "removeprefix": "removesuffix",
-}  # fmt: skip
-
 _REQUEST_SIGNS = (
     "from flask", "import flask", "from quart", "import quart", "from django", "import django", "rest_framework",
     "from fastapi", "import fastapi", "from starlette", "from ninja", "from litestar", "from sanic", "bottle",
@@ -281,5 +277,4 @@ PYTHON = Language(
         slash_joins_paths=True,
         tuple_responses=True,
     ),
-    mutation=MutationSupport(opposite_functions={"min": "max", "any": "all"}, opposite_methods={"": _OPPOSITE_METHODS}),
 )

@@ -1,0 +1,10 @@
+"""Mutating Go."""
+
+from reviewlab.analysis.languages.mutation import MutationSupport
+
+_TEXT = {"HasPrefix": "HasSuffix", "TrimPrefix": "TrimSuffix", "TrimLeft": "TrimRight", "Index": "LastIndex"}
+
+MUTATION = MutationSupport(
+    opposite_methods={"strings": _TEXT, "bytes": _TEXT, "math": {"Min": "Max", "Floor": "Ceil"}},
+    opposite_functions={"min": "max"},
+)

@@ -1,0 +1,15 @@
+"""What the mutation operators need to know about a language."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class MutationSupport(NamedTuple):
+    """A language's opposite calls, each pair listed once, and what its compiler accepts."""
+
+    opposite_methods: Mapping[str, Mapping[str, str]]  # by the receiver's type, which is "" without static types
+    opposite_functions: Mapping[str, str] = {}
+    binding_test: str = ""  # a pattern for a condition that declares a variable
+    empty_statement: str = "{}"
+    adds_numbers_to_strings: bool = False  # so a sum with one number need not be a number
+    always_compiles: bool = False  # no mutation needs a build to show that it is valid code
