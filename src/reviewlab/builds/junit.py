@@ -1,5 +1,6 @@
 """Reading JUnit XML that reviewed code may have written."""
 
+import re
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -11,6 +12,7 @@ MAX_REPORT_BYTES = 64 << 20
 MAX_ELEMENTS = 1_000_000
 MAX_DEPTH = 64
 MAX_TEXT = 20_000
+_SECONDS = re.compile(r"[0-9]{1,9}(\.[0-9]+)?")
 _OUTCOME_TAGS = {"error": TestOutcome.ERROR, "failure": TestOutcome.FAILED, "skipped": TestOutcome.SKIPPED}
 
 
@@ -28,6 +30,7 @@ class ReportedTest:
     outcome: TestOutcome
     message: str
     output: str
+    seconds: float | None = None
 
 
 def read_junit(data: bytes) -> list[ReportedTest]:
@@ -44,9 +47,9 @@ def _read_test(case: Element) -> ReportedTest:
     if verdicts:
         outcome, message = _OUTCOME_TAGS[verdicts[0].tag], verdicts[0].get("message") or verdicts[0].get("type", "")
     output = "\n".join(filter(None, texts))
-    return ReportedTest(
-        case.get("classname", ""), case.get("name", ""), case.get("file"), outcome, clip(message), clip(output)
-    )
+    class_name, name, time = case.get("classname", ""), case.get("name", ""), case.get("time", "")
+    seconds = float(time) if _SECONDS.fullmatch(time) else None
+    return ReportedTest(class_name, name, case.get("file"), outcome, _clip(message), _clip(output), seconds)
 
 
 def clip(text: str) -> str:

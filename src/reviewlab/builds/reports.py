@@ -56,7 +56,7 @@ class ReportSet:
     ) -> None:
         """Adds the results of a JUnit report."""
         for test in read_junit(self.load(folder, name)):
-            self.add(TestResult(*identify(test), test.outcome, test.message, test.output))
+            self.add(TestResult(*identify(test), test.outcome, test.message, test.output, test.seconds))
 
 
 class JUnitReader(ABC):

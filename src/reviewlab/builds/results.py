@@ -45,6 +45,7 @@ class TestResult:
     outcome: TestOutcome
     message: str = ""
     output: str = ""
+    seconds: float | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from threading import Event
 from typing import Protocol
 
 from reviewlab.sandbox.options import SandboxOptions
@@ -26,6 +27,7 @@ class SandboxJob:
     scratch: Scratch
     folder: Path
     options: SandboxOptions
+    cancelled: Event | None = None
 
     @property
     def search_path(self) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.sandbox.bubblewrap import Bubblewrap
@@ -33,6 +34,7 @@ class Sandbox:
 
     backend: Backend
     options: SandboxOptions
+    cancelled: Event | None = None  # once set, it ends the runs of every thread as a timeout would
 
     @property
     def is_isolated(self) -> bool:
@@ -64,7 +66,8 @@ class Sandbox:
         variables = {"HOME": str(scratch.home.path), "LANG": "C.UTF-8", **(env or {})}
         shown = [*_list_read_only(self.options), *read_only]
         with run_folder(scratch) as folder:
-            return self.backend.run(SandboxJob(argv, variables, shown, tools, scratch, folder, self.options))
+            job = SandboxJob(argv, variables, shown, tools, scratch, folder, self.options, self.cancelled)
+            return self.backend.run(job)
 
 
 def open_sandbox(options: SandboxOptions, *, no_sandbox: bool = False) -> Sandbox:

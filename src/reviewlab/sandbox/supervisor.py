@@ -56,6 +56,8 @@ def supervise(job: SandboxJob, launcher: Sequence[str], env: Mapping[str, str]) 
             return Termination.EXITED
         if len(process.stderr) > MEGABYTE:
             return Termination.OUTPUT_LIMIT
+        if job.cancelled and job.cancelled.is_set():
+            return Termination.TIMEOUT
         if time.monotonic() < next_check:
             return None
         exceeded = monitor.find_exceeded(process.pid, final=False)

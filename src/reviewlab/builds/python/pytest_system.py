@@ -135,7 +135,8 @@ def _install_hooks(request: TestRequest, site_folders: Sequence[Path]) -> dict[s
     for name in ("sitecustomize.py", "reviewlab_pytest.py"):
         scratch.home.write(f"{_HOOKS}/{name}", package_files(f"{__package__}.hooks").joinpath(name).read_bytes())
     only = None if request.only is None else list(request.only)
-    scratch.home.write(f"{_HOOKS}/plan.json", json.dumps({"project": str(project.path), "only": only}).encode())
+    plan = {"project": str(project.path), "only": only, "stop_early": request.stop_early}
+    scratch.home.write(f"{_HOOKS}/plan.json", json.dumps(plan).encode())
     # Bytecode that is committed, or as old and as long as a file laid over it, would run in place of the source.
     for path in request.files:
         if path.endswith(".pyc") and basename(dirname(path)) == "__pycache__":

@@ -24,7 +24,7 @@ def pytest_configure(config: Any) -> None:
         return
     recorder = Recorder(config, Path(os.environ["REVIEWLAB_PYTEST"]))
     config.pluginmanager.register(recorder)
-    config.option.maxfail = 0
+    config.option.maxfail = int(recorder.stop_early)
     config.option.color = "no"
     config.option.stepwise = config.option.stepwise_skip = False
     config.option.continue_on_collection_errors = True
@@ -41,6 +41,8 @@ class Recorder:
         plan = json.loads((folder / "plan.json").read_text())
         self.project = Path(plan["project"])
         self.only: list[str] | None = plan["only"]
+        self.stop_early: bool = plan["stop_early"]
+        self.seconds: dict[str, float] = {}
         self.folder = folder
         self.config = config
         self.suite = ElementTree.Element("testsuite")
@@ -61,12 +63,16 @@ class Recorder:
         if self.only is not None:
             chosen, ids = set(self.only), [self.make_id(item.nodeid) for item in items]
             items[:] = [item for i, item in enumerate(items) if chosen & {ids[i], ids[i].partition("::")[0]}]
+            if self.stop_early:  # the caller has put first the tests that fail soonest
+                places = {choice: place for place, choice in enumerate(self.only)}
+                items.sort(key=lambda item: places.get(self.make_id(item.nodeid), len(places)))
 
     def pytest_collectreport(self, report: Any) -> None:
         if not report.passed:
             self.record(report, "error" if report.failed else "skipped")
 
     def pytest_runtest_logreport(self, report: Any) -> None:
+        self.seconds[report.nodeid] = self.seconds.get(report.nodeid, 0) + report.duration
         if report.failed:
             self.record(report, "failure" if report.when == "call" else "error")
         elif report.skipped:
@@ -77,6 +83,7 @@ class Recorder:
     def record(self, report: Any, verdict: str | None) -> None:
         test_id = escape(self.make_id(report.nodeid))
         case = ElementTree.SubElement(self.suite, "testcase", name=test_id, file=test_id.partition("::")[0])
+        case.set("time", f"{self.seconds.get(report.nodeid, 0):.4f}")
         if verdict:
             detail = ElementTree.SubElement(case, verdict, message=escape(read_message(report)[:MAX_TEXT]))
             detail.text = escape(report.longreprtext[-MAX_TEXT:])
