@@ -49,7 +49,7 @@ def _read_test(case: Element) -> ReportedTest:
     output = "\n".join(filter(None, texts))
     class_name, name, time = case.get("classname", ""), case.get("name", ""), case.get("time", "")
     seconds = float(time) if _SECONDS.fullmatch(time) else None
-    return ReportedTest(class_name, name, case.get("file"), outcome, _clip(message), _clip(output), seconds)
+    return ReportedTest(class_name, name, case.get("file"), outcome, clip(message), clip(output), seconds)
 
 
 def clip(text: str) -> str:
