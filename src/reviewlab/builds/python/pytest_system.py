@@ -20,6 +20,7 @@ from reviewlab.builds.python.environment import (
 )
 from reviewlab.builds.python.installed import copy_version_files, plan_imports
 from reviewlab.builds.reports import JUnitReader
+from reviewlab.builds.python.line_coverage import prepare_coverage, read_coverage, strip_coverage_run
 from reviewlab.builds.results import CodeKind, FileCoverage, LoadError
 from reviewlab.builds.system import Launch, TestRequest, find_unused_path, split_label
 from reviewlab.core.paths import count_shared_folders
@@ -69,7 +70,8 @@ class Pytest(JUnitReader):
 
     def prepare(self, request: TestRequest) -> Launch:
         scratch = request.scratch
-        argv = keep_hooks(strip_runner(request.argv), str(scratch.home.path / _HOOKS))
+        argv = strip_runner(request.argv)
+        argv = keep_hooks(strip_coverage_run(argv) if request.cover else argv, str(scratch.home.path / _HOOKS))
         program = find_interpreter(argv)
         environment = find_environment(program, scratch.checkout) if request.sandbox.uses_host_programs else None
         variables = _install_hooks(request, environment.site_folders() if environment else [])
@@ -92,7 +94,7 @@ class Pytest(JUnitReader):
         return path.startswith(f"{_HOOKS}/report-")
 
     def read_coverage(self, request: TestRequest) -> Mapping[str, FileCoverage] | None:
-        return None
+        return read_coverage(request)
 
     def identify(self, test: ReportedTest, report: str, files: Sequence[str]) -> tuple[str, str | None]:
         is_inside = test.file and {"", ".", ".."}.isdisjoint(test.file.split("/"))
@@ -132,7 +134,7 @@ def _resolve_program(environment: PythonEnvironment, argv: list[str]) -> list[st
 
 def _install_hooks(request: TestRequest, site_folders: Sequence[Path]) -> dict[str, str]:
     scratch, project = request.scratch, request.scratch.project
-    for name in ("sitecustomize.py", "reviewlab_pytest.py"):
+    for name in ("sitecustomize.py", "reviewlab_pytest.py", "reviewlab_coverage.py"):
         scratch.home.write(f"{_HOOKS}/{name}", package_files(f"{__package__}.hooks").joinpath(name).read_bytes())
     only = None if request.only is None else list(request.only)
     plan = {"project": str(project.path), "only": only, "stop_early": request.stop_early}
@@ -153,4 +155,5 @@ def _install_hooks(request: TestRequest, site_folders: Sequence[Path]) -> dict[s
         "REVIEWLAB_COPY": str(project.path),
         "REVIEWLAB_ROOTS": os.pathsep.join(str(project.path / root) for root in roots),
         "REVIEWLAB_REMOVED": " ".join(removed),
+        **prepare_coverage(request),
     }

@@ -8,6 +8,8 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -16,6 +18,17 @@ import pytest
 
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 MAX_TEXT = 20_000
+COVERAGE: Any = sys.modules.get("reviewlab_coverage")  # loaded only if this run is measured
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Iterator[None]:
+    """Turns pytest-cov off for this run if its tracer would displace ours."""
+    options = early_config.known_args_namespace
+    if COVERAGE and COVERAGE.needs_trace_function() and getattr(options, "cov_source", None):
+        options.no_cov = True
+        args.append("--no-cov")
+    yield
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -24,6 +37,8 @@ def pytest_configure(config: Any) -> None:
         return
     recorder = Recorder(config, Path(os.environ["REVIEWLAB_PYTEST"]))
     config.pluginmanager.register(recorder)
+    if COVERAGE:
+        config.pluginmanager.register(CoverageContexts(recorder))
     config.option.maxfail = int(recorder.stop_early)
     config.option.color = "no"
     config.option.stepwise = config.option.stepwise_skip = False
@@ -95,6 +110,28 @@ class Recorder:
         never_started = exitstatus in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.INTERNAL_ERROR)
         if not hasattr(self.config, "workerinput") and (len(self.suite) or not never_started):
             ElementTree.ElementTree(self.suite).write(self.folder / f"report-{os.urandom(6).hex()}.xml", "utf-8")
+
+
+class CoverageContexts:
+    """Tells the measurement which test is running."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder = recorder
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: Any) -> Iterator[None]:
+        COVERAGE.switch_test(escape(self.recorder.make_id(item.nodeid)))
+        yield
+        COVERAGE.switch_test(COVERAGE.NO_TEST)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Iterator[None]:
+        """A fixture that tests share is set up during the first of them, and matters to the rest too."""
+        is_shared = fixturedef.scope != "function"
+        test_id = COVERAGE.switch_test(COVERAGE.NO_TEST) if is_shared else None
+        yield
+        if is_shared:
+            COVERAGE.switch_test(test_id)
 
 
 def read_message(report: Any) -> str:

@@ -54,3 +54,5 @@ if __name__ == "sitecustomize":
         put_before_installed_packages([root for root in os.environ["REVIEWLAB_ROOTS"].split(os.pathsep) if root])
         for removed in os.environ["REVIEWLAB_REMOVED"].split():
             sys.modules[removed] = None  # type: ignore[assignment]  # Python's mark for "cannot be imported"
+    if "REVIEWLAB_COVERAGE" in os.environ:
+        __import__("reviewlab_coverage").start(os.environ["REVIEWLAB_COVERAGE"])
