@@ -55,6 +55,7 @@ class Mutant:
     original: str
     mutated: str
     effect: str
+    may_not_compile: bool
 
     def apply_to(self, content: str) -> str:
         lines = content.split("\n")
@@ -109,7 +110,7 @@ def _list_rewrites(context: MutationContext, lines: set[int]) -> Iterator[tuple[
     pending: list[n.Node] = [context.function]
     while pending:
         node = pending.pop()
-        if not _touches(node.line, node.end_line, lines) or is_off_limits(node, context):
+        if not _touches(node.line, node.end_line, lines) or is_off_limits(node):
             continue
         pending += [node.body] if isinstance(node, n.Function) else reversed(node.children)
         for rank, operator in enumerate(_OPERATORS):
@@ -141,4 +142,5 @@ def _make_mutant(path: str, line: int, rank: int, node: n.Node, rewrite: Rewrite
         original=before + read(rewrite.start, rewrite.end) + after,
         mutated=before + rewrite.text + after,
         effect=rewrite.effect,
+        may_not_compile=context.support.is_compiled,
     )

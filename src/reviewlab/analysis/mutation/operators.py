@@ -239,5 +239,5 @@ def statement_removed(node: n.Node, context: MutationContext) -> Iterator[Rewrit
     """Removes a call, or a store to a field or an item. Without a local's assignment, code would only fail to run."""
     is_store = isinstance(node, n.Assign) and isinstance(node.target, n.Attribute | n.Index) and not node.type
     is_call = isinstance(node.operand if isinstance(node, n.Unary) else node, n.Call)
-    if (is_store or is_call) and is_statement(node):
+    if (is_store and isinstance(node.parent, n.Block)) or (is_call and is_statement(node)):
         yield replace_node(node, context.support.empty_statement, node, "Missing statement", "its effect is lost")

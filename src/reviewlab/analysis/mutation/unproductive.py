@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reviewlab.analysis.arid import is_arid_itself
 from reviewlab.analysis.mutation import operators
 from reviewlab.analysis.mutation.context import MutationContext, Rewrite, is_integer
 from reviewlab.analysis.syntax import nodes as n
@@ -12,18 +13,17 @@ _TUNING = frozenset({
     "timeout", "deadline", "sleep", "delay", "backoff", "jitter", "elapsed", "monotonic", "random", "epsilon",
     "cache", "cached", "caches", "memo", "capacity", "cap", "grow", "reserve", "pool", "debug", "verbose",
 })  # fmt: skip
-_MESSAGES = frozenset({"log", "logger", "logging", "print", "println", "warn", "warnings", "console"})
 _HOUSEKEEPING = frozenset({"close", "flush", "lock", "unlock", "rlock", "runlock", "acquire", "release", "dispose"})
 _SIZES = ("len", "size", "length")
-_UNCHECKED_FUNCTIONS = ("hashCode", "__hash__", "__repr__", "toString", "__del__")
+_UNCHECKED_FUNCTIONS = ("hashCode", "__hash__", "__del__")
 
 
-def is_off_limits(node: n.Node, context: MutationContext) -> bool:
+def is_off_limits(node: n.Node) -> bool:
     """Whether nothing in the node is worth mutating."""
+    if is_arid_itself(node):
+        return True
     if isinstance(node, n.Function):
         return node.name in _UNCHECKED_FUNCTIONS
-    if isinstance(node, n.Call):
-        return not _MESSAGES.isdisjoint(split_words(n.dotted(node.callee)))
     is_case = isinstance(node.parent, n.SwitchCase) and node is not node.parent.body
     is_raise = isinstance(node, n.Jump) and node.kind == "raise"
     return is_case or is_raise or isinstance(node, n.Assert | n.Template)
@@ -34,7 +34,8 @@ def is_unproductive(operator: object, node: n.Node, rewrite: Rewrite, context: M
         return True
     if operator is operators.boundary_shifted:
         assert isinstance(node, n.Operation)
-        return _compares_size_with_zero(node) or _picks_an_extreme(node) or _rules_out_equality(node, context)
+        is_equivalent = _picks_an_extreme(node) or _makes_up_the_difference(node) or _rules_out_equality(node, context)
+        return is_equivalent or _compares_size_with_zero(node)
     if operator is operators.loop_exit_swapped:
         return node.text.startswith("break")  # going on after a match mostly costs only time
     if operator is operators.statement_removed:
@@ -86,6 +87,22 @@ def _picks_an_extreme(comparison: n.Operation) -> bool:
 
 def _unsigned(value: n.Node) -> str:
     return (value.operand if isinstance(value, n.Unary) and value.op == "-" else value).key
+
+
+def _makes_up_the_difference(comparison: n.Operation) -> bool:
+    """Whether it guards one step by the operands' difference, as in padding. A step of zero does nothing."""
+    branch = comparison.parent
+    if not (isinstance(branch, n.If) and len(branch.then.statements) == 1 and not branch.otherwise):
+        return False
+    sides, step = {operand.key for operand in comparison.operands}, branch.then.statements[0]
+    amounts = {operand.key for operand in comparison.operands if operand.text != "0"}
+    for part in () if isinstance(step, n.Jump) else step.walk():
+        if isinstance(part, n.Operation) and part.op == "-" and {one.key for one in part.operands} == sides:
+            return True
+        is_applied = isinstance(part.parent, n.Operation | n.Assign) and part.parent.op in ("*", "+", "-", "+=", "-=")
+        if is_applied and amounts == {part.key}:
+            return True
+    return False
 
 
 def _rules_out_equality(comparison: n.Operation, context: MutationContext) -> bool:

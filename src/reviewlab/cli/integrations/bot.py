@@ -9,7 +9,7 @@ import click
 from reviewlab.cli.options import Names, config_option
 from reviewlab.cli.output import log, send_command, show
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
-from reviewlab.cli.prove_flags import test_flags
+from reviewlab.cli.prove_flags import add_mutants, mutant_flags, test_flags
 from reviewlab.cli.reviewing.review import EXIT_CODES
 from reviewlab.core.finding import SEVERITIES
 from reviewlab.engine.pipeline import ReviewOptions
@@ -35,6 +35,7 @@ from reviewlab.integrations.bot.options import CHECK_NAME, MAX_STEPS, BotOptions
 @click.option("--accept", type=Names(("policy", "sensitive")), default=(), help="Clear 'policy' or 'sensitive'.")
 @config_option
 @test_flags
+@mutant_flags
 @panel_flags
 def command(env_file: Path | None, test_command: str | None, no_sandbox: bool, **given: Any) -> int:
     """Review the pull request of the event at GITHUB_EVENT_PATH, and publish one comment and one check run.
@@ -54,6 +55,6 @@ def command(env_file: Path | None, test_command: str | None, no_sandbox: bool, *
     models = replace(take_panel_options(given), progress=job_log.step)
     chosen, fail_on = {name: given.pop(name) for name in ("panel", "accept", "config")}, given.pop("fail_on")
     review = ReviewOptions(**chosen, fail_on=None if fail_on == "policy" else fail_on, models=models)
-    tests = RunRequest(test_command, no_sandbox, job_log.step)
+    tests = add_mutants(RunRequest(test_command, no_sandbox, job_log.step), given)
     decision = run_bot(BotOptions(review, tests, bool(fail_on), **given), job_log, env_file)
     return EXIT_CODES[decision] if fail_on else 0

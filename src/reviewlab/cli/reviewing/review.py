@@ -12,7 +12,7 @@ from reviewlab.cli import INTERRUPTED
 from reviewlab.cli.options import FILE, Names, config_option
 from reviewlab.cli.output import deliver, log, print_error, screen
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
-from reviewlab.cli.prove_flags import take_prove_request, test_flags
+from reviewlab.cli.prove_flags import mutant_flags, take_prove_request, test_flags
 from reviewlab.core.diff import MAX_DIFF_BYTES
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES
@@ -45,6 +45,7 @@ EXIT_CODES = {None: 0, "approve": 0, "reject": 1, "escalate": 3}
 @panel_flags
 @click.option("--prove", is_flag=True, help="Run tests in a sandbox to prove findings.")
 @test_flags
+@mutant_flags
 @click.option("--estimate", is_flag=True, help="Print what would be sent to the models, and send nothing.")
 @click.option("--timings", is_flag=True, help="Also print where the time and money went, on standard error.")
 def command(

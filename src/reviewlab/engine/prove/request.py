@@ -6,14 +6,21 @@ from dataclasses import dataclass, field
 from reviewlab.core.finding import Finding
 from reviewlab.core.records import frozen
 
+MUTANT_SECONDS = 300
+
 
 @frozen
 class RunRequest:
-    """How to run the tests. `test_command` defaults to the user's setting. `progress` is told of each step."""
+    """How to run the tests. `test_command` defaults to the user's setting. `progress` is told of each step.
+
+    Up to `mutants` mutants are tested, for at most `mutant_seconds` in all.
+    """
 
     test_command: str | None = None
     no_sandbox: bool = False
     progress: Callable[[str], None] = lambda step: None
+    mutants: int = 0
+    mutant_seconds: float = MUTANT_SECONDS
 
 
 @dataclass

@@ -8,6 +8,7 @@ MUTATION = MutationSupport(
         "String": {"startsWith": "endsWith", "indexOf": "lastIndexOf", "toLowerCase": "toUpperCase"},
     },
     binding_test=r"instanceof\s+(final\s+)?[\w.]+(<.*>)?(\[\])*\s*(\s\w|\()",
+    empty_statement="",  # the semicolon stays
     adds_numbers_to_strings=True,
     always_compiles=True,
 )

@@ -10,5 +10,6 @@ MUTATION = MutationSupport(
     opposite_methods={"": _OPPOSITE_METHODS},
     opposite_functions={"min": "max", "any": "all"},
     empty_statement="pass",
+    is_compiled=False,
     always_compiles=True,
 )
