@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import venv
 
 import pytest
 
@@ -77,8 +78,9 @@ def test_coverage_run_gives_way(command, stripped):
 
 @pytest.mark.heavy
 def test_pytest_cov_does_not_displace_the_measurement(tmp_path):
-    subprocess.run([PYTHON, "-m", "venv", tmp_path], check=True)
-    subprocess.run([tmp_path / "bin/pip", "install", "-q", "pytest-cov"], check=True)
+    venv.create(tmp_path / "env", with_pip=True, symlinks=True)
+    subprocess.run([tmp_path / "env/bin/pip", "install", "-q", "pytest-cov"], check=True)
     project = PROJECT | {"pytest.ini": "[pytest]\naddopts = --cov --cov-fail-under=100\nfilterwarnings = error\n"}
-    run = run_project(project, f"{tmp_path}/bin/pytest", cover=["app.py"])
-    assert (set(outcomes(run).values()), run.coverage["app.py"].missed) == ({"passed"}, {3}), run.output_tail
+    run = run_project(project, f"{tmp_path}/env/bin/pytest", cover=["app.py"])
+    assert set(outcomes(run).values()) == {"passed"} and run.coverage, run.output_tail
+    assert run.coverage["app.py"].missed == {3}

@@ -12,7 +12,7 @@ from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 from reviewlab.engine.sources.target import ChangeSelection, open_target
 from reviewlab.rules import registry
 from reviewlab.rules.registry import FAMILIES, load_rules
-from reviewlab.rules.rule import Rule
+from reviewlab.rules.rule import ProofRule, Rule
 from reviewlab.settings.schema import Policy
 
 RULES = load_rules().values()
@@ -61,6 +61,7 @@ def list_examples(kind):
     return [
         pytest.param(rule, example, id=f"{rule.name}-{number}")
         for rule in RULES
+        if not isinstance(rule, ProofRule)  # `tests/engine/prove/test_untested.py` runs these
         for number, example in enumerate(getattr(rule, kind))
     ]
 

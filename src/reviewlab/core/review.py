@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from reviewlab.core.file_change import FileChange
 from reviewlab.core.finding import Finding, Withheld
+from reviewlab.core.line_coverage import LineCoverage
 from reviewlab.core.records import frozen
 from reviewlab.core.usage import ReviewerUsage, Usage
 
@@ -98,6 +99,7 @@ class Review:
     spending: tuple[ReviewerUsage, ...] = ()
     seconds: float = 0.0
     interrupted: bool = False
+    line_coverage: LineCoverage | None = None
 
     @property
     def decision(self) -> Decision | None:
@@ -125,6 +127,7 @@ class Review:
             "usage": _serialise_usage(self.usage, self.seconds)
             | {"reviewers": {spent.reviewer: _serialise_usage(spent.usage, spent.seconds) for spent in self.spending}},
             "files": [outcome.to_dict() for outcome in self.files],
+            **({"line_coverage": self.line_coverage.to_dict()} if self.line_coverage else {}),
             "findings": [_serialise(finding) for finding in self.findings],
             "withheld": [
                 _serialise(held.finding) | {"why": held.why, "added_by_change": held.added_by_change}

@@ -23,7 +23,7 @@ _GENERATED = "generated: a tool wrote the file"
 _TOO_MANY = f"the change has over {MAX_READ} third-party or generated source files; list them under `exclude`"
 
 
-class _ForeignCode:
+class ForeignCode:
     """Gives the exemption for a path, or nothing for the project's own code."""
 
     def __init__(self, change: Change, project: Project) -> None:
@@ -63,7 +63,7 @@ def review_own_code(
     review: Callable[[Change], ReviewerResult], change: Change, project: Project, policies: PolicyTree
 ) -> ReviewerResult:
     """Runs the rules through `review`. An upgrade of many libraries takes minutes, so those files are left unread."""
-    foreign = _ForeignCode(change, project)
+    foreign = ForeignCode(change, project)
     programs = [file.path for file in change.files if is_program(file.path)]
     proven = list(filter(foreign.prove, programs)) if len(programs) > MAX_READ else []
     unread = dict.fromkeys(proven if len(proven) > MAX_READ else (), _TOO_MANY)
@@ -78,7 +78,7 @@ def review_own_code(
     )
 
 
-def _find_exemption(finding: Finding, foreign: _ForeignCode, fail_on: Severity) -> str:
+def _find_exemption(finding: Finding, foreign: ForeignCode, fail_on: Severity) -> str:
     from reviewlab.rules.registry import load_rules  # slow to import, and a panel of models needs no rules
 
     can_block = finding.severity != "minor" or fail_on == "minor"

@@ -102,6 +102,7 @@ def conclude(draft: ReviewDraft, options: ReviewOptions) -> Review:
         panel.spending(),
         draft.seconds,
         panel.interrupted,
+        draft.line_coverage,
     )
     return apply_calibration(review) if options.use_calibration else review
 
@@ -123,4 +124,6 @@ def start_review(target: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
 def add_proof(draft: ReviewDraft, result: ProofResult) -> None:
     draft.findings = result.findings
     draft.notes += result.notes
+    draft.withheld += result.withheld
+    draft.line_coverage = result.line_coverage
     draft.failures += (Reason("failure", failure) for failure in result.failures)

@@ -4,7 +4,8 @@ from functools import cache
 from importlib import import_module
 
 from reviewlab.core.errors import ReviewlabError, suggest
-from reviewlab.rules.rule import Rule
+from reviewlab.core.finding import SEVERITIES, Severity
+from reviewlab.rules.rule import ProofRule, Rule
 from reviewlab.settings.schema import Policy
 
 FAMILIES = {
@@ -121,6 +122,7 @@ FAMILIES = {
         "config.undeclared_package",
     ),
     "Debt": ("maintainability.function_size", "maintainability.pasted_block"),
+    "What the tests do not check": ("coverage.untested_change", "coverage.surviving_mutant"),
 }
 
 
@@ -144,7 +146,14 @@ def is_enabled(rule: Rule, policy: Policy) -> bool:
     return policy.rules.get(rule.name, rule.on_by_default) not in ("off", False)
 
 
+def choose_severity(rule: Rule, policy: Policy, usual: Severity | None = None) -> Severity:
+    """The grade that the policy gives the rule; failing that, `usual` or the rule's own."""
+    chosen = (severity for severity in SEVERITIES if policy.rules.get(rule.name) == severity)
+    return next(chosen, usual or rule.severity)
+
+
 def select_rules(*policies: Policy) -> list[Rule]:
-    """The rules that any of the policies enables."""
+    """The static rules that any of the policies enables."""
     distinct = {id(policy): policy for policy in policies}.values()
-    return [rule for rule in load_rules().values() if any(is_enabled(rule, policy) for policy in distinct)]
+    static = (rule for rule in load_rules().values() if not isinstance(rule, ProofRule))
+    return [rule for rule in static if any(is_enabled(rule, policy) for policy in distinct)]

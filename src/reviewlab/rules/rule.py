@@ -162,6 +162,11 @@ class ProjectRule(Rule, Generic[Fact]):
     collect: Callable[[FileContext], Iterable[Fact]] = lambda _: ()
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
+class ProofRule(Rule):
+    """A rule that only running the tests can check, which `engine/prove` does."""
+
+
 def cite(file: "ParsedFile | FileSymbols", place: Node | int, note: str) -> Evidence:
     """Evidence that quotes a whole line, or a node's first, since masking knows a secret by the name beside it."""
     line = place if isinstance(place, int) else place.line

@@ -19,8 +19,8 @@ from reviewlab.builds.python.environment import (
     strip_runner,
 )
 from reviewlab.builds.python.installed import copy_version_files, plan_imports
-from reviewlab.builds.reports import JUnitReader
 from reviewlab.builds.python.line_coverage import prepare_coverage, read_coverage, strip_coverage_run
+from reviewlab.builds.reports import JUnitReader
 from reviewlab.builds.results import CodeKind, FileCoverage, LoadError
 from reviewlab.builds.system import Launch, TestRequest, find_unused_path, split_label
 from reviewlab.core.paths import count_shared_folders

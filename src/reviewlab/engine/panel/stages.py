@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from reviewlab.core.change import Change
 from reviewlab.core.finding import Finding, Withheld
+from reviewlab.core.line_coverage import LineCoverage
 from reviewlab.core.project import Project
 from reviewlab.core.records import record
 from reviewlab.core.review import Reason
@@ -49,6 +50,7 @@ class ReviewDraft:
     failures: list[Reason] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     seconds: float = 0.0
+    line_coverage: LineCoverage | None = None
 
     @cached_property
     def scrubber(self) -> Scrubber:

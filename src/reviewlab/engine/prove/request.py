@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from reviewlab.core.finding import Finding
+from reviewlab.core.finding import Finding, Withheld
+from reviewlab.core.line_coverage import LineCoverage
 from reviewlab.core.records import frozen
 
 MUTANT_SECONDS = 300
@@ -30,3 +31,5 @@ class ProofResult:
     findings: list[Finding]
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    withheld: list[Withheld] = field(default_factory=list)
+    line_coverage: LineCoverage | None = None

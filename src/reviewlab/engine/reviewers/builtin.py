@@ -12,7 +12,7 @@ from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.languages.testcode import TestCode
 from reviewlab.analysis.symbols.sources import Sources
 from reviewlab.core.change import Change, FileChange, Side
-from reviewlab.core.finding import SEVERITIES, Finding, Severity, Withheld, fingerprint
+from reviewlab.core.finding import Finding, Withheld, fingerprint
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import Project
 from reviewlab.engine.reviewers.custom import run_custom_rules
@@ -20,7 +20,7 @@ from reviewlab.engine.reviewers.reviewer import ReviewerResult
 from reviewlab.git.repository import GitError
 from reviewlab.rules.embedded import EmbeddedCode
 from reviewlab.rules.exemption import find_exemption
-from reviewlab.rules.registry import is_enabled, select_rules
+from reviewlab.rules.registry import choose_severity, is_enabled, select_rules
 from reviewlab.rules.ruff import RuffRun
 from reviewlab.rules.rule import FileRule, Hit, ProjectContext, ProjectRule, Rule
 from reviewlab.rules.scan import MAX_RULE_SECONDS, Scan, scan_files
@@ -136,14 +136,11 @@ def _withhold_intended(rules: Sequence[Rule], policies: _Policies, scan: Scan, c
     for rule in rules:
         exemptions = [exemption for exemption in STATED_INTENT if exemption in rule.exemptions]
         for hit in scan.hits.pop(rule.name, ()):
-            is_open = _choose_severity(rule, hit, policies[hit.path]) == "minor" and not hit.is_backed_by_history
+            is_open = (
+                choose_severity(rule, policies[hit.path], hit.severity) == "minor" and not hit.is_backed_by_history
+            )
             exemption = find_exemption(exemptions, Claim(hit, context)) if is_open else ""
             scan.add_hits(rule.name, [replace(hit, exemption=exemption)])
-
-
-def _choose_severity(rule: Rule, hit: Hit, policy: Policy) -> Severity:
-    chosen = next((severity for severity in SEVERITIES if policy.rules.get(rule.name) == severity), None)
-    return chosen or hit.severity or rule.severity
 
 
 def _build_finding(rule: Rule, change: Change, policies: _Policies, hit: Hit) -> Finding:
@@ -158,7 +155,7 @@ def _build_finding(rule: Rule, change: Change, policies: _Policies, hit: Hit) ->
         start_line=hit.line,
         end_line=hit.end_line,
         category=rule.category,
-        severity=_choose_severity(rule, hit, policies[file.path]),
+        severity=choose_severity(rule, policies[file.path], hit.severity),
         rule=rule.name,
         title=hit.title,
         body=hit.consequence or rule.reason,

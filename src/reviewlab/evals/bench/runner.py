@@ -22,6 +22,7 @@ from reviewlab.evals.bench.runfile import Header, PlannedCases, Record, RunFile,
 from reviewlab.evals.bench.saved import ResultLookup, open_saved
 from reviewlab.evals.bench.selection import CaseSelection
 from reviewlab.rules.registry import FAMILIES, load_family
+from reviewlab.rules.rule import ProofRule
 from reviewlab.runtime.progress import ProgressBar, log
 from reviewlab.runtime.workers.pool import Died, map_unordered
 from reviewlab.settings.schema import Policy
@@ -176,7 +177,8 @@ def plan_ablation(options: ReviewOptions) -> list[SystemUnderTest]:
         without.append(("debate", replace(options, models=replace(models, debate=False))))
     if panel == ["builtin"]:
         for title in FAMILIES:
-            without.append((title.lower(), replace(options, rules_off=[rule.name for rule in load_family(title)])))
+            if names := [rule.name for rule in load_family(title) if not isinstance(rule, ProofRule)]:
+                without.append((title.lower(), replace(options, rules_off=names)))
     for name in panel if len(panel) > 1 else ():
         without.append((name, replace(options, panel=[other for other in panel if other != name])))
     if not without:

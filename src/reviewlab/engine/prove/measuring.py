@@ -1,0 +1,37 @@
+"""Measures coverage in a run that is made anyway, without letting that change any test's result."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from reviewlab.builds import RunStatus, TestRun
+from reviewlab.core.project import Tree
+from reviewlab.engine.prove.results import has_passed, list_passed
+from reviewlab.engine.prove.runner import TestRunner
+
+
+@dataclass(frozen=True)
+class CoveragePlan:
+    """The files to measure. `not_passing` are the tests that do not pass on the base either."""
+
+    paths: Collection[str] = ()
+    per_test: bool = False
+    not_passing: Collection[str] = ()
+
+    def run(self, runner: TestRunner, step: str, code: Tree, tests: Tree) -> TestRun:
+        """Runs every test. If coverage may have upset the run, the results are those of another without it."""
+        if not self.paths:
+            return runner.run(step, code, tests)
+        measured = runner.run(step, code, tests, cover=self.paths, per_test=self.per_test)
+        again = "Running them again without coverage"
+        if measured.status is not RunStatus.COMPLETED or not list_passed(measured):
+            plain = runner.run(again, code, tests)
+            is_to_blame = plain.status is RunStatus.COMPLETED and list_passed(plain)
+            cause = f"the tests run only without it ({measured.problem or 'none passed'})"
+            return replace(plain, coverage_problem=cause if is_to_blame else "")
+        results = measured.results
+        suspects = [id_ for id_ in results if not has_passed(results[id_]) and id_ not in self.not_passing]
+        if suspects and list_passed(runner.run(again, code, tests, suspects)):
+            plain = runner.run(again, code, tests)
+            if any(has_passed(plain.results.get(id_)) for id_ in suspects):
+                return replace(plain, coverage_problem=f"{suspects[0]} passed only without it")
+        return measured

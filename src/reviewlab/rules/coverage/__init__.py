@@ -1,0 +1,1 @@
+"""What the tests do not check. `engine/prove` finds these, by running the tests."""
