@@ -1,5 +1,6 @@
 """Finding the reports that one run wrote, and turning them into results."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -8,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from reviewlab.builds.junit import MAX_REPORT_BYTES, BadReport, ReportedTest, clip, read_junit
-from reviewlab.builds.results import TestOutcome, TestResult
+from reviewlab.builds.results import CodeKind, LoadError, TestOutcome, TestResult
 from reviewlab.sandbox.scratch import Scratch
 from reviewlab.sandbox.untrusted import UntrustedFolder
 
@@ -21,10 +22,15 @@ _RANK = {outcome: rank for rank, outcome in enumerate(TestOutcome)}
 
 @dataclass
 class ReportSet:
-    """The results merged from the reports of one run, and why any report was refused."""
+    """The results merged from the reports of one run, and why any report was refused.
+
+    `crashed` holds the tests that ended their process, and so kept others from running.
+    """
 
     results: dict[str, TestResult] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)
+    load_errors: list[LoadError] = field(default_factory=list)
+    crashed: set[str] = field(default_factory=set)
     reports_read: int = 0
     bytes_left: int = _MAX_TOTAL_BYTES
 
@@ -86,6 +92,32 @@ class JUnitReader(ABC):
                 reports.reports_read += 1
             except BadReport as error:
                 reports.refuse(name, error)
+
+
+class StreamReader:
+    """The part of a `BuildSystem` whose reports are in the scratch home, and hold its compile errors too."""
+
+    report_prefixes: tuple[str, ...]
+
+    def remove_reports(self, scratch: Scratch) -> None:
+        for name in scratch.home.files():
+            if name.startswith(self.report_prefixes):
+                scratch.home.remove(name)
+
+    def failed_to_compile(self, output: str) -> CodeKind | None:
+        return None
+
+    def load_errors(self, output: str) -> list[LoadError]:
+        return []
+
+
+def parse_json_line(line: str) -> dict[str, object] | None:
+    """The object on a line of a stream. None if the line is plain text, or was cut off."""
+    try:
+        parsed: dict[str, object] | None = json.loads(line) if line.startswith('{"') else None
+    except (ValueError, RecursionError):
+        return None
+    return parsed
 
 
 def stat_xml_files(project: UntrustedFolder) -> dict[str, tuple[int, int]]:

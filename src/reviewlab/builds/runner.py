@@ -15,6 +15,7 @@ from reviewlab.sandbox.runner import Sandbox
 from reviewlab.sandbox.scratch import Scratch
 
 _TAIL_CHARACTERS = 8000
+_MAX_CRASHES = 10
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -37,20 +38,31 @@ def run_tests(
     for system in systems:
         system.remove_reports(scratch)
     request = TestRequest(sandbox, scratch, argv, files, only, own_dependencies, cover, per_test, stop_early)
-    launch = _prepare(systems, request, shows_program=not named)
     stamps = {} if named else stat_xml_files(scratch.project)
+    seconds, exit_code = 0.0, 0
+    for _ in range(1 + _MAX_CRASHES):
+        launch = _prepare(systems, request, shows_program=not named)
+        variables = {**launch.env, **(env or {})}
+        run = sandbox.run(scratch, launch.argv, env=variables, read_only=launch.read_only, tools=launch.tools)
+        seconds, exit_code = seconds + run.seconds, exit_code or run.exit_code or 0
+        output, reports = _COLOUR.sub("", run.output), ReportSet()
+        for system in systems:
+            system.read_results(request, output, reports)
+        # A test that crashes takes the later ones with it, so they get another attempt without it.
+        has_time = run.ending is Termination.EXITED and seconds < sandbox.options.timeout_seconds
+        if stop_early or not has_time or reports.crashed.issubset(request.skip):
+            break
+        request = replace(request, skip=reports.crashed)
+    run = replace(run, seconds=seconds, exit_code=None if run.exit_code is None else exit_code)
 
-    variables = {**launch.env, **(env or {})}
-    run = sandbox.run(scratch, launch.argv, env=variables, read_only=launch.read_only, tools=launch.tools)
-
-    root = f"{scratch.project.path}/"  # means nothing to a reader, and differs at each run
-    output, reports = _COLOUR.sub("", run.output), ReportSet()
-    for system in systems:
-        system.read_results(request, output, reports)
-    if not (named or reports.reports_read or reports.refusals):
+    if not (named or reports.reports_read or reports.refusals or reports.load_errors):
         reports = read_new_xml(scratch.project, stamps, files)
     uncompiled = next(filter(None, (system.failed_to_compile(run.output) for system in systems)), None)
+    if reports.load_errors:
+        is_in_tests = all(any(system.is_test(error.path) for system in systems) for error in reports.load_errors)
+        uncompiled = CodeKind.TEST if is_in_tests else CodeKind.MAIN
     status, problem = _decide_status(run, reports, uncompiled, sandbox.options)
+    root = f"{scratch.project.path}/"  # means nothing to a reader, and differs at each run
     chosen = set(only or ())
     results = {
         id_: replace(result, message=result.message.replace(root, ""), output=result.output.replace(root, ""))
@@ -58,7 +70,8 @@ def run_tests(
         if only is None or _is_selected(result, chosen)
     }
     output = output.replace(root, "")
-    errors = dict.fromkeys(error for system in systems if uncompiled for error in system.load_errors(output))
+    errors = dict.fromkeys(reports.load_errors)
+    errors |= dict.fromkeys(error for system in systems if uncompiled for error in system.load_errors(output))
     tail = output[-_TAIL_CHARACTERS:]
     coverage = _read_coverage(systems, request) if cover and run.ending is Termination.EXITED else (None, "")
     return TestRun(status, results, problem, uncompiled, tail, run.seconds, tuple(errors), run.exit_code, *coverage)

@@ -26,7 +26,7 @@ class TestRequest:
     `only` holds test ids and paths of test files; None means every test. With `own_dependencies`, dependencies are
     downloaded to the scratch home, and a wrapper script is run as it is. `cover` holds the files whose coverage to
     measure, in any language; `per_test` asks which tests ran each line. With `stop_early`, the run may end at the
-    first failure.
+    first failure. `skip` holds the tests that crashed the last attempt at this run, whose reports are still there.
     """
 
     sandbox: Sandbox
@@ -38,6 +38,7 @@ class TestRequest:
     cover: Collection[str] = ()
     per_test: bool = False
     stop_early: bool = False
+    skip: Collection[str] = ()
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class BuildSystem(Protocol):
     """A tool that runs tests, such as pytest or Maven. Paths are relative to the project's root, with slashes."""
 
     name: str
+    suffixes: tuple[str, ...]  # of the source files that it tests
 
     def detects(self, files: Collection[str]) -> bool:
         """Whether a project with these files uses this system."""

@@ -26,14 +26,14 @@ class Toolchain:
     read_only: Sequence[Path]
 
 
-def find_toolchain(name: str, request: TestRequest) -> Toolchain | None:
+def find_toolchain(name: str, request: TestRequest, env: Mapping[str, str] | None = None) -> Toolchain | None:
     """The program that the user's shell would run in the checkout. None if there is none, as in a container."""
     checkout = request.scratch.checkout
     if not request.sandbox.uses_host_programs or not os.path.isabs(found := shutil.which(name) or ""):  # noqa: PTH117
         return None
     if checkout and (Path(found).is_relative_to(checkout) or Path(found).resolve().is_relative_to(checkout)):
         return None
-    program = _resolve_shim(Path(found), checkout)
+    program = _resolve_shim(Path(found), checkout, {"RUSTUP_AUTO_INSTALL": "0", **(env or {})})
     return Toolchain(program, [program, *_list_installation(program.resolve())])
 
 
@@ -67,7 +67,13 @@ def intercept(scratch: Scratch, name: str, script: str) -> Path:
     return folder
 
 
-def _resolve_shim(program: Path, checkout: Path | None) -> Path:
+def write_variables(scratch: Scratch, name: str, **variables: str) -> None:
+    """Writes a file in the scratch home for such a script to source."""
+    lines = (f"{variable}={shlex.quote(value)}\n" for variable, value in variables.items())
+    scratch.home.write(name, "".join(lines).encode(errors="replace"))
+
+
+def _resolve_shim(program: Path, checkout: Path | None, env: Mapping[str, str]) -> Path:
     """Asks a version manager which program its shim stands for, since a shim needs the manager's own files."""
     real = program.resolve()
     names = [real.name.removesuffix("-shim")]
@@ -80,7 +86,7 @@ def _resolve_shim(program: Path, checkout: Path | None) -> Path:
     places = [program.parent, real.parent, program.parent.parent / "bin", *os.get_exec_path()]
     asked = shutil.which(manager, path=os.pathsep.join(map(str, places))) or manager
     # The version that the checkout pins may not be installed, and must not be downloaded.
-    answers = (ask([asked, "which", program.name], folder, {"RUSTUP_AUTO_INSTALL": "0"}) for folder in (checkout, None))
+    answers = (ask([asked, "which", program.name], folder, env) for folder in (checkout, None))
     return next((path for path in map(Path, answers) if path.is_absolute() and path.name == program.name), program)
 
 

@@ -74,6 +74,7 @@ class BuildTool:
 class JvmBuildSystem(JUnitReader):
     """The base of systems that use the layout `[module/]src/SET/LANGUAGE/package/Class.java`."""
 
+    suffixes: tuple[str, ...] = _LANGUAGES
     tool: BuildTool
     reports: re.Pattern[str]  # the paths of JUnit XML files
     output_folder: str  # what follows the module in such a path

@@ -13,7 +13,7 @@ from posixpath import basename
 
 from reviewlab.sandbox.untrusted import UntrustedFolder
 
-PYTHON_PROGRAM = re.compile(r"(python|pypy)[\d.]*|py\.?test(-[\d.]+)?")
+PYTHON_PROGRAM = re.compile(r"(python|pypy)[\d.]*|py\.?test(-[\d.]+)?|django-admin")
 _USUAL_NAMES = (".venv", "venv")
 _RUNNERS = ("uv", "poetry", "pdm", "pipenv")
 _SHELLS = ("sh", "bash", "dash", "zsh")
@@ -73,8 +73,10 @@ def strip_runner(argv: Sequence[str]) -> list[str]:
     """Removes `uv run` and the like, which would try to update the read-only environment."""
     if basename(argv[0]) in _RUNNERS and "run" in argv:
         for index in range(argv.index("run") + 1, len(argv)):
+            if argv[index] == "-m" or argv[index].endswith(".py"):
+                return ["python3", *argv[index:]]
             if is_python(argv[index]) and argv[index - 1] not in ("--with", "--python", "-p"):
-                return ["python3", *argv[index - 1 :]] if argv[index - 1] == "-m" else list(argv[index:])
+                return list(argv[index:])
     return list(argv)
 
 

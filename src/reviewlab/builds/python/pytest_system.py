@@ -1,4 +1,4 @@
-"""pytest, run with a plugin and a `sitecustomize` module from `hooks/`."""
+"""pytest, unittest and Django's runner, run with plugins and a `sitecustomize` module from `hooks/`."""
 
 import json
 import os
@@ -20,7 +20,8 @@ from reviewlab.builds.python.environment import (
 )
 from reviewlab.builds.python.installed import copy_version_files, plan_imports
 from reviewlab.builds.python.line_coverage import prepare_coverage, read_coverage, strip_coverage_run
-from reviewlab.builds.reports import JUnitReader
+from reviewlab.builds.python.unittest_results import find_startup_error, read_unittest, starts_unittest, suggest_django
+from reviewlab.builds.reports import JUnitReader, ReportSet
 from reviewlab.builds.results import CodeKind, FileCoverage, LoadError
 from reviewlab.builds.system import Launch, TestRequest, find_unused_path, split_label
 from reviewlab.core.paths import count_shared_folders
@@ -33,24 +34,30 @@ _ANY_HEADING = r"\[+[\w.:\"' -]+\]+[ \t\r]*(?:[#;].*)?$"
 
 SETTINGS_FILES = (*_OWN_FILES, *_HEADINGS)
 _HOOKS = ".reviewlab/pytest"
+_UNITTEST_REPORTS = f"{_HOOKS}/unittest-"
 _TEST_MODULE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test)\.py$")
 _TEST_SUPPORT = re.compile(r"(^|/)(tests?|testdata)/|^testing/|(^|/)(conftest|tests)\.py$")
 _CONFTEST_FAILED = re.compile(r"^\w+Error while loading conftest .*", re.M | re.S)
 
 
 class Pytest(JUnitReader):
-    """pytest as a `BuildSystem`."""
+    """Python's runners as one `BuildSystem`, since any of them may start another."""
 
     name = "pytest"
+    suffixes: tuple[str, ...] = ("py",)
 
     def detects(self, files: Collection[str]) -> bool:
-        return any(basename(path) in ("pytest.ini", "conftest.py") or _TEST_MODULE.search(path) for path in files)
+        return any(
+            basename(path) in ("pytest.ini", "conftest.py", "manage.py") or _TEST_MODULE.search(path) for path in files
+        )
 
     def suggest_command(self, files: Collection[str]) -> str:
-        return "python3 -m pytest -q"
+        return suggest_django(files) or "python3 -m pytest -q"
 
     def recognises(self, argv: Sequence[str]) -> bool:
         program, *arguments = strip_runner(argv)
+        if starts_unittest([program, *arguments]):
+            return True
         return is_python(program) and ("test" in basename(program) or "-m pytest " in " ".join([*arguments, ""]))
 
     def is_test(self, path: str) -> bool:
@@ -58,7 +65,7 @@ class Pytest(JUnitReader):
 
     def reproduction_path(self, files: Collection[str], source_path: str, label: str) -> str:
         """A path beside the source file's tests, or else the nearest tests, so that their fixtures apply."""
-        tests = [path for path in files if _TEST_MODULE.search(path)]
+        tests = [path for path in files if _TEST_MODULE.search(path) or basename(path) == "tests.py"]
         own = [path for path in tests if basename(path) == f"test_{basename(source_path)}"]
         sizes = Counter(map(dirname, own or tests))
 
@@ -92,6 +99,19 @@ class Pytest(JUnitReader):
 
     def is_report(self, path: str) -> bool:
         return path.startswith(f"{_HOOKS}/report-")
+
+    def remove_reports(self, scratch: Scratch) -> None:
+        for name in scratch.home.files():
+            if self.is_report(name) or name.startswith(_UNITTEST_REPORTS):
+                scratch.home.remove(name)
+
+    def read_results(self, request: TestRequest, output: str, reports: ReportSet) -> None:
+        super().read_results(request, output, reports)
+        root, files = f"{request.scratch.project.path}/", set(request.files)
+        for report in reports.load_texts(request.scratch.home, _UNITTEST_REPORTS):
+            read_unittest(report, root, files, reports)
+        if not reports.reports_read:
+            reports.load_errors += find_startup_error(output.replace(root, ""), files)
 
     def read_coverage(self, request: TestRequest) -> Mapping[str, FileCoverage] | None:
         return read_coverage(request)
@@ -134,10 +154,10 @@ def _resolve_program(environment: PythonEnvironment, argv: list[str]) -> list[st
 
 def _install_hooks(request: TestRequest, site_folders: Sequence[Path]) -> dict[str, str]:
     scratch, project = request.scratch, request.scratch.project
-    for name in ("sitecustomize.py", "reviewlab_pytest.py", "reviewlab_coverage.py"):
+    for name in ("sitecustomize.py", "reviewlab_pytest.py", "reviewlab_unittest.py", "reviewlab_coverage.py"):
         scratch.home.write(f"{_HOOKS}/{name}", package_files(f"{__package__}.hooks").joinpath(name).read_bytes())
     only = None if request.only is None else list(request.only)
-    plan = {"project": str(project.path), "only": only, "stop_early": request.stop_early}
+    plan = {"project": str(project.path), "only": only, "stop_early": request.stop_early, "skip": list(request.skip)}
     scratch.home.write(f"{_HOOKS}/plan.json", json.dumps(plan).encode())
     # Bytecode that is committed, or as old and as long as a file laid over it, would run in place of the source.
     for path in request.files:
@@ -151,6 +171,7 @@ def _install_hooks(request: TestRequest, site_folders: Sequence[Path]) -> dict[s
         "PYTHONHASHSEED": "0",  # Parameters drawn from a set keep their order, and so their ids.
         "PYTEST_PLUGINS": "reviewlab_pytest",
         "REVIEWLAB_PYTEST": str(scratch.home.path / _HOOKS),
+        "REVIEWLAB_UNITTEST": str(scratch.home.path / _HOOKS),
         "REVIEWLAB_CHECKOUT": str(scratch.checkout or ""),
         "REVIEWLAB_COPY": str(project.path),
         "REVIEWLAB_ROOTS": os.pathsep.join(str(project.path / root) for root in roots),

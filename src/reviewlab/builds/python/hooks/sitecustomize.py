@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from importlib.machinery import PathFinder
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
 
 
 def relocate(path: str, checkout: str, copy: str) -> str:
@@ -47,8 +48,27 @@ def run_shadowed_sitecustomize() -> None:
         spec.loader.exec_module(module_from_spec(spec))
 
 
+class UnittestFinder:
+    """Installs the hooks for unittest once it is imported, so that no other process pays for the import."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name) if name == "unittest" else None
+        if spec and spec.loader:
+            load = spec.loader.exec_module
+
+            def load_with_hooks(module: ModuleType) -> None:
+                load(module)
+                if "REVIEWLAB_UNITTEST" in os.environ:
+                    __import__("reviewlab_unittest").install(os.environ["REVIEWLAB_UNITTEST"])
+
+            spec.loader.exec_module = load_with_hooks  # type: ignore[method-assign]
+        return spec
+
+
 if __name__ == "sitecustomize":
     run_shadowed_sitecustomize()
+    if "REVIEWLAB_UNITTEST" in os.environ:
+        sys.meta_path.insert(0, UnittestFinder())
     if "REVIEWLAB_COPY" in os.environ:
         redirect_editable_installs(os.environ["REVIEWLAB_CHECKOUT"], os.environ["REVIEWLAB_COPY"])
         put_before_installed_packages([root for root in os.environ["REVIEWLAB_ROOTS"].split(os.pathsep) if root])

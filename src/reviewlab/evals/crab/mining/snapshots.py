@@ -138,7 +138,8 @@ class SnapshotBuilder:
 def detect_system(files: Collection[str], path: str | None = None) -> BuildSystem:
     """The build system that builds this file, or else the project's likeliest."""
     is_python = bool(path and path.endswith(".py"))
-    if systems := [system for system in detect(files) if path is None or (system.name == "pytest") == is_python]:
+    names = [*["maven", "gradle"] * (not is_python), *["pytest"] * (is_python or path is None)]
+    if systems := [system for system in detect(files) if system.name in names]:
         return systems[0]
     raise MiningError(FailureReason.NO_TESTS if is_python else FailureReason.NO_BUILD_FILE)
 

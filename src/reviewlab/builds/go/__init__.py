@@ -1,0 +1,1 @@
+"""`go test`, and the Go toolchain that it runs with."""

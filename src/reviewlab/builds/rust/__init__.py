@@ -1,0 +1,1 @@
+"""`cargo test`, and the Rust toolchain that it runs with."""
