@@ -7,7 +7,7 @@ from typing import NamedTuple
 class MutationSupport(NamedTuple):
     """A language's opposite calls, each pair listed once, and what its compiler accepts."""
 
-    opposite_methods: Mapping[str, Mapping[str, str]]  # by the receiver's type, which is "" without static types
+    opposite_methods: Mapping[str, Mapping[str, str]]  # by the receiver's type or package; "" stands for any
     opposite_functions: Mapping[str, str] = {}
     binding_test: str = ""  # a pattern for a condition that declares a variable
     empty_statement: str = "{}"

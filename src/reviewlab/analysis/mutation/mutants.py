@@ -9,6 +9,7 @@ from reviewlab.analysis.languages import registry
 from reviewlab.analysis.mutation import operators
 from reviewlab.analysis.mutation.context import MutationContext, Rewrite, list_contexts
 from reviewlab.analysis.mutation.unproductive import is_off_limits, is_unproductive
+from reviewlab.analysis.statements import list_statements
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Document
 from reviewlab.analysis.syntax.lowering import Unparsable
@@ -61,6 +62,17 @@ class Mutant:
         lines = content.split("\n")
         lines[self.line - 1] = self.mutated
         return "\n".join(lines)
+
+
+def list_kept_lines(path: str, old: str, removed: Collection[int], new: str, added: Collection[int]) -> set[int]:
+    """The added lines whose statements their function had before, and which were only moved or laid out anew."""
+    if removed and (language := registry.language_of(path)):
+        with suppress(Unparsable):
+            before = {(one.name, one.node.key) for one in list_statements(Document(language, old), removed)}
+            after = list(list_statements(Document(language, new), added))
+            edited = {line for one in after if (one.name, one.node.key) not in before for line in one.lines}
+            return {line for one in after for line in one.lines} - edited
+    return set()
 
 
 def is_mutable(path: str) -> bool:

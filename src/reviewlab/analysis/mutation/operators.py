@@ -226,7 +226,7 @@ def opposite_call(node: n.Node, context: MutationContext) -> Iterator[Rewrite]:
         return
     else:
         owner = context.type_of(node.receiver) or n.dotted(node.receiver)
-        opposites = context.support.opposite_methods.get(owner if context.semantics.static_types else "", {})
+        opposites = context.support.opposite_methods.get(owner) or context.support.opposite_methods.get("", {})
     if other := make_symmetric(opposites).get(node.name):
         start = context.source.data.index(
             node.name.encode(), node.receiver.end_offset if node.receiver else node.offset

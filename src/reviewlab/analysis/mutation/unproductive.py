@@ -24,9 +24,17 @@ def is_off_limits(node: n.Node) -> bool:
         return True
     if isinstance(node, n.Function):
         return node.name in _UNCHECKED_FUNCTIONS
+    if isinstance(node, n.Call | n.Assign) and _is_message(node):
+        return True
     is_case = isinstance(node.parent, n.SwitchCase) and node is not node.parent.body
     is_raise = isinstance(node, n.Jump) and node.kind == "raise"
     return is_case or is_raise or isinstance(node, n.Assert | n.Template)
+
+
+def _is_message(node: n.Call | n.Assign) -> bool:
+    if isinstance(node, n.Call):
+        return node.name.endswith(("Error", "Errorf", "Exception")) and node.name[0].isupper()
+    return isinstance(node.target, n.Name) and split_words(node.target.id)[-1:] in (["msg"], ["message"])
 
 
 def is_unproductive(operator: object, node: n.Node, rewrite: Rewrite, context: MutationContext) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
-from reviewlab.analysis.mutation.mutants import Mutant, find_mutants, is_mutable, spread
+from reviewlab.analysis.mutation.mutants import Mutant, find_mutants, is_mutable, list_kept_lines, spread
 from reviewlab.builds import FileCoverage, RunStatus, TestRun
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Evidence, Finding, fingerprint
@@ -14,8 +14,7 @@ from reviewlab.engine.prove.mutant_runs import MutantRunner, Verdict
 from reviewlab.engine.prove.request import ProofResult, RunRequest
 from reviewlab.engine.prove.results import has_failed, list_passed, strip_parameters
 from reviewlab.engine.prove.runner import TestRunner
-
-RULE = "surviving-mutant"
+from reviewlab.rules.coverage.surviving_mutant import RULE
 
 _MAX_QUOTED = 60
 
@@ -27,8 +26,7 @@ def run_mutants(
 
     The findings come most productive first. Nothing here is a failure, so mutants never escalate a review.
     """
-    sources = [file for file in files if file.added and is_mutable(file.path)]
-    mutants = [mutant for file in sources for mutant in find_mutants(file.path, head.read(file.path) or "", file.added)]
+    mutants = [mutant for file in files if is_mutable(file.path) for mutant in _find_in_file(file, head)]
     if not mutants:
         return ProofResult([], ["No mutant was tried: no changed line has one worth trying."])
     if not (baseline and baseline.status is RunStatus.COMPLETED and list_passed(baseline)):
@@ -46,6 +44,12 @@ def run_mutants(
     survivors = sorted((one for one in covering if verdicts[one] is Verdict.SURVIVED), key=lambda one: one.rank)
     findings = [_make_finding(mutant, covering[mutant], baseline) for mutant in survivors]
     return ProofResult(findings, [_summarize(verdicts, len(covered), request), *notes])
+
+
+def _find_in_file(file: FileChange, head: Tree) -> list[Mutant]:
+    content = head.read(file.path) or ""
+    kept = list_kept_lines(file.path, file.before or "", file.removed, content, file.added)
+    return find_mutants(file.path, content, file.added.keys() - kept)
 
 
 def _has_run(mutant: Mutant, coverage: FileCoverage) -> bool:
@@ -79,14 +83,15 @@ def _make_finding(mutant: Mutant, covering: Collection[str] | None, baseline: Te
         side="new",
         start_line=mutant.line,
         end_line=mutant.line,
-        category="code_smell",
-        severity="minor",
-        rule=RULE,
+        category=RULE.category,
+        severity=RULE.severity,
+        rule=RULE.name,
         title=f"With {edit}, {tests} still passes",
         body=f"The tests run this line, but would not notice this bug in it: {mutant.effect}.",
-        advice="Add a test that fails with this edit. If no input can tell the two apart, the code may be redundant.",
+        advice=RULE.advice,
         quote=mutant.original.strip(),
+        confidence=RULE.confidence,
         reviewers=(REVIEWER,),
         evidence=(*evidence, *([Evidence(f"tests that run the line: {abridge(names)}")] if names else [])),
-        fingerprint=fingerprint(RULE, mutant.path, mutant.function, mutant.original, mutant.mutated),
+        fingerprint=fingerprint(RULE.name, mutant.path, mutant.function, mutant.original, mutant.mutated),
     )
