@@ -1,6 +1,6 @@
 """Running a project's tests in the sandbox, and reading what became of each."""
 
-from reviewlab.builds.registry import BUILD_SYSTEMS, choose_system, detect, suggest_command
+from reviewlab.builds.registry import BUILD_SYSTEMS, choose_system, detect, is_known_runner, suggest_command
 from reviewlab.builds.results import CodeKind, FileCoverage, LoadError, RunStatus, TestOutcome, TestResult, TestRun
 from reviewlab.builds.runner import run_tests
 from reviewlab.builds.system import BuildSystem
@@ -17,6 +17,7 @@ __all__ = [
     "TestRun",
     "choose_system",
     "detect",
+    "is_known_runner",
     "run_tests",
     "suggest_command",
 ]

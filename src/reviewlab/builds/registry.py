@@ -33,6 +33,11 @@ def suggest_command(files: Collection[str]) -> str | None:
     return next((system.suggest_command(files) for system in detect(files)), None)
 
 
+def is_known_runner(command: str) -> bool:
+    """Whether the command starts a system directly, and so must give results per test."""
+    return any(system.recognises(to_argv(command)) for system in BUILD_SYSTEMS.values())
+
+
 def choose_system(command: str, files: Collection[str]) -> BuildSystem | None:
     """The system that the command names; for a script, the project's likeliest."""
     parts = (re.sub(r"^\s*(env\s+)?(\w+=\S*\s+)*", "", part).split() for part in re.split(r"[;&|()\n]", command))

@@ -211,7 +211,7 @@ def test_a_doctest_that_goes_with_its_function_is_minor(repo):
     ("fault", "limits", "told"),
     [
         ("__import__('pytest').skip()", {}, "did not run on the new code"),
-        ("__import__('os')._exit(0)", {}, "wrote no JUnit report"),
+        ("__import__('os')._exit(0)", {}, "on the new code, the test command"),
         ("bytes(range(256)) * 2**22", {"memory_mb": 300}, "raise memory-mb"),
         ("__import__('time').sleep(600)", {"timeout_seconds": 8}, "raise timeout-seconds"),
     ],

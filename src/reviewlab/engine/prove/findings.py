@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from reviewlab.core.finding import Evidence, Finding, Proof, fingerprint, reaches
 from reviewlab.core.project import Tree
 from reviewlab.core.text import abridge
+from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND
 from reviewlab.engine.prove.localization import ChangedBlock, FailureSignals
-from reviewlab.engine.prove.outlines import read_function
+from reviewlab.engine.prove.outlines import read_test
 from reviewlab.engine.prove.regressions import Regression
 from reviewlab.engine.prove.results import get_function_name, parse_traceback, strip_parameters, summarize_failure
 from reviewlab.engine.prove.triage import RegressionKind
@@ -25,6 +26,12 @@ _WHAT_THE_CHANGE_DID = {
     RegressionKind.FEATURE_REMOVED: "The change removes {it} along with the feature.",
     RegressionKind.NOT_GENERATED: "",
     RegressionKind.EDITED_TO_FAIL: "The change's edits to the tests make {it} fail.",
+}
+_BY_EXIT_CODE = {
+    RegressionKind.DELETED: "The change deletes or skips tests, so its own do not show this.",
+    RegressionKind.UPDATED: "It passes with the change's edits to the tests, which may update a test or drop it.",
+    RegressionKind.FEATURE_REMOVED: "The change removes tests along with the feature that they used.",
+    RegressionKind.EDITED_TO_FAIL: "It fails only with the tests that the change adds or edits.",
 }
 
 
@@ -72,7 +79,7 @@ def group_by_cause(
     cases = []
     for regression, kind in kinds.items():
         test, failure = regression.test, regression.failure
-        source = read_function(test.file or "", texts[test.file or ""], get_function_name(test.id))
+        source = read_test(test, texts[test.file or ""])
         frames, message = (parse_traceback(failure.output), failure.message) if failure else ([], "")
         signals = FailureSignals.of(strip_parameters(test.id), frames, source + message)
         cases.append(ClassifiedRegression(regression, kind, signals))
@@ -121,8 +128,7 @@ def make_finding(cause: RootCause, *, is_only_block: bool) -> Finding:
         frame.line for frame in cause.cases[0].signals.frames if block.side == "new" and frame.is_in(block.file.path)
     )
     first, last = next(((line, line) for line in traced if block.overlaps("new", line, line)), block.lines)
-    names = list(dict.fromkeys(map(get_function_name, cause.tests)))
-    tests = f"`{names[0]}`" + (f" and {len(names) - 1:,} more" if len(names) > 1 else "")
+    tests = name_tests(cause.tests)
     title = f"The change breaks {tests}"
     if cause.is_intended:
         title = f"Behaviour changed: what {tests} checked no longer holds"
@@ -154,11 +160,20 @@ def make_finding(cause: RootCause, *, is_only_block: bool) -> Finding:
     )
 
 
+def name_tests(ids: Sequence[str]) -> str:
+    names = list(dict.fromkeys(map(get_function_name, ids)))
+    first = names[0] if names[0] == WHOLE_COMMAND else f"`{names[0]}`"
+    return first + (f" and {len(names) - 1:,} more" if len(names) > 1 else "")
+
+
 def _write_body(cause: RootCause) -> str:
     number, kinds = len(cause.cases), Counter(case.kind for case in cause.cases)
     if set(kinds) == {RegressionKind.NOT_GENERATED}:
         return f"The new code no longer generates {number:,} of the test cases that passed on the base."
     opening = "This test passes on the base and fails" if number == 1 else f"{number:,} tests pass on the base and fail"
+    if cause.tests == [WHOLE_COMMAND]:
+        opening = "The test command, judged by its exit code, passes on the base and fails"
+        return f"{opening} on the new code, also when rerun. {_BY_EXIT_CODE.get(cause.cases[0].kind, '')}".strip()
     sentences = (
         _WHAT_THE_CHANGE_DID[kind].format(it="it" if number == 1 else "them" if n == number else f"{n:,} of them")
         for kind, n in kinds.items()

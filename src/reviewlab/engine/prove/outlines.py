@@ -1,10 +1,13 @@
 """Looks up the definitions in a file, treating one that cannot be parsed as empty."""
 
+import re
 from functools import lru_cache
 
 from reviewlab.analysis.languages.registry import language_of
 from reviewlab.analysis.syntax.document import Definition, Document
 from reviewlab.analysis.syntax.lowering import Unparsable
+from reviewlab.builds import TestResult
+from reviewlab.engine.prove.results import get_function_name, strip_parameters
 
 
 @lru_cache(maxsize=64)
@@ -21,6 +24,14 @@ def find_enclosing(path: str, text: str | None, line: int) -> list[Definition]:
     return [definition for definition in parse_outline(path, text) if definition.line <= line <= definition.end_line]
 
 
-def read_function(path: str, text: str | None, name: str) -> str:
-    functions = (definition for definition in parse_outline(path, text) if definition.kind == "function")
-    return "\n".join(function.text for function in functions if function.name == name)
+def find_test(test: TestResult, text: str | None) -> range:
+    """The lines of a test in this text of its file. Empty if it is not there."""
+    name, owners = get_function_name(test.id), set(re.findall(r"\w+", strip_parameters(test.id)))
+    named = [found for found in parse_outline(test.file or "", text) if (found.kind, found.name) == ("function", name)]
+    best = max(named, key=lambda found: found.owner.rpartition(".")[2] in owners, default=None)
+    return range(best.line, best.end_line + 1) if best else range(0)
+
+
+def read_test(test: TestResult, text: str | None) -> str:
+    span = find_test(test, text)
+    return "\n".join((text or "").split("\n")[span.start - 1 : span.stop - 1]) if span else ""

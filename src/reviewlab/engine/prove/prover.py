@@ -1,6 +1,7 @@
-"""The prove stage: runs the base's tests on the new code, then tries to reproduce each bug finding."""
+"""The prove stage: runs the old and the new tests on the new code, then tries to reproduce each bug finding."""
 
 from collections.abc import Sequence
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from reviewlab.core.change import FileChange
@@ -13,8 +14,12 @@ from reviewlab.engine.dismissals.applying import apply_dismissals
 from reviewlab.engine.finishing import Scrubber, finalize_findings
 from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.engine.prove.findings import attach_proof, find_matching_finding, group_by_cause, make_finding
+from reviewlab.engine.prove.loading import find_compile_errors, find_import_errors
 from reviewlab.engine.prove.localization import split_blocks
 from reviewlab.engine.prove.moves import MovedCode
+from reviewlab.engine.prove.new_findings import add_new_failures
+from reviewlab.engine.prove.new_tests import explain_empty_base, find_failing_new_tests
+from reviewlab.engine.prove.pruning import PrunedRun
 from reviewlab.engine.prove.regressions import InconclusiveRun, Regression, TestComparison, compare, run_baseline
 from reviewlab.engine.prove.request import ProofResult, RunRequest
 from reviewlab.engine.prove.runner import open_runner
@@ -51,7 +56,7 @@ class Prover:
                 cause = f"the diff does not give all of {abridge(incomplete)} here"
                 result.failures.append(f"no test was run: {cause}; apply it, and review the working tree")
             else:
-                self._run_old_tests(result)
+                self._run_tests(result)
                 if models and models.clients:
                     self._reproduce(result, models)
             if result.failures:
@@ -65,36 +70,64 @@ class Prover:
             list(map(scrubber.scrub_output, result.failures)),
         )
 
-    def _run_old_tests(self, result: ProofResult) -> None:
-        files = self._change.files
-        code = [file for file in files if not all(map(self._runner.is_test, file.paths))]
-        tests = [file for file in files if any(map(self._runner.is_test, file.paths))]
-        if not files:
+    def _run_tests(self, result: ProofResult) -> None:
+        if not self._change.files:
             result.notes.append("No test was run, since nothing has changed.")
             return
-        comparison = TestComparison(self._runner, self._project)
         try:
-            run_baseline(comparison)
-            if code:
-                # A test that the change keeps as it is must still import what it did.
-                moves, edited = MovedCode(code), [file.old_path for file in tests if file.old_path]
-                compare(comparison, moves.update_old_tests(self._project, edited), moves)
-            else:
-                comparison.notes.append("Only tests have changed, so the change's own were compared with the base's.")
-            own = run_own_tests(comparison, are_edited=bool(tests))
-            self._report(result, classify_regressions(comparison, self._change, own), code)
-            if own and tests:
-                broken = find_broken_by_edits(comparison, own)
-                self._report(result, dict.fromkeys(broken, RegressionKind.EDITED_TO_FAIL), tests)
+            comparison = run_baseline(self._runner, self._project)
+        except InconclusiveRun as error:
+            result.failures.append(str(error))
+            return
+        self._runner = comparison.runner
+        try:
+            own = self._judge_old_tests(result, comparison)
+            self._judge_new_code(result, comparison, own)
         except InconclusiveRun as error:
             comparison.failures.append(str(error))
         result.notes += comparison.notes
-        result.failures += comparison.failures
+        result.failures += dict.fromkeys([*comparison.build_failures[:1], *comparison.failures])
+
+    def _judge_old_tests(self, result: ProofResult, comparison: TestComparison) -> PrunedRun:
+        """Reports the tests that pass on the base and no longer do. Returns the run of the change's own tests."""
+        code, cross_run = self._list_code(), None
+        tests = [file for file in self._change.files if any(map(self._runner.is_test, file.paths))]
+        if comparison.before and code:
+            # A test that the change keeps as it is must still import what it did.
+            moves, edited = MovedCode(code), [file.old_path for file in tests if file.old_path]
+            cross_run = compare(comparison, moves.update_old_tests(self._project, edited), moves)
+        elif comparison.before:
+            comparison.notes.append("Only tests have changed, so the change's own were compared with the base's.")
+        own = run_own_tests(comparison, cross_run)
+        self._report(result, classify_regressions(comparison, self._change, own), code)
+        if tests and comparison.before:
+            broken = find_broken_by_edits(comparison, own)
+            self._report(result, dict.fromkeys(broken, RegressionKind.EDITED_TO_FAIL), tests)
+            comparison.regressions += broken
+            comparison.suspected |= {regression.test.id for regression in broken}
+        return own
+
+    def _judge_new_code(self, result: ProofResult, comparison: TestComparison, own: PrunedRun) -> None:
+        """Reports the code that does not compile or import, and the new tests that fail."""
+        if errors := find_compile_errors(comparison, own):
+            comparison.build_failures.clear()
+        failures = [*errors, *find_failing_new_tests(comparison, own)]
+        if not comparison.before:
+            explain_empty_base(comparison, own.run, has_failures=bool(failures))
+        if not own.run.failed_to_compile:
+            failures += find_import_errors(comparison, self._list_code())
+        if unplaced := add_new_failures(result.findings, failures, self._change, self._list_other_changes()):
+            where = abridge([failure.id for failure in unplaced])
+            comparison.failures.append(f"{where} failed, outside what was reviewed; review the whole change")
+
+    def _list_code(self) -> list[FileChange]:
+        return [file for file in self._change.files if not all(map(self._runner.is_test, file.paths))]
 
     def _report(self, result: ProofResult, kinds: dict[Regression, RegressionKind], files: list[FileChange]) -> None:
         blocks = [block for file in files for block in split_blocks(file)]
         for cause in group_by_cause(kinds, blocks, self._project.base):
-            if not cause.is_traced and (others := self._list_other_changes()):
+            others = [] if cause.is_traced else list(filterfalse(self._runner.is_test, self._list_other_changes()))
+            if others:
                 if not cause.is_intended:
                     result.failures.append(
                         f"{abridge(cause.tests)} passed on the base and failed on the new code, perhaps because of "
@@ -110,7 +143,7 @@ class Prover:
         old, new = self._project.base, self._project.head
         reviewed = {path for file in self._change.files for path in file.paths}
         differing = {path for path, _ in old.blob_ids().items() ^ new.blob_ids().items()} - reviewed
-        code = (path for path in sorted(differing) if is_source(path) and not self._runner.is_test(path))
+        code = (path for path in sorted(differing) if is_source(path))
         return [path for path in code if split_lines(old.read(path) or "") != split_lines(new.read(path) or "")]
 
     def _reproduce(self, result: ProofResult, models: "ModelPool") -> None:

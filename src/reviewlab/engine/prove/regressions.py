@@ -1,18 +1,29 @@
 """Runs the base revision's tests against the new code, and confirms each failure on both sides."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from reviewlab.builds import RunStatus, TestResult, TestRun
+from reviewlab.builds import CodeKind, LoadError, RunStatus, TestResult, TestRun
 from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.core.text import abridge, count
+from reviewlab.engine.prove.environment import explain_missing_dependency, explain_missing_network
+from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND
 from reviewlab.engine.prove.moves import MovedCode
 from reviewlab.engine.prove.outlines import parse_outline
 from reviewlab.engine.prove.pruning import PrunedRun, run_with_pruning
-from reviewlab.engine.prove.results import has_failed, has_passed, list_passed, strip_parameters
+from reviewlab.engine.prove.results import (
+    has_failed,
+    has_passed,
+    list_containers,
+    list_passed,
+    read_error,
+    strip_parameters,
+)
 from reviewlab.engine.prove.runner import TestRunner, explain_inconclusive, hit_a_limit
 
-_MAX_RERUNS = 3
+MAX_RERUNS = 3
 _SECONDS_FOR_RERUNS = 10  # One rerun is always made. More are only worth it while they are quick.
 _MAX_QUOTED = 200
 
@@ -35,39 +46,81 @@ class TestComparison:
     """The comparison of two revisions' test results.
 
     `before` holds the tests that pass on the base, and `suspected` those that did not pass on the new code. `failures`
-    are inconclusive results.
+    are inconclusive results, and so are `build_failures` unless a finding gives their cause.
     """
 
     runner: TestRunner
     project: Project
-    before: dict[str, TestResult] = field(default_factory=dict)
+    baseline: TestRun
     suspected: set[str] = field(default_factory=set)
     regressions: list[Regression] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+    build_failures: list[str] = field(default_factory=list)
+
+    @cached_property
+    def before(self) -> dict[str, TestResult]:
+        return list_passed(self.baseline)
+
+    @cached_property
+    def containers(self) -> set[str]:
+        """The folders, files and classes that hold the tests of `before`."""
+        return {id_ for test in self.before for id_ in list_containers(test)}
+
+    def list_new_errors(self, errors: Sequence[LoadError]) -> list[LoadError]:
+        known = {(error.path, error.message) for error in self.baseline.load_errors}
+        return [error for error in errors if (error.path, error.message) not in known]
+
+    def drop_unrunnable(self, failures: Sequence[TestResult], *, needs_network: bool = False) -> list[TestResult]:
+        """Leaves out the failures that the sandbox causes, which are inconclusive."""
+        is_offline = needs_network and self.runner.sandbox.is_isolated and not self.runner.sandbox.options.network
+        causes: dict[str, str] = {}  # by error, since hundreds of tests may share one
+        by_cause = defaultdict(list)
+        for failure in failures:
+            if (error := read_error(failure)) not in causes:
+                network = explain_missing_network(error) if is_offline else ""
+                causes[error] = network or explain_missing_dependency(error, self.project)
+            by_cause[causes[error]].append(failure)
+        for cause, group in by_cause.items():
+            if cause:
+                self.failures.append(f"{abridge([test.id for test in group])} could not be judged, since {cause}")
+        return by_cause[""]
 
 
-def run_baseline(comparison: TestComparison) -> None:
+def is_worth_rerunning(seconds: float) -> bool:
+    return seconds <= _SECONDS_FOR_RERUNS
+
+
+def run_baseline(runner: TestRunner, project: Project) -> TestComparison:
     """Runs all of the base's tests, since only that shows which are missing on the new code."""
-    baseline = comparison.runner.run("Running the tests on the base", comparison.project.base)
-    if hit_a_limit(baseline) or not list_passed(baseline):
+    baseline = runner.run("Running the tests on the base", project.base)
+    comparison = TestComparison(runner.judging_like(baseline), project, baseline)
+    if hit_a_limit(baseline):
         raise InconclusiveRun(explain_inconclusive(baseline, "on the base"))
+    if not comparison.before:
+        return comparison
+    if WHOLE_COMMAND in baseline.results:
+        comparison.notes.append("The test command gives no results per test, so it was judged by its exit code.")
     if baseline.status is RunStatus.PARTIAL:
         comparison.failures.append(explain_inconclusive(baseline, "on the base"))
-    comparison.before = list_passed(baseline)
     # A missing dependency can take most of a suite out of the comparison.
     if failing := [id_ for id_, result in baseline.results.items() if has_failed(result)]:
         cause = baseline.load_errors[0].message if baseline.load_errors else baseline.results[failing[0]].message
         detail = f" ({words})" if (words := cause.partition("\n")[0][:_MAX_QUOTED]) else ""
         comparison.notes.append(f"These fail on the base already, and so check nothing: {abridge(failing)}{detail}.")
+    return comparison
 
 
-def compare(comparison: TestComparison, tests: Tree, moves: MovedCode) -> None:
+def compare(comparison: TestComparison, tests: Tree, moves: MovedCode) -> PrunedRun:
     """Runs `tests`, which are the base's, on the new code. Raises `InconclusiveRun`."""
     runner, project, before = comparison.runner, comparison.project, comparison.before
     code = TextTree(revert_test_selection(runner, project), project.head)
     files = {test.file for test in before.values()}
     cross_run = run_with_pruning(runner, "Running the base's tests on the new code", code, tests, files)
+    if cross_run.run.failed_to_compile is CodeKind.MAIN and comparison.list_new_errors(cross_run.run.load_errors):
+        comparison.build_failures.append(explain_inconclusive(cross_run.run, "on the new code"))
+        comparison.suspected = set(before)
+        return cross_run
     is_all_pruned = cross_run.errors and not cross_run.run.failed_to_compile
     if hit_a_limit(cross_run.run) or (cross_run.run.status is RunStatus.NO_REPORT and not is_all_pruned):
         raise InconclusiveRun(explain_inconclusive(cross_run.run, "on the new code"))
@@ -79,15 +132,18 @@ def compare(comparison: TestComparison, tests: Tree, moves: MovedCode) -> None:
     accounted_for = {test.file for test in suspects}
     for path, (error, *_) in cross_run.errors.items():
         if path not in accounted_for and project.head.read(path) == project.base.read(path):
-            comparison.failures.append(f"{path}:{error.line} no longer compiles ({error.message}); fix that first")
+            cause = f"{path}:{error.line} no longer compiles ({error.message})"
+            comparison.build_failures.append(f"{cause}; fix that first")
     ran, passing = count(len(before), "test"), len(before) - len(suspects)
-    comparison.notes.append(f"Of {ran} that passed on the base, {passing:,} passed on the new code.")
+    if WHOLE_COMMAND not in before:
+        comparison.notes.append(f"Of {ran} that passed on the base, {passing:,} passed on the new code.")
     comparison.suspected = {test.id for test in suspects}
     doctests = (test for test in suspects if not runner.is_test(test.id.partition("::")[0]))
     gone = [test for test in doctests if _is_gone(test, project, moves, still_passing)]
     comparison.regressions += (Regression(test, None) for test in gone)
     if suspects := [test for test in suspects if test not in gone]:
         comparison.regressions += recheck(comparison, code, cross_run, suspects)
+    return cross_run
 
 
 def _is_gone(test: TestResult, project: Project, moves: MovedCode, still_passing: Collection[str]) -> bool:
@@ -137,11 +193,19 @@ class _Reruns:
 
 def recheck(comparison: TestComparison, code: Tree, first: PrunedRun, suspects: list[TestResult]) -> list[Regression]:
     """Reruns the suspects from `first`, with the rest of their files, and returns the confirmed regressions."""
+    failed = [
+        replace(result, id=test.id) for test in suspects if (result := first.result_of(test)) and has_failed(result)
+    ]
+    unrunnable = {test.id for test in failed} - {test.id for test in comparison.drop_unrunnable(failed)}
+    if not (suspects := [test for test in suspects if test.id not in unrunnable]):
+        return []
     files = {test.file for test in suspects}
     only = [id_ for id_, test in comparison.before.items() if test.file in files]
     partial = _rerun(comparison, code, first, suspects, only)
     runs = dict.fromkeys(suspects, partial)
-    if order_dependent := [test for test in suspects if partial.may_be_order_dependent(test)]:
+    if order_dependent := [
+        test for test in suspects if test.id != WHOLE_COMMAND and partial.may_be_order_dependent(test)
+    ]:
         runs |= dict.fromkeys(order_dependent, _rerun(comparison, code, first, order_dependent, None))
 
     regressions, flaky, missing = [], [], []
@@ -176,7 +240,7 @@ def _rerun(
     comparison: TestComparison, code: Tree, first: PrunedRun, suspects: list[TestResult], only: list[str] | None
 ) -> _Reruns:
     runner, base, runs, seconds = comparison.runner, comparison.project.base, _Reruns([], [first]), 0.0
-    for number in range(1, _MAX_RERUNS + 1):
+    for number in range(1, MAX_RERUNS + 1):
         step = f"Checking {count(len(suspects), 'test')} again{'' if only else ' in a full run'} (round {number})"
         new = runner.run(f"{step} on the new code", code, first.tests, only)
         old = runner.run(f"{step} on the base", base, only=only)
@@ -187,6 +251,6 @@ def _rerun(
         runs.old.append(old)
         seconds += new.seconds + old.seconds
         counts = {len(runs.list_failures(test)) for test in suspects if not runs.ever_passes(test)}
-        if not any(counts) or (seconds > _SECONDS_FOR_RERUNS and 1 not in counts):
+        if not any(counts) or (not is_worth_rerunning(seconds) and 1 not in counts):
             break
     return runs

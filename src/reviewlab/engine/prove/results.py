@@ -11,6 +11,7 @@ _JVM_FRAMEWORK_FRAME = re.compile(
     r"\s+(at (\S+/)?(java|jdk|sun|junit|org\.(junit|hamcrest|apache\.maven|gradle))\.|\.\.\. )"
 )
 _PYTEST_KEY_LINE = re.compile(r"[>E] |[^\s:]+\.py:\d+:")
+_ERROR_LINE = re.compile(r"E  |Caused by|\s*\[cause\]|[\w.]*(Error|Exception)\b[^(]*:")
 _MAX_LINES = 16
 _MAX_WIDTH = 300
 
@@ -41,8 +42,13 @@ def find_result(test_id: str, run: TestRun) -> TestResult | None:
     """Finds a test's result. One that did not report inherits the failure of its class, file or folder."""
     if result := run.results.get(test_id):
         return result
-    around = [test_id[: found.start()] + found[0] * (found[0] == "#") for found in re.finditer("::|/|#", test_id)]
-    return next((result for id_ in reversed(around) if has_failed(result := run.results.get(id_))), None)
+    around = reversed(list_containers(test_id))
+    return next((result for id_ in around if has_failed(result := run.results.get(id_))), None)
+
+
+def list_containers(test_id: str) -> list[str]:
+    """The ids of the folders, file and class around a test, the outermost first."""
+    return [test_id[: found.start()] + found[0] * (found[0] == "#") for found in re.finditer("::|/|#", test_id)]
 
 
 def strip_parameters(test_id: str) -> str:
@@ -60,6 +66,18 @@ def parse_traceback(output: str) -> list[TracebackFrame]:
     matches = _JVM_FRAME.findall(output)
     jvm = [TracebackFrame(package.replace(".", "/") + file, int(line)) for package, file, line in matches]
     return [*reversed(python), *jvm]
+
+
+def list_frames(failure: TestResult) -> list[TracebackFrame]:
+    """The frames of a failure, innermost first. A compiler's error has one, whatever the language."""
+    place = re.match(rf"{re.escape(failure.id)}:(\d+): ", failure.output)
+    is_compiled = place and not failure.id.endswith(".py")
+    return [TracebackFrame(failure.id, int(place[1]))] if place and is_compiled else parse_traceback(failure.output)
+
+
+def read_error(result: TestResult) -> str:
+    """The error and its causes, without the source that a traceback quotes."""
+    return "\n".join([result.message, *filter(_ERROR_LINE.match, result.output.split("\n"))])
 
 
 def summarize_failure(result: TestResult) -> str:

@@ -5,20 +5,13 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from reviewlab.builds import (
-    BuildSystem,
-    RunStatus,
-    TestOutcome,
-    TestResult,
-    TestRun,
-    choose_system,
-    run_tests,
-    suggest_command,
-)
+from reviewlab.builds import BuildSystem, RunStatus, TestRun, choose_system, is_known_runner, run_tests, suggest_command
 from reviewlab.core import paths
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import Tree
+from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND, find_scripts, judge_by_exit_code
 from reviewlab.engine.prove.request import RunRequest
+from reviewlab.engine.prove.results import list_passed
 from reviewlab.git.export import export
 from reviewlab.sandbox.runner import Sandbox, open_sandbox
 from reviewlab.sandbox.scratch import ScratchPool
@@ -34,16 +27,15 @@ _LIMIT_SETTINGS = {
     RunStatus.OUTPUT_LIMIT: "output-mb",
 }
 _MAX_QUOTED = 300
-_WHOLE_COMMAND = "the test command"
-_DID_NOT_LOAD = re.compile(r"\b(ImportError|ModuleNotFoundError|SyntaxError): |\.\w+:\d+(:\d+)?: error: ")
 
 
 @dataclass(frozen=True)
 class TestRunner:
     """Runs the test command in the sandbox.
 
-    `system` is None for an unknown build tool. `libraries` are product packages named like test folders. With
-    `by_exit_code`, a command that writes no report counts as one test.
+    `system` is None for an unknown build tool. `libraries` are product packages named like test folders.
+    `reports_tests` says whether the command gives results per test, and is None until that is known. A run of any other
+    command has one result, its exit code, and the command's `scripts` count as tests.
     """
 
     sandbox: Sandbox
@@ -52,7 +44,8 @@ class TestRunner:
     checkout: Path
     progress: Callable[[str], None]
     libraries: tuple[str, ...] = ()
-    by_exit_code: bool = False
+    reports_tests: bool | None = None
+    scripts: frozenset[str] = frozenset()
     scratches: ScratchPool = field(default_factory=ScratchPool, compare=False)
 
     def run(
@@ -72,19 +65,22 @@ class TestRunner:
             export(code, scratch.project, lambda path: tests is None or not self.is_test(path))
             if tests is not None:
                 export(tests, scratch.project, self.is_test)
-            only = None if _WHOLE_COMMAND in (only or ()) else only
+            only = None if WHOLE_COMMAND in (only or ()) else only
             run = run_tests(
                 self.sandbox, scratch, self.command, only, cover=cover, per_test=per_test, stop_early=stop_early
             )
-        if not (self.by_exit_code and run.status is RunStatus.NO_REPORT):
-            return run
-        # The exit code becomes one test's result, unless the code did not load.
-        if run.exit_code and (run.failed_to_compile or _DID_NOT_LOAD.search(run.output_tail)):
-            return run
-        result = TestResult(_WHOLE_COMMAND, None, TestOutcome.FAILED if run.exit_code else TestOutcome.PASSED)
-        return replace(run, results={result.id: result}, problem=f"The test command exited with {run.exit_code}")
+        has_no_report = self.reports_tests is None and run.status is RunStatus.NO_REPORT
+        return (
+            judge_by_exit_code(run) if has_no_report or (self.reports_tests is False and not hit_a_limit(run)) else run
+        )
+
+    def judging_like(self, run: TestRun) -> "TestRunner":
+        """A runner whose runs are judged as this one was, so that a script whose test runner dies does not pass."""
+        return replace(self, reports_tests=WHOLE_COMMAND not in run.results) if list_passed(run) else self
 
     def is_test(self, path: str) -> bool:
+        if self.reports_tests is False and (path in self.scripts or paths.is_test(path)):
+            return True
         if path.startswith(self.libraries):
             return False
         return self.system.is_test(path) if self.system else paths.is_test(path)
@@ -94,12 +90,13 @@ def open_runner(checkout: Path, files: Collection[str], settings: Settings, requ
     """Creates a runner, or raises if there is no command or sandbox. `files` serve only to suggest a command."""
     command = settings.test_command if request.test_command is None else request.test_command
     if not command:
-        suggestion = suggest_command(files) or "COMMAND THAT WRITES JUNIT XML"
+        suggestion = suggest_command(files) or "COMMAND"
         remedy = f"Pass --test-command '{suggestion}', or set test-command in {user_settings_path()}."
         raise ReviewlabError("there is no test command to prove anything with", remedy)
     sandbox = open_sandbox(settings.sandbox, no_sandbox=request.no_sandbox)
     system, libraries = choose_system(command, files), _find_test_libraries(files)
-    return TestRunner(sandbox, command, system, checkout, request.progress, libraries)
+    reports_tests, scripts = is_known_runner(command) or None, find_scripts(command, files)
+    return TestRunner(sandbox, command, system, checkout, request.progress, libraries, reports_tests, scripts)
 
 
 def _find_test_libraries(files: Collection[str]) -> tuple[str, ...]:
@@ -123,10 +120,9 @@ def explain_inconclusive(run: TestRun, where: str) -> str:
     if run.load_errors:
         error = run.load_errors[0]
         return f"{cause} ({error.path}:{error.line}: {error.message[:_MAX_QUOTED]}); fix that first"
-    messages = [result.message for result in run.results.values() if result.message]
+    messages = [result.message for result in run.results.values() if result.message and result.id != WHOLE_COMMAND]
     lines = [line.strip() for line in run.output_tail.split("\n") if line.strip()]
     errors = [line for line in lines if "error" in line.lower()]
     words = next(iter(messages or errors or lines[-1:]), "").partition("\n")[0]
     detail = f" ({words[:_MAX_QUOTED]})" if words else ""
-    report = "" if _WHOLE_COMMAND in run.results else " and writes JUnit XML"
-    return f"{cause}{detail}; check that the test command works offline in a new clone{report}"
+    return f"{cause}{detail}; check that the test command works offline in a new clone"

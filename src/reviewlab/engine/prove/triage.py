@@ -9,10 +9,13 @@ from functools import cached_property
 
 from reviewlab.builds import RunStatus, TestResult
 from reviewlab.core.change import Change
+from reviewlab.core.paths import is_test
 from reviewlab.core.project import Project
 from reviewlab.core.text import abridge
+from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND
+from reviewlab.engine.prove.localization import split_blocks
 from reviewlab.engine.prove.moves import MovedCode
-from reviewlab.engine.prove.outlines import parse_outline, read_function
+from reviewlab.engine.prove.outlines import parse_outline, read_test
 from reviewlab.engine.prove.pruning import PrunedRun, run_with_pruning
 from reviewlab.engine.prove.regressions import (
     InconclusiveRun,
@@ -36,6 +39,11 @@ _ALWAYS_GONE = re.compile(r"NameError|ImportError|ModuleNotFoundError|unexpected
 _NO_ATTRIBUTE = re.compile(r"(?<!'NoneType' object )(?:has no|does not have the) attribute '(\w+)'")
 _MISSING_NAME = re.compile(r"(?:name|named|attribute) '([\w.]+)'")
 _DEFINED = re.compile(r"\b(?:def|class|import|as) +(\w+)|^\s*(?:self\.)?(\w+) *(?:[:,]|=(?!=))", re.M)
+_DEFINED_ANYWHERE = re.compile(
+    r"\b(?:def|class|function\*?|func|fn|sub|const|type|struct) +(\w+)"
+    r"|^[\w\s*]*?\b(?!(?:if|for|while|switch|catch)\b)(\w+) *\([^()]*\)\s*\{"
+)
+_SKIP = re.compile(r"(?i)\b(skip|xfail|xit|xdescribe|pending)\b|@(Disabled|Ignore)|#\[ignore|^\s*exit 0")
 _FLAG_OR_ROUTE = re.compile(r"""["'](--[\w-]+)["']|@[\w.]+\(["'](/[\w/-]+)""")
 _CALL = re.compile(r"(?<!def )(?<!void )\b(?!assert|raises)\w+\([^()]*\)")
 
@@ -56,11 +64,11 @@ class RegressionKind(Enum):
         return self in (RegressionKind.UPDATED, RegressionKind.FEATURE_REMOVED, RegressionKind.NOT_GENERATED)
 
 
-def run_own_tests(comparison: TestComparison, *, are_edited: bool) -> PrunedRun | None:
-    """Runs the change's own tests, unless they could show nothing new. Raises `InconclusiveRun`."""
+def run_own_tests(comparison: TestComparison, cross_run: PrunedRun | None) -> PrunedRun:
+    """The run of the change's own tests, which is `cross_run` if they are the base's. Raises `InconclusiveRun`."""
     runner, project = comparison.runner, comparison.project
-    if not (are_edited or (comparison.regressions and _tests_differ(runner, project))):
-        return None
+    if cross_run and not _tests_differ(runner, project):
+        return cross_run
     own = run_with_pruning(runner, "Running the change's own tests", project.head, project.head, ())
     if hit_a_limit(own.run):
         raise InconclusiveRun(explain_inconclusive(own.run, "with the change's own tests"))
@@ -70,7 +78,7 @@ def run_own_tests(comparison: TestComparison, *, are_edited: bool) -> PrunedRun 
 def find_broken_by_edits(comparison: TestComparison, own: PrunedRun) -> list[Regression]:
     """Finds the tests that fail only as the change edited them. `own` is the run of the change's own tests."""
     if own.run.status is RunStatus.NO_REPORT and not own.errors and not comparison.regressions:
-        comparison.failures.append(explain_inconclusive(own.run, "with the change's own tests"))
+        comparison.build_failures.append(explain_inconclusive(own.run, "with the change's own tests"))
     head = comparison.project.head
     others = (test for test in comparison.before.values() if test.id not in comparison.suspected)
     failing = (test for test in others if has_failed(own.result_of(test)))
@@ -79,16 +87,17 @@ def find_broken_by_edits(comparison: TestComparison, own: PrunedRun) -> list[Reg
 
 
 def classify_regressions(
-    comparison: TestComparison, change: Change, own: PrunedRun | None
+    comparison: TestComparison, change: Change, own: PrunedRun
 ) -> dict[Regression, RegressionKind]:
-    if own is None:
-        return {
-            regression: RegressionKind.STILL_FAILS if regression.failure else RegressionKind.NOT_GENERATED
-            for regression in comparison.regressions
-        }
     classifier = _RegressionClassifier(comparison, change, own)
     kinds = {regression: classifier.classify(regression) for regression in comparison.regressions}
-    if lost := [regression.test.id for regression, kind in kinds.items() if kind is None]:
+    lost = [regression.test.id for regression, kind in kinds.items() if kind is None]
+    if lost == [WHOLE_COMMAND]:
+        comparison.failures.append(
+            f"the test command fails on the new code, and passes once the change edits {abridge(classifier.scripts)}; "
+            "check that it still runs the same tests"
+        )
+    elif lost:
         comparison.failures.append(
             f"the change moves code and drops tests that cannot follow it there ({abridge(lost)}); "
             "restore them with the new names"
@@ -110,6 +119,8 @@ class _RegressionClassifier:
     def __init__(self, comparison: TestComparison, change: Change, own: PrunedRun) -> None:
         self.runner, self.project, self.own = comparison.runner, comparison.project, own
         self.code = [file for file in change.files if not self.runner.is_test(file.path)]
+        self.tests = [file for file in change.files if self.runner.is_test(file.path)]
+        self.scripts = [file.path for file in self.tests if file.path in self.runner.scripts and not is_test(file.path)]
         self.moves = MovedCode(self.code)
         self.renamed = {file.old_path: file.new_path for file in change.files if file.status == "renamed"}
         self.added = [test for id_, test in list_passed(own.run).items() if id_ not in comparison.before]
@@ -124,6 +135,8 @@ class _RegressionClassifier:
         result = self.own.result_of(regression.test)
         if has_failed(result):
             return RegressionKind.STILL_FAILS
+        if regression.test.id == WHOLE_COMMAND:
+            return self._classify_edits()
         if self._was_updated(regression.test, result):
             return RegressionKind.UPDATED
         if regression.does_not_load or self._uses_what_is_gone(regression.test, regression.failure):
@@ -133,6 +146,20 @@ class _RegressionClassifier:
         old, new = (self._read_test(regression.test, on_base=on_base) for on_base in (True, False))
         is_left_out = old and old == new and not self.cases_passing[strip_parameters(regression.test.id)]
         return RegressionKind.SKIPPED if is_left_out else RegressionKind.DELETED
+
+    def _classify_edits(self) -> RegressionKind | None:
+        """With no results per test, only the edits to the tests show why the change's own pass."""
+        if self.scripts:
+            return None
+        blocks = [block for file in self.tests for block in split_blocks(file) if block.is_logic]
+        added = [row.text for block in blocks for row in block.rows if row.mark == "+"]
+        removed = "\n".join(row.text for block in blocks for row in block.rows if row.mark == "-")
+        if any(_SKIP.search(line) for line in added):
+            return RegressionKind.DELETED
+        if not removed or any({row.mark for row in block.rows} == {"+", "-"} for block in blocks):
+            return RegressionKind.UPDATED
+        is_gone = not self._vanished_words.isdisjoint(re.findall(r"\w+", removed))
+        return RegressionKind.FEATURE_REMOVED if is_gone else RegressionKind.DELETED
 
     def _was_updated(self, test: TestResult, result: TestResult | None) -> bool:
         if (result and not has_passed(result)) or self._lost_cases(test, result):
@@ -200,13 +227,20 @@ class _RegressionClassifier:
         return modules | _find_all(_DEFINED, [line for file in self.code for line in file.removed.values()])
 
     @cached_property
+    def _vanished_words(self) -> set[str]:
+        """The names that the changed code defined, in whatever language, and no longer holds."""
+        removed = _find_all(_DEFINED_ANYWHERE, [line for file in self.code for line in file.removed.values()])
+        modules = {_get_module_name(file.path) for file in self.code if not file.new_path}
+        return (removed | modules) - {word for file in self.code for word in re.findall(r"\w+", file.text("new"))}
+
+    @cached_property
     def _gone_flags_and_routes(self) -> set[str]:
         removed = _find_all(_FLAG_OR_ROUTE, [line for file in self.code for line in file.removed.values()])
         return removed - _find_all(_FLAG_OR_ROUTE, [file.text("new") for file in self.code])
 
     def _read_test(self, test: TestResult, *, on_base: bool) -> str:
         tree, path = self.project.base if on_base else self.project.head, test.file or ""
-        return read_function(path, tree.read(path), get_function_name(test.id))
+        return read_test(test, tree.read(path))
 
 
 def _find_all(pattern: re.Pattern[str], texts: Sequence[str]) -> set[str]:

@@ -8,6 +8,7 @@ from reviewlab.builds import TestOutcome, TestRun
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import TextTree
 from reviewlab.engine.policy import load_settings
+from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.prove.runner import TestRunner, explain_inconclusive, hit_a_limit, open_runner
 from reviewlab.git.repository import Repository
@@ -35,7 +36,8 @@ class PassingTests:
         return bool(self.find_broken(self.runner.run("  checking the failure", mutant, only=broken[:_MAX_RERUN])))
 
     def find_broken(self, run: TestRun) -> list[str]:
-        if run.failed_to_compile or hit_a_limit(run):
+        whole = run.results.get(WHOLE_COMMAND)
+        if run.failed_to_compile or hit_a_limit(run) or (whole and whole.outcome is TestOutcome.ERROR):
             return []
         bad = (TestOutcome.FAILED, TestOutcome.ERROR)
         failed = (result.id for result in run.results.values() if result.outcome in bad)
@@ -45,13 +47,10 @@ class PassingTests:
 class CommitTester:
     """Runs the tests of a repository's commits. Creating one raises if there is no sandbox."""
 
-    def __init__(
-        self, repository: Repository, request: RunRequest, config: Path | None, *, by_exit_code: bool = False
-    ) -> None:
+    def __init__(self, repository: Repository, request: RunRequest, config: Path | None) -> None:
         self._repository, self._request = repository, request
         self._settings = load_settings(None, config)
-        runner = open_runner(repository.root, CommitTree(repository, "HEAD").blob_ids(), self._settings, request)
-        self._runner = replace(runner, by_exit_code=by_exit_code)
+        self._runner = open_runner(repository.root, CommitTree(repository, "HEAD").blob_ids(), self._settings, request)
         self._failures: list[str] = []
         self.has_worked = False
 
@@ -65,7 +64,7 @@ class CommitTester:
             options = self._settings.sandbox
             limit = min(options.timeout_seconds, _SLOWDOWN * run.seconds + _SPARE_SECONDS)
             sandbox = open_sandbox(replace(options, timeout_seconds=limit), no_sandbox=self._request.no_sandbox)
-            return PassingTests(tree, passing, replace(self._runner, sandbox=sandbox))
+            return PassingTests(tree, passing, replace(self._runner.judging_like(run), sandbox=sandbox))
         self._failures.append(explain_inconclusive(run, f"at commit {commit[:8]}"))
         if len(self._failures) >= _MAX_FAILED_BASELINES:
             self.check_that_tests_ran()

@@ -187,6 +187,6 @@ def _open_verifier(repository: Repository, options: HistoryOptions) -> Iterator[
     if not options.tests:
         yield None
         return
-    tester = CommitTester(repository, options.tests, options.config, by_exit_code=True)
+    tester = CommitTester(repository, options.tests, options.config)
     with open_cached_journal("history", [__version__, repository.root, options.tests.test_command]) as journal:
         yield FixVerifier(repository, tester, journal)
