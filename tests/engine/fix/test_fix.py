@@ -279,7 +279,7 @@ def test_only_fixes_that_keep_the_tests_passing_are_offered(repo):
     repo.commit(PROJECT)
     harmful, harmless = (3, "        return 0", "        return 1"), (8, "    return value * 2", "    return 2 * value")
     reviewed(repo, harmful, harmless, path="stats.py")
-    assert "even without it" in repo.run("fix", "--apply", "--test-command", "true").stderr
+    assert "even without it" in repo.run("fix", "--apply", "--test-command", "false").stderr
     run = repo.run("fix", "--apply", "--test-command", PYTEST)
     assert "it breaks tests/test_stats.py::test_empty" in run.stderr
     assert text_of(repo, "stats.py") == STATS.replace("value * 2", "2 * value")

@@ -100,7 +100,7 @@ def test_keeps_only_bugs_that_a_test_catches(repo, tmp_path):
     assert (buggy.basis, buggy.labels[0].start_line, summary.missed) == ("injected", 2, 1)
 
 
-def test_a_command_that_runs_no_tests_is_an_error(repo, tmp_path):
+def test_a_command_that_never_passes_is_an_error(repo, tmp_path):
     repo.commit({"app.py": OLD})
-    with pytest.raises(ReviewlabError, match="wrote no JUnit report"):
-        make_twins(TwinOptions(repo.root, tmp_path / "twins.jsonl", tests=RunRequest("true", no_sandbox=True)))
+    with pytest.raises(ReviewlabError, match="exited with 1"):
+        make_twins(TwinOptions(repo.root, tmp_path / "twins.jsonl", tests=RunRequest("false", no_sandbox=True)))
