@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from reviewlab.builds import TestOutcome, TestRun
+from reviewlab.builds import RunStatus, TestOutcome, TestRun
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_prose, is_source, is_test
 from reviewlab.core.project import TextTree
@@ -14,6 +14,7 @@ from reviewlab.engine.outcomes import select_reviewable
 from reviewlab.engine.panel.stages import ReviewDraft
 from reviewlab.engine.pipeline import add_proof, conclude, draft_review
 from reviewlab.engine.policy import load_config
+from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND
 from reviewlab.engine.prove.prover import Prover
 from reviewlab.engine.prove.runner import explain_inconclusive, hit_a_limit, open_runner
 from reviewlab.engine.reviewers.classifier.reviewer import suggest
@@ -92,7 +93,7 @@ def run_tests(job: BotRun) -> str:
         job.test_output = Scrubber(target.unmasked_change, target.unmasked_project).scrub_output(run.output_tail)
     if hit_a_limit(run):
         job.mark_incomplete(explain_inconclusive(run, "on the new code"))
-    elif failed:
+    elif failed or run.load_errors:
         add_proof(
             _get_draft(job),
             Prover(target, _get_draft(job).config, job.options.tests).prove(_get_draft(job).findings, None),
@@ -102,18 +103,27 @@ def run_tests(job: BotRun) -> str:
         job.mark_incomplete(
             f"the test command failed with exit code {run.exit_code}, and reported no test as the cause"
         )
+    elif run.status is RunStatus.NO_REPORT:
+        job.mark_incomplete(explain_inconclusive(run, "on the new code"))
+    elif WHOLE_COMMAND in run.results and runner.system:
+        # A script exits with 0 too if the test runner that it starts is made to quit.
+        base = runner.run("Running the tests on the base", target.unmasked_project.base)
+        if base.results and WHOLE_COMMAND not in base.results:
+            job.mark_incomplete("the test command reports its tests on the base, and none on the new code")
     return job.tests
 
 
 def _describe_tests(run: TestRun, failed: int) -> str:
     if hit_a_limit(run):
         return "stopped at a limit"
-    if failed:
+    if failed and WHOLE_COMMAND not in run.results:
         return f"{failed:,} of {len(run.results):,} failed"
     if run.exit_code:
         return f"failed, with exit code {run.exit_code}"
     passed = sum(result.outcome is TestOutcome.PASSED for result in run.results.values())
-    return f"{passed:,} passed" if run.results else "passed"
+    if WHOLE_COMMAND in run.results:
+        return "passed, by the command's exit code"
+    return f"{passed:,} passed" if run.results else "none reported a result"
 
 
 def _conclude(job: BotRun) -> None:
