@@ -8,6 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from reviewlab.builds.jvm.base import BuildTool, JvmBuildSystem, select_classes
+from reviewlab.builds.jvm.jacoco import prepare_agent
+from reviewlab.builds.jvm.maven import find_local_repository
 from reviewlab.builds.results import CodeKind, LoadError
 from reviewlab.builds.system import Launch, TestRequest
 
@@ -28,6 +30,7 @@ _INIT_SCRIPT = b"""\
 gradle.startParameter.offline = System.getenv('REVIEWLAB_OFFLINE') == 'true'
 gradle.startParameter.continueOnFailure = true
 def chosen = System.getenv('REVIEWLAB_CLASSES')
+def agent = System.getenv('REVIEWLAB_AGENT')
 gradle.taskGraph.whenReady { graph ->
     graph.allTasks.findAll { it instanceof Test }.each { task ->
         task.ignoreFailures = true
@@ -36,6 +39,10 @@ gradle.taskGraph.whenReady { graph ->
         task.outputs.cacheIf { false }
         task.reports.junitXml.required.set(true)
         task.reports.junitXml.outputPerTestCase = true
+        if (agent) {
+            task.extensions.findByName('jacoco')?.enabled = false
+            task.jvmArgs(agent)
+        }
         if (chosen) {
             task.filter.failOnNoMatchingTests = false
             task.filter.setIncludePatterns(chosen.split(',').collectMany { [it, it + '$*'] } as String[])
@@ -69,6 +76,7 @@ class Gradle(JvmBuildSystem):
             "GRADLE_USER_HOME": str(home.path / ".gradle"),
             "REVIEWLAB_OFFLINE": "false" if request.sandbox.options.network else "true",
             "REVIEWLAB_CLASSES": "" if request.only is None else ",".join(select_classes(request.only)),
+            "REVIEWLAB_AGENT": prepare_agent(request, find_local_repository()),
             **({"GRADLE_RO_DEP_CACHE": str(cache.parent)} if cache.is_dir() else {}),
         }
         if self.recognises(argv) and request.only is not None:

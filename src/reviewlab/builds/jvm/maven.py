@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, SubElement, parse, tostring
 
 from reviewlab.builds.jvm.base import BuildTool, JvmBuildSystem, select_classes
+from reviewlab.builds.jvm.jacoco import prepare_agent
 from reviewlab.builds.results import CodeKind, LoadError
 from reviewlab.builds.system import Launch, TestRequest
 
@@ -47,7 +48,7 @@ class Maven(JvmBuildSystem):
         return "./mvnw -q test" if "mvnw" in files else "mvn -q test"
 
     def prepare(self, request: TestRequest) -> Launch:
-        cache, home, argv = _find_local_repository(), request.scratch.home, list(request.argv)
+        cache, home, argv = find_local_repository(), request.scratch.home, list(request.argv)
         properties = [*_PROPERTIES, f"-Duser.home={home.path}"]
         if request.only is not None:
             patterns = ",".join(name.replace(".", "/") for name in select_classes(request.only))
@@ -68,6 +69,10 @@ class Maven(JvmBuildSystem):
             argv = [word for word in argv if word not in _STOP_EARLY and not word.startswith(overridden)]
             argv += ["--batch-mode", "--fail-never", *([] if request.sandbox.options.network else ["--offline"])]
         env = {"MAVEN_OPTS": " ".join(properties), "MAVEN_ARGS": "--fail-never"}
+        if agent := prepare_agent(request, cache):
+            # A POM's own `<argLine>` would drop an agent given in any other way, and two agents kill the JVM.
+            env["JAVA_TOOL_OPTIONS"] = f'"{agent}"'
+            env["MAVEN_OPTS"] += " -Djacoco.skip=true"
         launch = self.tool.launch(request, argv, env, Path.home() / ".m2")
         return replace(launch, read_only=[*launch.read_only, cache])
 
@@ -94,7 +99,7 @@ class Maven(JvmBuildSystem):
         return _restore_elements(_SELECTION_TAGS, old or "", new)
 
 
-def _find_local_repository() -> Path:
+def find_local_repository() -> Path:
     chosen = _read_user_settings().findtext("{*}localRepository", "").strip()
     return Path(chosen.replace("${user.home}", str(Path.home()))) if chosen else Path.home() / ".m2/repository"
 
@@ -107,7 +112,7 @@ def _build_download_settings() -> bytes:
         url, mirrored = (mirror.findtext(f"{{*}}{tag}", "").strip() for tag in ("url", "mirrorOf"))
         if url and mirrored and "@" not in url:
             _add(mirrors, "mirror", id=f"mirror-{len(mirrors)}", url=url, mirrorOf=f"!already-here,{mirrored}")
-    if (local := _find_local_repository()).is_dir():
+    if (local := find_local_repository()).is_dir():
         profile = _add(SubElement(settings, "profiles"), "profile", id="already-here")
         for group, tag in (("repositories", "repository"), ("pluginRepositories", "pluginRepository")):
             repository = _add(SubElement(profile, group), tag, id="already-here", url=local.absolute().as_uri())

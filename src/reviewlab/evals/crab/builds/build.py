@@ -3,12 +3,11 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from reviewlab.builds.results import RunStatus, TestOutcome, TestRun
+from reviewlab.builds.results import CoverageUnknown, RunStatus, TestOutcome, TestRun
 from reviewlab.builds.system import BuildSystem
 from reviewlab.evals.crab.builds.jvm import GradleToolkit, MavenToolkit
 from reviewlab.evals.crab.builds.python import PythonToolkit
 from reviewlab.evals.crab.builds.workspace import (
-    CoverageError,
     DependencyStore,
     LineHits,
     MissingToolError,
@@ -77,13 +76,13 @@ class FreshBuild:
             return self._to_result(self._toolkit.test())
         try:
             tested = self._to_result(self._toolkit.test_with_coverage(measured))
-        except CoverageError as error:
-            return replace(self.test(), coverage_error=error.cause)
+        except CoverageUnknown as error:
+            return replace(self.test(), coverage_error=str(error))
         if tested.has_passed:
             try:
                 return replace(tested, lines=self._toolkit.read_lines(measured))
-            except CoverageError as error:
-                return replace(tested, coverage_error=error.cause)
+            except CoverageUnknown as error:
+                return replace(tested, coverage_error=str(error))
         if tested.was_stopped or tested.run.failed_to_compile or not (tested.run.results or tested.build_error):
             return tested
         # Measuring can itself break tests: by a second agent, a member that reflection finds, or a line on stderr.

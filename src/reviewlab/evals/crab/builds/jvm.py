@@ -4,14 +4,15 @@ import re
 from abc import ABC, abstractmethod
 from hashlib import sha256
 
-from reviewlab.builds.results import TestRun
-from reviewlab.evals.crab.builds import jacoco
+from reviewlab.builds.jvm import jacoco
+from reviewlab.builds.results import CoverageUnknown, TestRun
 from reviewlab.evals.crab.builds.workspace import FetchError, LineHits, MissingToolError, Workspace
 from reviewlab.sandbox.job import RunResult, Termination
 
 _NOT_FOUND = (126, 127)
 _NAMES_DEPENDENCIES = re.compile(r"(^|/)(\.mvn|gradle|buildSrc|build-logic)/|(^|/)gradle\.properties$|\.lockfile$")
 _SOURCE_SET = re.compile(r"(.*/)?src/\w+/\w+/")
+_MAX_JAR_BYTES = 4 << 20
 _JACOCO_POM = ".reviewlab/fetch-jacoco/pom.xml"
 _DEPENDENCY = """<dependency><groupId>org.jacoco</groupId><artifactId>{}</artifactId><version>{}</version>
 <classifier>{}</classifier><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
@@ -31,7 +32,6 @@ _INIT_SCRIPT = b"""\
 gradle.taskGraph.whenReady { graph ->
     graph.allTasks.findAll { it instanceof Test }.each { task ->
         task.extensions.findByName('jacoco')?.enabled = false
-        if (System.getenv('REVIEWLAB_AGENT')) task.jvmArgs(System.getenv('REVIEWLAB_AGENT'))
         if (System.getenv('REVIEWLAB_FETCH')) {
             task.actions = []
             task.doLast { task.classpath.files }
@@ -64,7 +64,7 @@ class JvmToolkit(ABC):
         elif wrapper and workspace.run([wrapper, "--version"], network=True).exit_code == 0:
             self._launcher = wrapper
         if not jacoco.is_cached():
-            self._no_jacoco = jacoco.cache_jars(workspace, self._require_tool(self._fetch_jacoco()).output)
+            self._cache_jacoco()
         if is_known:
             return
         run = self._require_tool(self._fetch_dependencies())
@@ -85,10 +85,17 @@ class JvmToolkit(ABC):
         return self._test(None)
 
     def test_with_coverage(self, path: str) -> TestRun:
-        return self._test(jacoco.make_agent_option(self._workspace, path, self._no_jacoco))
+        if not jacoco.is_cached():
+            raise CoverageUnknown(self._no_jacoco)
+        return self._test(jacoco.make_agent_option(self._workspace.scratch, [path]))
 
     def read_lines(self, path: str) -> LineHits | None:
-        return jacoco.read_lines(self._workspace, path)
+        workspace = self._workspace
+        measured = jacoco.read_coverage(
+            workspace.scratch, [path], workspace.files, workspace.system.is_test, workspace.run
+        )
+        lines = measured.get(path)
+        return lines and {line: line in lines.ran for line in sorted(lines.ran | lines.missed)}
 
     def has_build_error(self, output: str) -> bool:
         return self.failure_pattern.search(output) is not None
@@ -103,6 +110,12 @@ class JvmToolkit(ABC):
     @abstractmethod
     def _test(self, agent: str | None) -> TestRun:
         """Runs the tests. `agent` is an option for each JVM that runs tests. The project's own JaCoCo is always off."""
+
+    def _cache_jacoco(self) -> None:
+        errors = self._workspace.summarize_errors(self._require_tool(self._fetch_jacoco()).output)
+        self._no_jacoco = f"JaCoCo {jacoco.VERSION} could not be downloaded: {errors}"
+        home, names = self._workspace.scratch.home, tuple(jar.name for jar in jacoco.JARS)
+        jacoco.cache_jars(home.read(name, _MAX_JAR_BYTES) or b"" for name in home.files() if name.endswith(names))
 
     def _require_tool(self, run: RunResult) -> RunResult:
         if run.exit_code in _NOT_FOUND or (run.exit_code and re.search(r"JAVA_HOME.* (not|invalid)", run.output[:500])):

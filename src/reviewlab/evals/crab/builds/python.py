@@ -13,9 +13,9 @@ from typing import Any
 
 from reviewlab.builds.junit import MAX_REPORT_BYTES
 from reviewlab.builds.python.pytest_system import SETTINGS_FILES
-from reviewlab.builds.results import TestRun
+from reviewlab.builds.results import CoverageUnknown, TestRun
 from reviewlab.core.text import decode
-from reviewlab.evals.crab.builds.workspace import CoverageError, LineHits, MissingToolError, Workspace
+from reviewlab.evals.crab.builds.workspace import LineHits, MissingToolError, Workspace
 from reviewlab.sandbox.job import RunResult
 
 _ENVIRONMENT, _FOLDER = ".reviewlab/venv", ".reviewlab/coverage"
@@ -80,7 +80,7 @@ class PythonToolkit:
     def test_with_coverage(self, path: str) -> TestRun:
         workspace = self._workspace
         if self._python == "python3" and workspace.run(["python3", "-c", "import coverage"]).exit_code != 0:
-            raise CoverageError("coverage.py could not be installed")
+            raise CoverageUnknown("coverage.py could not be installed")
         pattern = re.sub(r"[\[\],$\n]", "?", str(workspace.scratch.project.path / path))
         settings = _COVERAGE_SETTINGS.format(folder=workspace.home_path(_FOLDER), file=pattern)
         workspace.scratch.home.write(f"{_FOLDER}/settings", settings.encode(errors="replace"))
@@ -98,7 +98,7 @@ class PythonToolkit:
             ran = dict.fromkeys(map(int, file["missing_lines"]), False)
             ran |= dict.fromkeys(map(int, file["executed_lines"]), True)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise CoverageError(f"coverage.py wrote no report: {workspace.summarize_errors(run.output)}") from error
+            raise CoverageUnknown(f"coverage.py wrote no report: {workspace.summarize_errors(run.output)}") from error
         return _add_continuations(ran, decode(workspace.scratch.project.read(path) or b""))
 
     def has_build_error(self, output: str) -> bool:

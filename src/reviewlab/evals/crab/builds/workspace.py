@@ -96,10 +96,6 @@ class FetchError(ReviewlabError):
         self.was_down = was_down
 
 
-class CoverageError(ReviewlabError):
-    """Coverage cannot be measured."""
-
-
 @dataclass(frozen=True)
 class Workspace:
     """The sandbox and scratch folder of one build. `files` are the project's own, before any build."""
@@ -150,10 +146,10 @@ class Toolkit(Protocol):
     def test(self) -> TestRun: ...
 
     def test_with_coverage(self, path: str) -> TestRun:
-        """Runs the tests, measuring one file. Raises `CoverageError` first if there is nothing to measure with."""
+        """Runs the tests, measuring one file. Raises `CoverageUnknown` first if there is nothing to measure with."""
 
     def read_lines(self, path: str) -> LineHits | None:
-        """The file's coverage in the last run, or None if it is not part of the build. Raises `CoverageError`."""
+        """The file's coverage in the last run, or None if it is not part of the build. Raises `CoverageUnknown`."""
 
     def has_build_error(self, output: str) -> bool:
         """Whether the build failed in a way that its test reports need not show."""
