@@ -5,10 +5,12 @@ import re
 import shutil
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from posixpath import join
 
 from reviewlab.builds.junit import ReportedTest
+from reviewlab.builds.jvm import jacoco
 from reviewlab.builds.reports import JUnitReader
 from reviewlab.builds.results import FileCoverage
 from reviewlab.builds.system import Launch, TestRequest, find_unused_path, split_label
@@ -99,7 +101,13 @@ class JvmBuildSystem(JUnitReader):
         return self.reports.fullmatch(path) is not None
 
     def read_coverage(self, request: TestRequest) -> Mapping[str, FileCoverage] | None:
-        return None
+        if not (paths := jacoco.list_sources(request)):
+            return None
+        jdk = _find_java_home() if request.sandbox.uses_host_programs else None
+        run = partial(
+            request.sandbox.run, request.scratch, read_only=[jdk] if jdk else [], tools=[jdk / "bin"] if jdk else []
+        )
+        return jacoco.read_coverage(request.scratch, paths, request.files, self.is_test, run)
 
     def identify(self, test: ReportedTest, report: str, files: Sequence[str]) -> tuple[str, str | None]:
         """A test's id and file. The id names the module, since two modules may have classes of the same name."""
