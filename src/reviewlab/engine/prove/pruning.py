@@ -13,7 +13,8 @@ from reviewlab.engine.prove.results import find_result, has_failed, parse_traceb
 from reviewlab.engine.prove.runner import TestRunner
 
 _MAX_ROUNDS = 5
-_TEST_FUNCTION = re.compile(r"@(\w+\.)*\w*Test(Factory)?\b|\b(def|void) test")
+_TEST_FUNCTION = re.compile(r"@(\w+\.)*\w*Test(Factory)?\b|\b(def|void) test|^func (Test|Fuzz|Example|Benchmark)")
+_IMPORT_LINE = re.compile(r'import |\t([\w.]+ )?"[^"]+"\s*(//.*)?$')  # the second is in a Go block
 _MISSING_IMPORT = re.compile(r"cannot import name '(\w+)'|No module named '([\w.]+)'")
 
 
@@ -89,7 +90,7 @@ def _cut_test(path: str, text: str, error: LoadError) -> tuple[int, int, str] | 
 
 def _cut_import(text: str, error: LoadError) -> tuple[int, int, str] | None:
     if not error.path.endswith(".py"):
-        return (error.line, error.line, "") if text.split("\n")[error.line - 1].startswith("import ") else None
+        return (error.line, error.line, "") if _IMPORT_LINE.match(text.split("\n")[error.line - 1]) else None
     try:
         statement = next((node for node in ast.parse(text).body if node.lineno == error.line), None)
     except (SyntaxError, ValueError, RecursionError):

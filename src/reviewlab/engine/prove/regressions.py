@@ -1,7 +1,7 @@
 """Runs the base revision's tests against the new code, and confirms each failure on both sides."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -114,9 +114,7 @@ def run_baseline(runner: TestRunner, project: Project) -> TestComparison:
 def compare(comparison: TestComparison, tests: Tree, moves: MovedCode) -> PrunedRun:
     """Runs `tests`, which are the base's, on the new code. Raises `InconclusiveRun`."""
     runner, project, before = comparison.runner, comparison.project, comparison.before
-    code = TextTree(revert_test_selection(runner, project), project.head)
-    files = {test.file for test in before.values()}
-    cross_run = run_with_pruning(runner, "Running the base's tests on the new code", code, tests, files)
+    code, cross_run = _run_on_new_code(comparison, tests)
     if cross_run.run.failed_to_compile is CodeKind.MAIN and comparison.list_new_errors(cross_run.run.load_errors):
         comparison.build_failures.append(explain_inconclusive(cross_run.run, "on the new code"))
         comparison.suspected = set(before)
@@ -138,23 +136,47 @@ def compare(comparison: TestComparison, tests: Tree, moves: MovedCode) -> Pruned
     if WHOLE_COMMAND not in before:
         comparison.notes.append(f"Of {ran} that passed on the base, {passing:,} passed on the new code.")
     comparison.suspected = {test.id for test in suspects}
+    # A test that fails may never reach its later subtests, and stands for them.
+    reported, suspected = cross_run.run.results, comparison.suspected
+    parents = {test.id: strip_parameters(test.id) for test in suspects if test.id not in reported}
+    unreached = {id_ for id_, parent in parents.items() if parent in suspected and has_failed(reported.get(parent))}
+    suspects = [test for test in suspects if test.id not in unreached]
     doctests = (test for test in suspects if not runner.is_test(test.id.partition("::")[0]))
-    gone = [test for test in doctests if _is_gone(test, project, moves, still_passing)]
+    gone = [test for test in doctests if _is_gone(test, project, moves, cross_run.run)]
     comparison.regressions += (Regression(test, None) for test in gone)
     if suspects := [test for test in suspects if test not in gone]:
         comparison.regressions += recheck(comparison, code, cross_run, suspects)
     return cross_run
 
 
-def _is_gone(test: TestResult, project: Project, moves: MovedCode, still_passing: Collection[str]) -> bool:
+def _run_on_new_code(comparison: TestComparison, tests: Tree) -> tuple[Tree, PrunedRun]:
+    """Returns the code that ran too. A source file whose old tests no longer compile keeps the change's own."""
+    runner, project = comparison.runner, comparison.project
+    restored, files = revert_test_selection(runner, project), {test.file for test in comparison.before.values()}
+    replaced: list[str] = []
+    while True:
+        code = TextTree(dict(restored), project.head)
+        run = run_with_pruning(runner, "Running the base's tests on the new code", code, tests, files)
+        if not (stale := sorted({error.path for error in run.run.load_errors} & restored.keys())):
+            break
+        restored = {path: text for path, text in restored.items() if path not in stale}
+        replaced += stale
+    if replaced and not run.run.failed_to_compile:
+        comparison.notes.append(f"The base's tests in {abridge(replaced)} no longer compile, so the change's own ran.")
+    return code, run
+
+
+def _is_gone(test: TestResult, project: Project, moves: MovedCode, run: TestRun) -> bool:
     """Whether a doctest went with the definition that it described, or passes where that is now."""
     path, _, dotted = test.id.partition("::")
     name, text = dotted.rpartition(".")[2], project.head.read(path)
+    if path.endswith(".rs"):  # a test that is part of an edited source file, and could not be put back
+        return test.id not in run.results and text != project.base.read(path)
     was_defined = any(definition.name == name for definition in parse_outline(path, project.base.read(path)))
     if not path.endswith(".py") or any(definition.name == name for definition in parse_outline(path, text)):
         return False
     if not moves.names.isdisjoint(dotted.split(".")):
-        return any(id_.endswith(f".{name}") for id_ in still_passing)
+        return any(id_.endswith(f".{name}") for id_ in list_passed(run))
     return was_defined or text is None
 
 

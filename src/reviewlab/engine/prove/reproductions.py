@@ -106,7 +106,7 @@ def reproduce(runner: TestRunner, target: ReviewTarget, findings: Sequence[Findi
 def can_reproduce(runner: TestRunner, finding: Finding) -> bool:
     if finding.category != "bug" or finding.proof or runner.is_test(finding.path) or not runner.system:
         return False
-    return suffix(finding.path) in (("py",) if runner.system.name == "pytest" else ("java", "kt", "groovy", "scala"))
+    return suffix(finding.path) in runner.system.suffixes
 
 
 def _prepare_request(

@@ -7,6 +7,8 @@ from reviewlab.builds import TestOutcome, TestResult, TestRun
 
 _PYTHON_FRAME = re.compile(r'^(?:E +)?(?:([^\s:"]+\.py):(\d+):| *File "([^"]+)", line (\d+))', re.M)
 _JVM_FRAME = re.compile(r"^\s+at (?:\S+/)?((?:\w+\.)*)[\w$]+\.[^.(]+\((\w+\.\w+):(\d+)\)", re.M)
+_PANIC_FRAME = re.compile(r"^(?:\t|panicked at )(\S+\.(?:go|rs)):(\d+)", re.M)
+_GO_LOG_FRAME = re.compile(r"^(\S+\.go):(\d+): ", re.M)
 _JVM_FRAMEWORK_FRAME = re.compile(
     r"\s+(at (\S+/)?(java|jdk|sun|junit|org\.(junit|hamcrest|apache\.maven|gradle))\.|\.\.\. )"
 )
@@ -23,7 +25,7 @@ class TracebackFrame(NamedTuple):
     line: int
 
     def is_in(self, path: str) -> bool:
-        return path == self.path or (path.endswith(f"/{self.path}") and not path.endswith(".py"))
+        return path == self.path or (path.endswith(f"/{self.path}") and not path.endswith((".py", ".go", ".rs")))
 
 
 def list_passed(run: TestRun) -> dict[str, TestResult]:
@@ -65,7 +67,8 @@ def parse_traceback(output: str) -> list[TracebackFrame]:
     python = [TracebackFrame(a or c, int(b or d)) for a, b, c, d in _PYTHON_FRAME.findall(output)]
     matches = _JVM_FRAME.findall(output)
     jvm = [TracebackFrame(package.replace(".", "/") + file, int(line)) for package, file, line in matches]
-    return [*reversed(python), *jvm]
+    places = [*_PANIC_FRAME.findall(output), *_GO_LOG_FRAME.findall(output)]
+    return [*reversed(python), *jvm, *(TracebackFrame(path, int(line)) for path, line in places)]
 
 
 def list_frames(failure: TestResult) -> list[TracebackFrame]:
