@@ -23,11 +23,13 @@ def sandbox_or_skip(no_sandbox=False, **options):
         pytest.skip(str(error))
 
 
-def run_project(files, command, only=None, checkout=None, cover=(), per_test=False, **options):
+def run_project(files, command, only=None, checkout=None, cover=(), per_test=False, stop_early=False, **options):
     with scratch_folder(checkout) as scratch:
         for name, text in files.items():
             scratch.project.write(name, text.encode())
-        return run_tests(sandbox_or_skip(**options), scratch, command, only, cover=cover, per_test=per_test)
+        return run_tests(
+            sandbox_or_skip(**options), scratch, command, only, cover=cover, per_test=per_test, stop_early=stop_early
+        )
 
 
 def outcomes(run):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 
 from reviewlab.builds.go.go_system import Go
+from reviewlab.builds.javascript.node import Node, starts_node
 from reviewlab.builds.jvm.gradle import Gradle
 from reviewlab.builds.jvm.maven import Maven
 from reviewlab.builds.python.pytest_system import Pytest
@@ -11,13 +12,14 @@ from reviewlab.builds.rust.cargo_system import Cargo
 from reviewlab.builds.system import BuildSystem, to_argv
 from reviewlab.core.paths import suffix
 
-# Python comes last, since projects in any language keep a few Python scripts.
+# Python and Node come last, since projects in any language keep a few Python scripts, or a package.json.
 BUILD_SYSTEMS: Mapping[str, BuildSystem] = {
     "maven": Maven(),
     "gradle": Gradle(),
     "go": Go(),
     "cargo": Cargo(),
     "pytest": Pytest(),
+    "node": Node(),
 }
 
 
@@ -43,4 +45,6 @@ def choose_system(command: str, files: Collection[str]) -> BuildSystem | None:
     parts = (re.sub(r"^\s*(env\s+)?(\w+=\S*\s+)*", "", part).split() for part in re.split(r"[;&|()\n]", command))
     commands = [to_argv(command), *filter(None, parts)]
     named = [system for argv in commands for system in BUILD_SYSTEMS.values() if system.recognises(argv)]
+    if not named and starts_node(command):
+        return BUILD_SYSTEMS["node"]
     return next(iter(named or detect(files)), None)

@@ -1,0 +1,1 @@
+"""Jest, Vitest, Mocha and `node --test`, however a package manager or a script starts them."""
