@@ -57,7 +57,8 @@ def test_installed_packages_are_read_only_and_nothing_else_shows(checkout, tmp_p
     script = f"""const assert = require("assert"), fs = require("fs");
     require("dep");
     assert.throws(() => fs.writeFileSync("node_modules/dep/index.js", "1"));
-    for (const path of ["{checkout}/.npmrc", "{private}/key", "packages/core/node_modules/key"]) assert(!fs.existsSync(path));"""
+    for (const path of ["{checkout}/.npmrc", "{private}/key", "packages/core/node_modules/key"])
+      assert(!fs.existsSync(path));"""
     run = run_project(WORKSPACE | {"package.json": "{}", "b.js": script}, "node --test b.js", checkout=checkout)
     assert outcomes(run) == {"b.js": "passed"}, run.output_tail
 

@@ -198,7 +198,8 @@ def test_a_build_before_the_tests_gives_its_errors_or_its_source_maps():
     files = {
         "package.json": manifest("tsc && mocha"),
         "tsconfig.json": '{"compilerOptions": {"sourceMap": true, "outDir": "dist", "types": []}}',
-        "src/a.ts": "interface A {\n  a: 1;\n}\nexport function f(a: number) {\n  if (a) {\n    return 1;\n  }\n  return 2;\n}\n",
+        "src/a.ts": "interface A {\n  a: 1;\n}\nexport function f(a: number) {\n  if (a) {\n    return 1;\n"
+        "  }\n  return 2;\n}\n",
         "test/a.js": 'it("runs", () => require("../dist/a").f(1));',
     }
     coverage = Setup("").run(files, cover=["src/a.ts"]).coverage["src/a.ts"]

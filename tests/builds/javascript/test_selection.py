@@ -8,7 +8,8 @@ NODE = BUILD_SYSTEMS["node"]
 
 
 def test_which_files_are_tests():
-    tests = "test.js test/support/env.js src/a.spec.tsx src/__snapshots__/a.test.js.snap __mocks__/fs.js spec/a.js jest.setup.ts"
+    tests = "test.js test/support/env.js src/a.spec.tsx src/__snapshots__/a.test.js.snap __mocks__/fs.js"
+    tests += " spec/a.js jest.setup.ts"
     product = "src/latest.js lib/commands/test.js src/test-utils.ts spec/openapi.json jest.config.js package.json"
     assert [path for path in f"{tests} {product}".split() if NODE.is_test(path)] == tests.split()
 
