@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from reviewlab.builds.javascript.errors import list_frames
+from reviewlab.builds.javascript.errors import find_places
 from tests.support.node_projects import (
     OLDER_PACKAGES,
     PACKAGES,
@@ -128,9 +128,9 @@ def test_each_test_is_reported_with_its_trace_and_coverage(setup):
     ), run.output_tail
     failure = run.results[f"{a}::mean() > throws"]
     assert (failure.file, failure.message) == (a, "Error: no values")
-    assert list_frames(failure.output) == [(stats, 4), (a, 4)], failure.output
+    assert find_places(failure.output) == [(stats, 4), (a, 4)], failure.output
     assert "no database" in run.results[f"{a}::hooked > waits"].message
-    assert list_frames(run.results[b].output)[:1] == [(f"src/broken.{setup.suffix}", 2)], run.results[b].output
+    assert find_places(run.results[b].output)[:1] == [(f"src/broken.{setup.suffix}", 2)], run.results[b].output
 
     assert run.coverage, run.coverage_problem
     assert run.coverage[stats].ran >= {3, 4, 6, 9}

@@ -45,7 +45,7 @@ def find_compile_errors(output: str) -> list[LoadError]:
     return errors + [LoadError(error["path"], int(error["line"]), error["message"]) for error in found]
 
 
-def list_frames(output: str) -> list[tuple[str, int]]:
+def find_places(output: str) -> list[tuple[str, int]]:
     """The files and lines in a trace, innermost first."""
     places = [(error.path, error.line) for error in find_compile_errors(output)]
     return places + [(path, int(line)) for path, line in _FRAME.findall(output)]

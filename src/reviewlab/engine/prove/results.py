@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from reviewlab.builds import TestOutcome, TestResult, TestRun
+from reviewlab.builds.javascript.errors import find_places
 
 _PYTHON_FRAME = re.compile(r'^(?:E +)?(?:([^\s:"]+\.py):(\d+):| *File "([^"]+)", line (\d+))', re.M)
 _JVM_FRAME = re.compile(r"^\s+at (?:\S+/)?((?:\w+\.)*)[\w$]+\.[^.(]+\((\w+\.\w+):(\d+)\)", re.M)
@@ -14,6 +15,8 @@ _JVM_FRAMEWORK_FRAME = re.compile(
 )
 _PYTEST_KEY_LINE = re.compile(r"[>E] |[^\s:]+\.py:\d+:")
 _ERROR_LINE = re.compile(r"E  |Caused by|\s*\[cause\]|[\w.]*(Error|Exception)\b[^(]*:")
+_TITLED_ID = re.compile(r"[^:]+\.[cm]?[jt]sx?::")  # A JavaScript test has a title, in which any character is text.
+_JVM_SUFFIXES = (".java", ".kt", ".groovy", ".scala")
 _MAX_LINES = 16
 _MAX_WIDTH = 300
 
@@ -25,7 +28,7 @@ class TracebackFrame(NamedTuple):
     line: int
 
     def is_in(self, path: str) -> bool:
-        return path == self.path or (path.endswith(f"/{self.path}") and not path.endswith((".py", ".go", ".rs")))
+        return path == self.path or (path.endswith(f"/{self.path}") and path.endswith(_JVM_SUFFIXES))
 
 
 def list_passed(run: TestRun) -> dict[str, TestResult]:
@@ -55,10 +58,14 @@ def list_containers(test_id: str) -> list[str]:
 
 def strip_parameters(test_id: str) -> str:
     """The id without its parameters, which all cases of one test function share."""
+    if _TITLED_ID.match(test_id):
+        return test_id
     return re.sub(r"(?s)((?:::|#).*?)[\[({].*", r"\1", test_id, count=1)
 
 
 def get_function_name(test_id: str) -> str:
+    if file := _TITLED_ID.match(test_id):
+        return test_id[file.end() :].rpartition(" > ")[2]
     return re.split("::|#", strip_parameters(test_id))[-1]
 
 
@@ -67,7 +74,7 @@ def parse_traceback(output: str) -> list[TracebackFrame]:
     python = [TracebackFrame(a or c, int(b or d)) for a, b, c, d in _PYTHON_FRAME.findall(output)]
     matches = _JVM_FRAME.findall(output)
     jvm = [TracebackFrame(package.replace(".", "/") + file, int(line)) for package, file, line in matches]
-    places = [*_PANIC_FRAME.findall(output), *_GO_LOG_FRAME.findall(output)]
+    places = [*_PANIC_FRAME.findall(output), *_GO_LOG_FRAME.findall(output), *find_places(output)]
     return [*reversed(python), *jvm, *(TracebackFrame(path, int(line)) for path, line in places)]
 
 
