@@ -27,7 +27,7 @@ PROJECT = {"stats.py": STATS, "tests/test_stats.py": TESTS}
 
 def prove(repo, findings=(), models=None, command=PYTEST, limits=None, progress=lambda step: None, **selection):
     sandbox_or_skip()
-    settings = Settings(sandbox=SandboxOptions(**limits or {}))
+    settings = Settings(sandbox=SandboxOptions(**limits or {}), rules={"untested-change": "off"})
     with open_target(ChangeSelection(repo.root, **selection)) as target:
         return Prover(
             target, EffectiveConfig(settings, PolicyTree(settings)), RunRequest(command, progress=progress)

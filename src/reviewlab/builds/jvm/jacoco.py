@@ -98,7 +98,7 @@ def read_coverage(
 ) -> dict[str, FileCoverage]:
     """The coverage of those `paths` that were compiled. `sources` are the files from before the build."""
     if not is_cached():
-        commands = " and ".join(f"`mvn dependency:get -Dartifact={jar.coordinates}`" for jar in JARS)
+        commands = " and ".join(f"`mvn dependency:get -Dtransitive=false -Dartifact={jar.coordinates}`" for jar in JARS)
         raise CoverageUnknown(f"JaCoCo is not on this machine; run {commands} once")
     classes = {name for name in scratch.project.files() if name.endswith(".class")}.difference(sources)
     # A report cannot hold two classes of one name, so each module has its own.

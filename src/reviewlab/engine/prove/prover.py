@@ -1,6 +1,7 @@
 """The prove stage: runs the old and the new tests on the new code, then tries to reproduce each bug finding."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import filterfalse
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.engine.prove.findings import attach_proof, find_matching_finding, group_by_cause, make_finding
 from reviewlab.engine.prove.loading import find_compile_errors, find_import_errors
 from reviewlab.engine.prove.localization import split_blocks
+from reviewlab.engine.prove.measuring import CoveragePlan
 from reviewlab.engine.prove.moves import MovedCode
 from reviewlab.engine.prove.new_findings import add_new_failures
 from reviewlab.engine.prove.new_tests import explain_empty_base, find_failing_new_tests
@@ -23,7 +25,14 @@ from reviewlab.engine.prove.pruning import PrunedRun
 from reviewlab.engine.prove.regressions import InconclusiveRun, Regression, TestComparison, compare, run_baseline
 from reviewlab.engine.prove.request import ProofResult, RunRequest
 from reviewlab.engine.prove.runner import open_runner
-from reviewlab.engine.prove.triage import RegressionKind, classify_regressions, find_broken_by_edits, run_own_tests
+from reviewlab.engine.prove.triage import (
+    RegressionKind,
+    classify_regressions,
+    find_broken_by_edits,
+    run_own_tests,
+    tests_differ,
+)
+from reviewlab.engine.prove.unchecked import UncheckedCode
 from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.telemetry import span
 
@@ -42,6 +51,7 @@ class Prover:
         files = {*self._project.base.blob_ids(), *self._project.head.blob_ids()}
         self._runner = open_runner(target.repository.root, files, config.settings, request)
         self._policies = config.policies
+        self._unchecked = UncheckedCode(self._change, self._project, config.policies, request)
 
     def prove(self, findings: Sequence[Finding], models: "ModelPool | None") -> ProofResult:
         """Adds proofs and regressions to finalized findings, and finalizes the result."""
@@ -56,7 +66,8 @@ class Prover:
                 cause = f"the diff does not give all of {abridge(incomplete)} here"
                 result.failures.append(f"no test was run: {cause}; apply it, and review the working tree")
             else:
-                self._run_tests(result)
+                own = self._run_tests(result)
+                self._unchecked.report(result, self._runner, own and own.run)
                 if models and models.clients:
                     self._reproduce(result, models)
             if result.failures:
@@ -68,18 +79,21 @@ class Prover:
             finalize_findings([*result.findings, *(dismissal.finding for dismissal in dismissed)], scrubber),
             list(map(scrubber.scrub_output, result.notes)),
             list(map(scrubber.scrub_output, result.failures)),
+            [replace(held, finding=scrubber.scrub_finding(held.finding)) for held in result.withheld],
+            result.line_coverage,
         )
 
-    def _run_tests(self, result: ProofResult) -> None:
+    def _run_tests(self, result: ProofResult) -> PrunedRun | None:
+        """Returns the run of the change's own tests, if it came to that."""
         if not self._change.files:
             result.notes.append("No test was run, since nothing has changed.")
-            return
+            return None
         try:
             comparison = run_baseline(self._runner, self._project)
         except InconclusiveRun as error:
             result.failures.append(str(error))
-            return
-        self._runner = comparison.runner
+            return None
+        self._runner, own = comparison.runner, None
         try:
             own = self._judge_old_tests(result, comparison)
             self._judge_new_code(result, comparison, own)
@@ -87,18 +101,21 @@ class Prover:
             comparison.failures.append(str(error))
         result.notes += comparison.notes
         result.failures += dict.fromkeys([*comparison.build_failures[:1], *comparison.failures])
+        return own
 
     def _judge_old_tests(self, result: ProofResult, comparison: TestComparison) -> PrunedRun:
         """Reports the tests that pass on the base and no longer do. Returns the run of the change's own tests."""
         code, cross_run = self._list_code(), None
         tests = [file for file in self._change.files if any(map(self._runner.is_test, file.paths))]
+        plan = self._unchecked.plan(self._runner, comparison.baseline.results.keys() - comparison.before.keys())
         if comparison.before and code:
             # A test that the change keeps as it is must still import what it did.
             moves, edited = MovedCode(code), [file.old_path for file in tests if file.old_path]
-            cross_run = compare(comparison, moves.update_old_tests(self._project, edited), moves)
+            cross_plan = CoveragePlan() if tests_differ(self._runner, self._project) else plan
+            cross_run = compare(comparison, moves.update_old_tests(self._project, edited), moves, cross_plan)
         elif comparison.before:
             comparison.notes.append("Only tests have changed, so the change's own were compared with the base's.")
-        own = run_own_tests(comparison, cross_run)
+        own = run_own_tests(comparison, cross_run, plan)
         self._report(result, classify_regressions(comparison, self._change, own), code)
         if tests and comparison.before:
             broken = find_broken_by_edits(comparison, own)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from reviewlab.builds import LoadError, TestOutcome, TestResult, TestRun
 from reviewlab.core.project import TextTree, Tree
+from reviewlab.engine.prove.measuring import CoveragePlan
 from reviewlab.engine.prove.outlines import find_enclosing
 from reviewlab.engine.prove.results import find_result, has_failed, parse_traceback
 from reviewlab.engine.prove.runner import TestRunner
@@ -37,14 +38,14 @@ class PrunedRun:
 
 
 def run_with_pruning(
-    runner: TestRunner, step: str, code: Tree, tests: Tree, test_files: Collection[str | None]
+    runner: TestRunner, step: str, code: Tree, tests: Tree, test_files: Collection[str | None], plan: CoveragePlan
 ) -> PrunedRun:
     """Runs `tests` on `code`, pruning until they load. A broken helper is replaced by its version in `code`."""
     edits: dict[str, str | None] = {}
     errors: dict[str, list[LoadError]] = defaultdict(list)
     for _ in range(_MAX_ROUNDS):
         tree = TextTree(dict(edits), tests)
-        run = runner.run(step, code, tree)
+        run = plan.run(runner, step, code, tree)
         for path, found in _collect_load_errors(runner, run, code, tree).items():
             text, newer = tree.read(path), code.read(path)
             fallback = newer if path not in test_files and newer != text else None

@@ -10,6 +10,7 @@ from reviewlab.core.project import Project, TextTree, Tree
 from reviewlab.core.text import abridge, count
 from reviewlab.engine.prove.environment import explain_missing_dependency, explain_missing_network
 from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND
+from reviewlab.engine.prove.measuring import CoveragePlan
 from reviewlab.engine.prove.moves import MovedCode
 from reviewlab.engine.prove.outlines import parse_outline
 from reviewlab.engine.prove.pruning import PrunedRun, run_with_pruning
@@ -111,10 +112,10 @@ def run_baseline(runner: TestRunner, project: Project) -> TestComparison:
     return comparison
 
 
-def compare(comparison: TestComparison, tests: Tree, moves: MovedCode) -> PrunedRun:
+def compare(comparison: TestComparison, tests: Tree, moves: MovedCode, plan: CoveragePlan) -> PrunedRun:
     """Runs `tests`, which are the base's, on the new code. Raises `InconclusiveRun`."""
     runner, project, before = comparison.runner, comparison.project, comparison.before
-    code, cross_run = _run_on_new_code(comparison, tests)
+    code, cross_run = _run_on_new_code(comparison, tests, plan)
     if cross_run.run.failed_to_compile is CodeKind.MAIN and comparison.list_new_errors(cross_run.run.load_errors):
         comparison.build_failures.append(explain_inconclusive(cross_run.run, "on the new code"))
         comparison.suspected = set(before)
@@ -149,14 +150,14 @@ def compare(comparison: TestComparison, tests: Tree, moves: MovedCode) -> Pruned
     return cross_run
 
 
-def _run_on_new_code(comparison: TestComparison, tests: Tree) -> tuple[Tree, PrunedRun]:
+def _run_on_new_code(comparison: TestComparison, tests: Tree, plan: CoveragePlan) -> tuple[Tree, PrunedRun]:
     """Returns the code that ran too. A source file whose old tests no longer compile keeps the change's own."""
     runner, project = comparison.runner, comparison.project
     restored, files = revert_test_selection(runner, project), {test.file for test in comparison.before.values()}
     replaced: list[str] = []
     while True:
         code = TextTree(dict(restored), project.head)
-        run = run_with_pruning(runner, "Running the base's tests on the new code", code, tests, files)
+        run = run_with_pruning(runner, "Running the base's tests on the new code", code, tests, files, plan)
         if not (stale := sorted({error.path for error in run.run.load_errors} & restored.keys())):
             break
         restored = {path: text for path, text in restored.items() if path not in stale}

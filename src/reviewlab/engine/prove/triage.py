@@ -14,6 +14,7 @@ from reviewlab.core.project import Project
 from reviewlab.core.text import abridge
 from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND
 from reviewlab.engine.prove.localization import split_blocks
+from reviewlab.engine.prove.measuring import CoveragePlan
 from reviewlab.engine.prove.moves import MovedCode
 from reviewlab.engine.prove.outlines import parse_outline, read_test
 from reviewlab.engine.prove.pruning import PrunedRun, run_with_pruning
@@ -64,12 +65,12 @@ class RegressionKind(Enum):
         return self in (RegressionKind.UPDATED, RegressionKind.FEATURE_REMOVED, RegressionKind.NOT_GENERATED)
 
 
-def run_own_tests(comparison: TestComparison, cross_run: PrunedRun | None) -> PrunedRun:
+def run_own_tests(comparison: TestComparison, cross_run: PrunedRun | None, plan: CoveragePlan) -> PrunedRun:
     """The run of the change's own tests, which is `cross_run` if they are the base's. Raises `InconclusiveRun`."""
     runner, project = comparison.runner, comparison.project
-    if cross_run and not _tests_differ(runner, project):
+    if cross_run and not tests_differ(runner, project):
         return cross_run
-    own = run_with_pruning(runner, "Running the change's own tests", project.head, project.head, ())
+    own = run_with_pruning(runner, "Running the change's own tests", project.head, project.head, (), plan)
     if hit_a_limit(own.run):
         raise InconclusiveRun(explain_inconclusive(own.run, "with the change's own tests"))
     return own
@@ -105,7 +106,7 @@ def classify_regressions(
     return {regression: kind for regression, kind in kinds.items() if kind}
 
 
-def _tests_differ(runner: TestRunner, project: Project) -> bool:
+def tests_differ(runner: TestRunner, project: Project) -> bool:
     old, new = (
         {path: id_ for path, id_ in tree.blob_ids().items() if runner.is_test(path)}
         for tree in (project.base, project.head)
