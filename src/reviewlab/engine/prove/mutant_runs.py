@@ -1,6 +1,6 @@
 """Runs the tests on mutants, on all cores and within a time budget."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
@@ -11,7 +11,7 @@ from threading import Event, Timer
 from reviewlab.analysis.mutation.mutants import Mutant
 from reviewlab.builds import RunStatus, TestRun
 from reviewlab.core.project import TextTree, Tree
-from reviewlab.engine.prove.results import find_result, has_failed, has_passed, list_passed
+from reviewlab.engine.prove.results import find_result, has_failed, has_passed, list_passed, strip_parameters
 from reviewlab.engine.prove.runner import TestRunner, hit_a_limit
 from reviewlab.runtime.workers.pool import core_count
 
@@ -108,10 +108,12 @@ class MutantRunner:
         if hit_a_limit(run):
             is_cut_short = run.status is RunStatus.TIMEOUT and run.seconds < self._allow_seconds(only)
             return Verdict.INCONCLUSIVE if is_cut_short else Verdict.KILLED
-        is_noticed = bool(run.exit_code) and not self._baseline.exit_code
-        if all(has_passed(run.results.get(test)) for test in expected) and not (is_noticed and only is None):
-            return Verdict.SURVIVED
-        return Verdict.KILLED if is_noticed and only is None else Verdict.INCONCLUSIVE
+        # A crash, or a later step of a script. Part of a suite may fail for less, such as too little coverage.
+        if only is None and run.exit_code and not self._baseline.exit_code:
+            return Verdict.KILLED
+        # Parameters such as today's date give a test another id in each run.
+        is_whole = Counter(map(strip_parameters, expected)) <= Counter(map(strip_parameters, list_passed(run)))
+        return Verdict.SURVIVED if is_whole else Verdict.INCONCLUSIVE
 
     def _allow_seconds(self, only: Sequence[str] | None) -> float:
         left_out = 0 if only is None else self._time(self._passed) - self._time(only)
