@@ -137,6 +137,16 @@ def test_a_failing_test_is_traced_to_the_line_that_broke_it(scene):
     assert (run.code, scene.check["annotations"][0]["start_line"]) == (1, 2)
 
 
+@pytest.mark.heavy
+def test_a_surviving_mutant_is_posted_and_blocks_nothing(scene):
+    tests = "import fees\ndef test_free(): assert fees.is_free(60)\n"
+    scene.open({"fees.py": "def is_free(total):\n    return total > 50\n", "test_fees.py": tests})
+    scene.check_out()
+    run = scene.bot("--fail-on", "major", "--mutants", "3", "--test-command", f"{sys.executable} -m pytest -q")
+    assert "every test still passes" in scene.comment
+    assert run.code == 0
+
+
 @pytest.mark.parametrize("checkout", ["base", "history"])
 def test_pull_request_target_runs_nothing_from_the_pull_request(scene, tmp_path, checkout):
     marker = tmp_path / "ran"

@@ -51,6 +51,8 @@ class BotOptions:
         label, max_files = (_TD_LABEL, _TD_MAX_FILES) if any(models) else ("", 0)
         panel = self.review.panel or ["builtin", *([f"classifier:{classifier}"] if classifier else [])]
         test_command = self.tests.test_command or read_variable("TD_AGENT_TEST_COMMAND") or None
+        if self.tests.mutants and not test_command:
+            raise ReviewlabError("--mutants needs tests to run", "Add --test-command.")
         return replace(
             self,
             review=replace(self.review, panel=panel),

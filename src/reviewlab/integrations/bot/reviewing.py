@@ -72,7 +72,7 @@ def suggest_refactors(job: BotRun) -> str:
 
 
 def run_tests(job: BotRun) -> str:
-    """Runs the tests once. If some fail, the base is run too, to find which lines broke them."""
+    """Runs the tests once. If some fail, or mutants are asked for, all of `--prove` follows."""
     if not job.options.tests.test_command:
         return "there is no test command"
     if job.trigger.why_no_code:
@@ -93,7 +93,7 @@ def run_tests(job: BotRun) -> str:
         job.test_output = Scrubber(target.unmasked_change, target.unmasked_project).scrub_output(run.output_tail)
     if hit_a_limit(run):
         job.mark_incomplete(explain_inconclusive(run, "on the new code"))
-    elif failed or run.load_errors:
+    elif failed or run.load_errors or (job.options.tests.mutants and run.results and not run.exit_code):
         add_proof(
             _get_draft(job),
             Prover(target, _get_draft(job).config, job.options.tests).prove(_get_draft(job).findings, None),
