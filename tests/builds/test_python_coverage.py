@@ -53,6 +53,20 @@ def test_lines_are_measured_in_every_process_and_credited_to_tests(command):
     assert (unused.ran, unused.missed) == (set(), {3})
 
 
+def test_unittest_is_measured_alike():
+    tests = """import unittest, app
+class A(unittest.TestCase):
+    def test_a(self): app.sign(1)
+class B(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls): app.shared()
+    def test_b(self): app.sign(-1)
+"""
+    run = run_project({"app.py": APP, "test_app.py": tests}, f"{PYTHON} -m unittest", cover=["app.py"], per_test=True)
+    a, b, app = "test_app.py::A::test_a", "test_app.py::B::test_b", run.coverage["app.py"]
+    assert (app.tests, app.missed) == ({2: {a, b}, 3: {b}, 4: {a}}, {8, 10})
+
+
 def test_a_trace_function_of_the_tests_never_makes_lines_seem_missed():
     test = "import sys, app\ndef test_it():\n    sys.settrace(None)\n    assert app.sign(1)\n"
     run = run_project({"app.py": APP, "test_app.py": test}, f"{PYTHON} -m pytest", cover=["app.py"])

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 MAX_TEXT = 100_000
+COVERAGE: Any = sys.modules.get("reviewlab_coverage")  # loaded only if this run is measured
 OUTCOMES = {
     "addSuccess": "passed",
     "addSkip": "skipped",
@@ -87,6 +88,14 @@ class Recorder:
         result.failfast = self.stop_early
         originals = {name: getattr(result, name) for name in ("startTest", *OUTCOMES) if hasattr(result, name)}
         vars(result).update({name: self.wrap(result, name) for name in originals})
+        if COVERAGE:
+            stop = originals["stopTest"] = result.stopTest
+
+            def stop_and_switch(test: Any) -> None:
+                COVERAGE.switch_test(COVERAGE.NO_TEST)
+                stop(test)
+
+            result.stopTest = stop_and_switch
         try:
             yield
         finally:
@@ -104,6 +113,8 @@ class Recorder:
                 text = "".join(traceback.format_exception(*detail, chain=False))
             event = {"id": self.identify(test), "outcome": outcome, "text": text[-MAX_TEXT:]}
             self.report.write(dumps(event) + "\n")
+            if COVERAGE and name == "startTest":
+                COVERAGE.switch_test(event["id"])
             if outcome == "failed" and isinstance(detail, tuple) and hasattr(result, "check_picklable"):
                 # Django's parallel runner stops at a failure that it cannot pickle: any at all, without tblib.
                 failure = (AssertionError, AssertionError(text), None)
