@@ -178,6 +178,23 @@ def test_a_script_with_another_runner_still_gives_its_junit_report():
     assert outcomes(QUICK[0].run({"package.json": manifest(script)})) == {"c#n": "passed"}
 
 
+@pytest.mark.heavy
+def test_pnpm_does_not_fetch_the_version_that_the_project_pins(monkeypatch):
+    put_managers_on_path(monkeypatch)
+    scripts = {"test": "pnpm unit", "unit": "node --test"}
+    files = {"package.json": manifest("", scripts=scripts, packageManager="pnpm@10.1.0"), "a.test.js": ""}
+    run = QUICK[0].run(files, "pnpm test")
+    assert outcomes(run) == {"a.test.js": "passed"}, run.output_tail
+
+
+def test_a_compilers_error_counts_after_the_tests_and_not_inside_them():
+    error = "src/a.ts(2,1): error TS2304: Cannot find name"
+    files = {"a.test.js": f'console.error("\\n{error}"); process.exit(1);', "package.json": "{}"}
+    assert QUICK[0].run(files, "node --test").status == "completed"
+    run = QUICK[0].run(files, f"node --test && echo '{error}'")
+    assert (run.status, [(error.path, error.line) for error in run.load_errors]) == ("partial", [("src/a.ts", 2)])
+
+
 def test_code_built_with_no_source_map_has_unknown_coverage():
     files = {"src/a.js": "exports.a = 1;\n", "a.test.js": 'require("./built.js");', "package.json": "{}"}
     run = QUICK[0].run(files, "cp src/a.js built.js && node --test", cover=["src/a.js"])

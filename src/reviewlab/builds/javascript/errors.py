@@ -10,13 +10,13 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FILE_URL = re.compile(r"file://(/[^\s:?)]*)(?:\?[^\s:)]*)?")
 _FRAME = re.compile(rf"^ +at (?:async )?(?:[^(\n]* \()?([^\n:]+?{_FILE}):(\d+):\d+\)?(?: \{{)?$", re.M)
 _FOREIGN_FRAME = re.compile(r"^ +at .*(?:node_modules/|[ (]node:|/\.reviewlab/|\(<anonymous>\)).*\n?", re.M)
-_TSC = re.compile(rf"^(?:\w*Error: .*?)?(\S+{_FILE})(?:\((\d+),\d+\):|:(\d+):\d+ -) error (TS\d+: .*)", re.M)
+_TSC = re.compile(rf"^(?:\w*Error: (?:.* )?)?(\S+{_FILE})(?:\((\d+),\d+\):|:(\d+):\d+ -) error (TS\d+: .*)", re.M)
 # Each gives the path, the line and the message.
 _SYNTAX_ERRORS = (
     re.compile(rf"^(?P<path>[^\s:][^\n:]*{_FILE}):(?P<line>\d+)\n.*\n.*\n+(?P<message>SyntaxError: .*)", re.M),  # Node
     re.compile(rf"SyntaxError: (?P<path>[^\n:]+{_FILE}): (?P<message>.*) \((?P<line>\d+):\d+\)"),  # Babel
     re.compile(rf"^(?P<path>[^\s:][^\n:]*{_FILE}):(?P<line>\d+):\d+: ERROR: (?P<message>.*)", re.M),  # esbuild
-    re.compile(rf"(?P<message>\S.*)\n\s*[╭,][─-]\[ ?(?P<path>[^\n:]+{_FILE}):(?P<line>\d+):\d+"),  # Oxc and SWC
+    re.compile(rf"^ *(?P<message>\S.*)\n *[╭,][─-]\[ ?(?P<path>[^\n:]+{_FILE}):(?P<line>\d+):", re.M),  # Oxc and SWC
     re.compile(
         rf"(?P<message>Parse failure.*)\n(?:.*\n){{0,20}}?At file: /?(?P<path>.+{_FILE}):(?P<line>\d+):"
     ),  # Vite
@@ -27,6 +27,16 @@ _ERROR_LINE = re.compile(r"^\w*Error\b.*", re.M)
 def tidy_trace(output: str) -> str:
     """The trace without colours, URLs, or the frames of Node and of dependencies."""
     return _FOREIGN_FRAME.sub("", _FILE_URL.sub(lambda url: unquote(url[1]), _COLOUR.sub("", output))).strip()
+
+
+def drop_test_output(output: str) -> str:
+    """The output without what was printed while tests ran. `hooks/run.cjs` prints the marks."""
+    kept, running = [], 0
+    for part in re.split(r"(reviewlab: tests (?:begin|end))", output):
+        running += {"reviewlab: tests begin": 1, "reviewlab: tests end": -1}.get(part, 0)
+        if running <= 0:
+            kept.append(part)
+    return "\n".join(kept)
 
 
 def read_message(trace: str) -> str:

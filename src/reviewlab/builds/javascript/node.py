@@ -10,7 +10,7 @@ from posixpath import basename
 
 from reviewlab.builds.javascript import selection
 from reviewlab.builds.javascript.coverage import read_coverage
-from reviewlab.builds.javascript.errors import find_compile_errors, read_message, tidy_trace
+from reviewlab.builds.javascript.errors import drop_test_output, find_compile_errors, read_message, tidy_trace
 from reviewlab.builds.javascript.modules import link_modules
 from reviewlab.builds.reports import ReportSet
 from reviewlab.builds.results import CodeKind, FileCoverage, LoadError, TestOutcome, TestResult
@@ -21,7 +21,6 @@ from reviewlab.sandbox.untrusted import UntrustedFolder
 
 _HOOKS = ".reviewlab/node"
 _OUTPUT = f"{_HOOKS}/out"
-_STARTED = "reviewlab: running tests"  # printed by hooks/run.cjs
 _TOOLS = ("node", "npm", "npx", "pnpm", "yarn", "corepack")
 _RUNNERS = ("jest", "vitest", "mocha", "tsx", "c8", "nyc")
 _FIRST_PROGRAM = re.compile(rf"\s*((\w+=\S*|env|cd \S+ *&&) +)*(\S*/)?({'|'.join(_TOOLS + _RUNNERS)})( |$)")
@@ -34,8 +33,10 @@ _OFFLINE = {
     "SKIP_YARN_COREPACK_CHECK": "1",
     "npm_config_update_notifier": "false",
     "npm_config_offline": "true",
+    "pnpm_config_verify_deps_before_run": "false",
 }
-_PNPM = {"manage_package_manager_versions": "false", "verify_deps_before_run": "false"}
+# In a file, since pnpm empties such variables for the scripts that it starts.
+_PNPM_SETTINGS = b"manage-package-manager-versions=false\nverify-deps-before-run=false\n"
 
 
 def starts_node(command: str) -> bool:
@@ -75,11 +76,10 @@ class Node:
         variables = _install_hooks(request)
         if not request.own_dependencies:
             variables |= _OFFLINE
+            scratch.home.write(".config/pnpm/rc", _PNPM_SETTINGS)
             if toolchains and (corepack := _find_corepack_home()).is_dir():
                 variables["COREPACK_HOME"] = str(corepack)
                 shown.append(corepack)
-        if "pnpm-lock.yaml" in request.files:
-            variables |= {f"{tool}_config_{name}": value for name, value in _PNPM.items() for tool in ("npm", "pnpm")}
         shim = Path(variables["REVIEWLAB_NODE_SHIM"]).parent
         folders = [shim, *dict.fromkeys(each.program.parent for each in toolchains)]
         program, *arguments = request.argv
@@ -108,15 +108,14 @@ class Node:
         return read_coverage(request, UntrustedFolder(home / _OUTPUT), paths) or None
 
     def failed_to_compile(self, output: str) -> CodeKind | None:
-        """A runner reports a file that does not load. This is for what stops it from starting, such as `tsc &&`."""
-        errors = [] if _STARTED in output else find_compile_errors(tidy_trace(output))
-        if not errors:
+        """A runner reports a file that does not load. This is for the steps around it, such as `tsc &&`."""
+        if not (errors := self.load_errors(output)):
             return None
         paths = (error.path.rpartition("/project/")[2] for error in errors)
         return CodeKind.TEST if all(map(self.is_test, paths)) else CodeKind.MAIN
 
     def load_errors(self, output: str) -> list[LoadError]:
-        return find_compile_errors(tidy_trace(output.replace("file://", "")))
+        return find_compile_errors(tidy_trace(drop_test_output(output).replace("file://", "")))
 
     def configures_tests(self, path: str) -> bool:
         return selection.configures_tests(path)

@@ -36,7 +36,10 @@ function succeedIf(condition) {
 /** Says that the runner came as far as running tests, even if it finds none. */
 function openReport() {
   appendFileSync(report, "");
-  process.stderr.write("reviewlab: running tests\n");
+  // What is printed between these lines comes from tests, and is not read as a compiler's errors.
+  const { write } = process.stdout;
+  write.call(process.stdout, "reviewlab: tests begin\n");
+  process.on("exit", () => write.call(process.stdout, "reviewlab: tests end\n"));
 }
 
 /** Records a test by its titles, the outermost first. With none, the result is that of the whole file. */
