@@ -37,7 +37,7 @@ def test_a_manifest_gets_its_old_test_scripts_and_keeps_the_rest():
     old = {"main": "a.js", "scripts": {"test": "npm run unit", "unit": "jest", "build": "tsc"}}
     new = {"main": "b.js", "scripts": old["scripts"] | {"unit": "jest a", "build": "swc"}, "jest": {"testRegex": "a"}}
     restored = NODE.restore_test_selection("package.json", json.dumps(old), "\ufeff" + json.dumps(new))
-    assert json.loads(restored) == {"main": "b.js", "scripts": old["scripts"] | {"build": "swc"}}
+    assert json.loads(restored) == {"main": "b.js", "jest": {}, "scripts": old["scripts"] | {"build": "swc"}}
     for text in (json.dumps(old | {"version": "2"}), "{ not json", "[]"):
         assert NODE.restore_test_selection("package.json", json.dumps(old), text) == text
 
@@ -51,3 +51,9 @@ def test_only_the_test_section_of_vites_settings_is_put_back(newline):
 
     assert NODE.restore_test_selection("vite.config.ts", settings("a", ""), settings("b", "'x'")) == settings("b", "")
     assert NODE.restore_test_selection(".mocharc.yml", None, "ignore: x") is None
+
+
+def test_settings_are_kept_unless_the_change_edits_their_choice_of_tests():
+    settings = "module.exports = {\n  moduleNameMapper: {\n%s  },\n  testPathIgnorePatterns: [\n%s  ],\n};\n"
+    old, aliased, narrowed = settings % ("", ""), settings % ("    a: 'b',\n", ""), settings % ("", "    'a',\n")
+    assert [NODE.restore_test_selection("jest.config.js", old, new) for new in (aliased, narrowed)] == [aliased, old]

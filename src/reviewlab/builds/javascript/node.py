@@ -74,7 +74,7 @@ class Node:
         toolchains = [found for name in _TOOLS if (found := find_toolchain(name, request))]
         shown = [*link_modules(scratch, request.files), *(path for each in toolchains for path in each.read_only)]
         variables = _install_hooks(request)
-        if not request.own_dependencies:
+        if not (request.own_dependencies or request.sandbox.options.network):
             variables |= _OFFLINE
             scratch.home.write(".config/pnpm/rc", _PNPM_SETTINGS)
             if toolchains and (corepack := _find_corepack_home()).is_dir():

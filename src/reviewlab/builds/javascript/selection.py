@@ -23,6 +23,11 @@ _RUNNER_SETTINGS = re.compile(
 )
 _VITE_SETTINGS = re.compile(rf"vite\.config{SCRIPT}")
 _RUNS_TESTS = re.compile(r"(?<![\w-])(jest|vitest|_?mocha|--test|test)\b")
+_CHOOSES_TESTS = re.compile(
+    r"\b(test(Match|Regex|\w*Patterns?)|modulePathIgnorePatterns|roots|rootDir|projects|workspace|filter|shard|dir"
+    r"|include\w*|exclude|ignore|spec|extension|recursive|f?grep|invert|setupFiles\w*|globalSetup|file|require)"
+    r"[\"']? *:|export default (defineWorkspace|\[)|^\["
+)
 _MANIFEST_SETTINGS = ("jest", "mocha")
 _TEST_SECTION = re.compile(r"^([ \t]+)test: *\{(?:.*\},?[ \t\r]*$|.*\n(?:.*\n)*?\1\},?)", re.M)
 
@@ -68,6 +73,9 @@ def configures_tests(path: str) -> bool:
 
 
 def restore_selection(path: str, old: str | None, new: str | None) -> str | None:
+    """Settings are put back only if the change edits a choice of tests, since new code may need a new alias."""
+    if basename(path) != "package.json" and _list_choices(old or "") == _list_choices(new or ""):
+        return new
     if _RUNNER_SETTINGS.fullmatch(basename(path)):
         return old
     if old is None or new is None:
@@ -79,13 +87,27 @@ def restore_selection(path: str, old: str | None, new: str | None) -> str | None
     return _TEST_SECTION.sub(lambda _: before[0] if before else "", new, count=1)
 
 
+def _list_choices(settings: str) -> list[str]:
+    """The entries that choose or set up tests, each with the lines indented under it, in any of the formats."""
+    entries, indent = [], None
+    for line in filter(str.strip, settings.split("\n")):
+        depth = len(line) - len(line.lstrip())
+        if indent is None or depth < indent or (depth == indent and not line.lstrip().startswith("-")):
+            indent = depth if _CHOOSES_TESTS.search(line) else None
+        if indent is not None:
+            entries.append(line.strip().rstrip(","))
+    return entries
+
+
 def _restore_manifest(old_text: str, new_text: str) -> str:
     """Puts back the scripts that run tests, and the runners' settings. Dependencies and entry points stay new."""
     old, new = parse_manifest(old_text), parse_manifest(new_text)
     if not (old and new):
         return new_text
-    restored = {key: value for key, value in new.items() if key not in _MANIFEST_SETTINGS}
-    restored |= {key: old[key] for key in _MANIFEST_SETTINGS if key in old}
+    restored = dict(new)
+    for key in _MANIFEST_SETTINGS:
+        if len({tuple(_list_choices(json.dumps(side.get(key), indent=1))) for side in (old, new)}) > 1:
+            restored[key] = old.get(key, {})
     if isinstance(before := old.get("scripts"), dict):
         after = new["scripts"] if isinstance(new.get("scripts"), dict) else {}
         tests = {name: script for name, script in before.items() if _RUNS_TESTS.search(f"{name} {script}")}
