@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cached_property
 
@@ -92,6 +92,14 @@ def classify_regressions(
 ) -> dict[Regression, RegressionKind]:
     classifier = _RegressionClassifier(comparison, change, own)
     kinds = {regression: classifier.classify(regression) for regression in comparison.regressions}
+    # A test fails along with its subtests, so it counts only if it still fails once none of them does.
+    still_failing = {regression for regression, kind in kinds.items() if kind is RegressionKind.STILL_FAILS}
+    parents, failing_parents = _list_parents(kinds), _list_parents(still_failing)
+    kinds = {
+        regression: kind
+        for regression, kind in kinds.items()
+        if regression.test.id not in (failing_parents if regression in still_failing else parents)
+    }
     lost = [regression.test.id for regression, kind in kinds.items() if kind is None]
     if lost == [WHOLE_COMMAND]:
         comparison.failures.append(
@@ -114,6 +122,15 @@ def tests_differ(runner: TestRunner, project: Project) -> bool:
     return old != new or bool(revert_test_selection(runner, project))
 
 
+def _list_parents(regressions: Iterable[Regression]) -> set[str]:
+    """The ids of the Go tests around these: `T` and `T[a]` for the subtest `T[a/b]`."""
+    parents = set()
+    for id_ in (regression.test.id for regression in regressions if (regression.test.file or "").endswith(".go")):
+        if (function := strip_parameters(id_)) != id_:
+            parents |= {function, *(f"{id_[:at]}]" for at in range(len(function), len(id_)) if id_[at] == "/")}
+    return parents
+
+
 class _RegressionClassifier:
     """Compares a regression with the change's own version of its test."""
 
@@ -127,7 +144,8 @@ class _RegressionClassifier:
         self.added = [test for id_, test in list_passed(own.run).items() if id_ not in comparison.before]
         self.cases_passing = Counter(map(strip_parameters, list_passed(own.run)))
         self.cases_lost = Counter(map(strip_parameters, comparison.before)) - self.cases_passing
-        self.cases_failing = Counter(strip_parameters(regression.test.id) for regression in comparison.regressions)
+        failing = {regression.test.id for regression in comparison.regressions} - _list_parents(comparison.regressions)
+        self.cases_failing = Counter(map(strip_parameters, failing))
 
     def classify(self, regression: Regression) -> RegressionKind | None:
         """Classifies a regression. Returns None if the test fails only because it cannot reach code that moved."""
