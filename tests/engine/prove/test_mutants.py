@@ -1,5 +1,7 @@
 """`--mutants`, with real runs of pytest."""
 
+import pytest
+
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.sources.target import ChangeSelection, open_target
@@ -33,7 +35,7 @@ SURVIVOR = "With `>` changed to `>=` on this line, every test still passes"
 def review(repo, code, tests, policy="", **request):
     """Reviews the addition of `code` and `tests`, and returns the review, its surviving mutants and their summary."""
     sandbox_or_skip()
-    repo.commit({"tests/test_old.py": "def test_old(): pass\n", ".reviewlab.toml": policy})
+    repo.commit({"tests/test_old.py": "def test_old(): pass\n", "reviewlab.toml": policy})
     repo.write({"shop.py": code, "tests/test_shop.py": tests})
     with open_target(ChangeSelection(repo.root)) as target:
         result = run_review(target, ReviewOptions(prove=RunRequest(PYTEST, **{"mutants": 10, **request})))
@@ -49,6 +51,7 @@ def test_a_boundary_that_no_test_checks_survives(repo):
     assert result.decision == "approve"
 
 
+@pytest.mark.heavy
 def test_a_test_that_reads_what_another_cached_kills(repo):
     code = "import functools\n" + SHOP.replace("def is_free", "@functools.cache\ndef is_free").replace(">= 10", "> 5")
     tests = TESTS + "def test_a(): shop.is_free(50)\ndef test_b(): assert not shop.is_free(50)\n"
@@ -59,6 +62,7 @@ def test_a_test_that_reads_what_another_cached_kills(repo):
     assert "1 killed, 1 survived" in summary
 
 
+@pytest.mark.heavy
 def test_a_test_that_fails_without_the_mutant_kills_nothing(repo):
     tests = """\
 import shop
@@ -72,8 +76,9 @@ def test_needs_the_first(): assert shop.is_free(60) and ready
     assert survivor.title == SURVIVOR.replace("every test", "every test that passed")
 
 
+@pytest.mark.heavy
 def test_a_hang_is_killed(repo):
-    code = "def drain(items):\n    while items:\n        items.pop()\n"
+    code = "def drain(items):\n    while items:\n        items.pop()\n    return not items\n"
 
     _, survivors, summary = review(repo, code, "import shop\ndef test_drain(): shop.drain([1])\n", mutants=1)
 
@@ -89,6 +94,7 @@ def test_what_the_budget_cuts_off_is_not_tried(repo):
     assert result.decision == "approve"
 
 
+@pytest.mark.heavy
 def test_no_mutant_runs_with_the_rule_off(repo):
     steps = []
 
