@@ -29,6 +29,7 @@ def mutate(suffix, line):
     ("suffix", "line", "mutated"),
     [
         ("py", "if a < b + 1 and a: return 1", "if a <= b + 1 and a: return 1"),
+        ("py", "if a and b is not None: return 1", "if b is not None: return 1"),
         ("py", "self.items.append(a)", "pass"),
         ("py", "if len(a) > 0: return 1", "if len(a) < 0: return 1"),
         ("java", "if (a > b) return 1;", "if (a >= b) return 1;"),
@@ -58,6 +59,7 @@ def test_a_line_gets_its_most_productive_mutant(suffix, line, mutated):
         ("py", "c = fetch(timeout=a - 1)"),
         ("py", "if a in self._cache: return self._cache[a]"),
         ("py", "self.file.close()"),
+        ("py", "if not isinstance(a, Item): a = item(a)"),
         ("py", "LIMIT = 10"),
         ("java", "list.ensureCapacity(a + 1);"),
         ("js", "console.log(a - b)"),
@@ -84,6 +86,12 @@ def test_arid_code_gets_none(suffix, line):
 def test_a_boundary_that_changes_nothing_is_not_shifted(line):
     assert mutate("py", "c = 1 if a < b else 2")[0].new == "<="
     assert all(mutant.mutated.count("=") == line.count("=") for mutant in mutate("py", line))
+
+
+def test_positions_of_different_items_have_no_boundary():
+    code = "def f(a):\n for i, x in a:\n  if x: last = i\n for i, x in a:\n  if not x: yield last > i\n"
+
+    assert [mutant.new for mutant in find_mutants("a.py", code, {5})] == ["<"]
 
 
 def test_an_operator_that_a_line_has_twice_is_quoted_with_its_operands():

@@ -38,12 +38,14 @@ def _is_message(node: n.Call | n.Assign) -> bool:
 
 
 def is_unproductive(operator: object, node: n.Node, rewrite: Rewrite, context: MutationContext) -> bool:
-    if _is_tuning(node, rewrite):
+    if _is_tuning(node, rewrite) or _spares_a_conversion(node):
         return True
     if operator is operators.boundary_shifted:
         assert isinstance(node, n.Operation)
         is_equivalent = _picks_an_extreme(node) or _makes_up_the_difference(node) or _rules_out_equality(node, context)
-        return is_equivalent or _compares_size_with_zero(node)
+        return is_equivalent or _compares_size_with_zero(node) or _compares_positions(node, context)
+    if operator is operators.clause_dropped:
+        return any(_is_null_check(clause) and clause.text != rewrite.text for clause in node.children)
     if operator is operators.loop_exit_swapped:
         return node.text.startswith("break")  # going on after a match mostly costs only time
     if operator is operators.statement_removed:
@@ -120,6 +122,32 @@ def _rules_out_equality(comparison: n.Operation, context: MutationContext) -> bo
         other.op in ("==", "!=") and other.offset < comparison.offset and {one.key for one in other.operands} == sides
         for other in context.function.find(n.Operation)
     )
+
+
+def _compares_positions(comparison: n.Operation, context: MutationContext) -> bool:
+    """Whether it orders a loop's position and one that a search saved. They are of different items, so never equal."""
+    loops = [loop.target for loop in context.function.find(n.Loop) if loop.target]
+    counters = {name.id for target in loops for name in target.find(n.Name)}
+    stores = (store for store in context.function.find(n.Assign) if store.op == "=" and store.enclosing(n.If))
+    saved = {n.dotted(store.target) for store in stores if n.dotted(store.value) in counters}
+    sides = set(map(n.dotted, comparison.operands)) - {""}
+    return len(sides) == 2 and bool(sides & counters and sides & saved)
+
+
+def _is_null_check(clause: n.Node) -> bool:
+    """One that no test needs is mostly there for a type checker, or for a case that no caller brings."""
+    return isinstance(clause, n.Operation) and clause.op not in ("and", "or") and any(map(n.is_null, clause.operands))
+
+
+def _spares_a_conversion(node: n.Node) -> bool:
+    """Whether it is the test in `if not is_kind(x): x = convert(x)`, which later code often makes again."""
+    branch, test = node.parent, node.operand if isinstance(node, n.Unary) and node.op == "not" else None
+    if not (isinstance(branch, n.If) and isinstance(test, n.Call) and test.args and not branch.otherwise):
+        return False
+    match branch.then.statements:
+        case [n.Assign(target=target, value=n.Call(args=[argument, *_]))]:
+            return target.key == argument.key == test.args[0].key
+    return False
 
 
 def _is_housekeeping(statement: n.Node) -> bool:
