@@ -173,6 +173,26 @@ def test_a_failure_does_not_stop_the_rest_of_a_script_and_a_runner_inside_a_test
     assert outcomes(run) == {"one.js::it": "failed", "two.js::it": "passed"}, run.output_tail
 
 
+def test_a_failed_subtest_fails_its_test_and_so_does_an_error_after_it():
+    start = 'require("node:test")("outer", '
+    files = {
+        "a.test.js": start + '(t) => t.test("inner", () => { throw new Error("no"); }));',
+        "b.test.js": start + '() => { process.on("exit", () => { process.exitCode = 3; }); });',
+    }
+    assert outcomes(QUICK[0].run(files, "node --test")) == {
+        "a.test.js::outer": "failed",
+        "a.test.js::outer > inner": "failed",
+        "b.test.js": "error",
+        "b.test.js::outer": "error",
+    }
+
+
+@pytest.mark.heavy
+def test_an_error_in_one_of_mochas_suites_leaves_the_ids_in_other_files_alone():
+    files = {"test/a.js": 'describe("a", () => { throw new Error("no"); });', "test/b.js": 'it("b", () => {});'}
+    assert outcomes(Setup("").run(files, "npx mocha")) == {"test/a.js": "error", "test/b.js::b": "passed"}
+
+
 def test_a_script_with_another_runner_still_gives_its_junit_report():
     script = """echo '<testsuite><testcase classname="c" name="n"/></testsuite>' >report.xml"""
     assert outcomes(QUICK[0].run({"package.json": manifest(script)})) == {"c#n": "passed"}

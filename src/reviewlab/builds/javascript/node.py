@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib.resources import files as package_files
 from pathlib import Path
 from posixpath import basename
@@ -94,12 +95,12 @@ class Node:
                 scratch.home.remove(name)
 
     def read_results(self, request: TestRequest, output: str, reports: ReportSet) -> None:
-        files = set(request.files)
+        files, root = set(request.files), str(request.scratch.project.path)
         for text in reports.load_texts(request.scratch.home, f"{_OUTPUT}/results-"):
             reports.reports_read += 1
-            for line in text.split("\n"):
-                if result := _parse_result(line, files, str(request.scratch.project.path)):
-                    reports.add(result)
+            results = [result for line in text.split("\n") if (result := _parse_result(line, files, root))]
+            for result in (*results, *_charge_stray_errors(results)):
+                reports.add(result)
 
     def read_coverage(self, request: TestRequest) -> Mapping[str, FileCoverage] | None:
         home = request.scratch.home.path
@@ -166,6 +167,16 @@ def _parse_result(line: str, files: Collection[str], root: str) -> TestResult | 
         return None
     id_ = _make_encodable(f"{file}::{titles}" if record["titles"] else file).replace(root, "<project>")
     return TestResult(id_, file if file in files else None, outcome, read_message(trace), trace, seconds)
+
+
+def _charge_stray_errors(results: Sequence[TestResult]) -> Iterator[TestResult]:
+    """An error outside any test, such as an unhandled rejection, fails the last test of a file in which none failed."""
+    tests = [result for result in results if "::" in result.id]
+    last_passed = {test.id.partition("::")[0]: test for test in tests if test.outcome is TestOutcome.PASSED}
+    failing = {test.id.partition("::")[0] for test in tests if test.outcome in (TestOutcome.FAILED, TestOutcome.ERROR)}
+    for error in results:
+        if error.outcome is TestOutcome.ERROR and error.id in last_passed and error.id not in failing:
+            yield replace(error, id=last_passed[error.id].id)
 
 
 def _make_encodable(text: str) -> str:

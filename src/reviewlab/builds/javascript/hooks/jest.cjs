@@ -42,7 +42,6 @@ function overrideOptions(argv) {
 
 Reporter.adapt = (core) => {
   const runCLI = (argv, projects) => {
-    if (process.env.REVIEWLAB_NODE_RUNNER) return core.runCLI(argv, projects);
     run.begin();
     return core.runCLI(overrideOptions(argv), projects);
   };

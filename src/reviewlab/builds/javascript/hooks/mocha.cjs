@@ -19,7 +19,7 @@ function adapt(Mocha) {
   Mocha.prototype.run = function (...options) {
     if (!isRunner(this)) return runTests.apply(this, options);
     select(this);
-    return listen(runTests.apply(this, options));
+    return listen(runTests.apply(this, options), this.options);
   };
   return Mocha;
 }
@@ -42,6 +42,8 @@ async function loadEach(mocha, load, options) {
       await load.apply(mocha, options);
     } catch (error) {
       run.record(path.resolve(file), [], "error", locateSyntaxError(error, path.resolve(file)));
+      // An error inside `describe` leaves that suite open, and the next files would be declared in it.
+      if (mocha.options.ui !== "exports") mocha.ui(mocha.options.ui);
     }
   }
   mocha.files = files;
@@ -50,9 +52,8 @@ async function loadEach(mocha, load, options) {
 /** Node tells where an ES module's syntax error is only if nothing catches it. Parsing comes before any code runs. */
 function locateSyntaxError(error, file) {
   const text = run.describeError(error);
-  if (!(error instanceof SyntaxError) || !text.startsWith("SyntaxError") || /^\s+at .*\/project\/(?!node_modules)/m.test(text)) {
-    return text;
-  }
+  const isOwnFrame = (line) => /^\s+at /.test(line) && line.includes(run.plan.project) && !line.includes("node_modules");
+  if (!text.startsWith("SyntaxError") || text.split("\n").some(isOwnFrame)) return text;
   const { stderr } = spawnSync(process.execPath, [file], { encoding: "utf8", timeout: 10000 });
   return stderr && stderr.includes(error.message) ? stderr : text;
 }
@@ -71,9 +72,10 @@ function select(mocha) {
   })(suite);
 }
 
-function listen(runner) {
+function listen(runner, { grep, invert }) {
   run.openReport();
   const [number, titlesOf] = [run.numberRepeats(), new Map()];
+  const isDue = (test) => !titlesOf.has(test) && (!grep || (test.fullTitle().search(grep) >= 0) !== Boolean(invert));
   let last;
   const record = (test, outcome, error) => {
     // A test is reported again if it fails after it has ended.
@@ -87,7 +89,7 @@ function listen(runner) {
   runner.on("fail", (failed, error) => {
     if (failed.type !== "hook" && failed.file) return record(failed, "failed", error);
     // A failed hook keeps the rest of its suite from running. If none is left, the last test takes the blame.
-    const left = failed.type === "hook" ? listTests(failed.parent).filter((test) => !titlesOf.has(test)) : [];
+    const left = failed.type === "hook" ? listTests(failed.parent).filter(isDue) : [];
     if (!left.length && failed.file && !(last && last.file === failed.file)) {
       return run.record(failed.file, [], "error", run.describeError(error));
     }

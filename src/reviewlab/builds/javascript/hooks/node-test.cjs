@@ -45,10 +45,10 @@ async function* report(events) {
 function settle(data, error, titles, inside) {
   const isSuite = data.details.type === "suite";
   const isSkipped = data.skip !== undefined || data.todo !== undefined;
-  if (error && error.failureType === "subtestsFailed") return inside;
-  const output = error ? describe(error) : "";
+  const cause = error && error.failureType === "subtestsFailed" && inside.find((test) => test.output);
+  const output = cause ? cause.output : error ? describe(error) : "";
   const isCancelled = Boolean(error) && error.failureType === "cancelledByParent";
-  if (error && !isCancelled && inside.length) {
+  if (error && !cause && !isCancelled && inside.length) {
     const cancelled = inside.filter((test) => test.isCancelled);
     const blamed = cancelled.length || !isSuite ? cancelled : inside.slice(-1);
     for (const test of blamed) Object.assign(test, { outcome: "error", output, isCancelled: false });

@@ -37,9 +37,9 @@ function succeedIf(condition) {
 function openReport() {
   appendFileSync(report, "");
   // What is printed between these lines comes from tests, and is not read as a compiler's errors.
-  const { write } = process.stdout;
-  write.call(process.stdout, "reviewlab: tests begin\n");
-  process.on("exit", () => write.call(process.stdout, "reviewlab: tests end\n"));
+  const { write } = process.stderr;
+  write.call(process.stderr, "reviewlab: tests begin\n");
+  process.on("exit", () => write.call(process.stderr, "reviewlab: tests end\n"));
 }
 
 /** Records a test by its titles, the outermost first. With none, the result is that of the whole file. */
