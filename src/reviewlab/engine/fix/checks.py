@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reviewlab.analysis.languages.registry import language_of
 from reviewlab.analysis.syntax.document import Document
+from reviewlab.builds import TestRun
 from reviewlab.core.change import Change, FileChange
 from reviewlab.core.finding import Finding
 from reviewlab.core.project import Project, TextTree, Tree
@@ -11,6 +12,10 @@ from reviewlab.core.text import abridge
 from reviewlab.engine.fix.edits import LocatedFix, apply_edits
 from reviewlab.engine.fix.file_bytes import FixRefused
 from reviewlab.engine.policy import EffectiveConfig
+from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND
+from reviewlab.engine.prove.loading import can_import, import_modules
+from reviewlab.engine.prove.pruning import run_with_pruning
+from reviewlab.engine.prove.regressions import revert_test_selection
 from reviewlab.engine.prove.results import find_result, has_failed, has_passed, list_passed
 from reviewlab.engine.prove.runner import TestRunner, explain_inconclusive, hit_a_limit
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
@@ -47,19 +52,23 @@ def check_with_tests(
     edits: Sequence[LocatedFix], tree: Tree, runner: TestRunner, base: Tree
 ) -> Iterator[tuple[LocatedFix, str]]:
     """Yields each edit that the tests refuse, with why. Fixes may need each other, so the rest are then retested."""
+    if not edits:
+        return
+    baseline = runner.run("Running the tests without the fixes", tree)
+    runner = runner.judging_like(baseline)
     while edits:
-        breaking = list(_find_test_breakers(edits, tree, runner))
+        breaking = list(_find_test_breakers(edits, tree, runner, baseline))
         yield from breaking
         kept = [edit for edit in edits if all(edit is not other for other, _ in breaking)]
         fixed = apply_edits(tree, kept)
-        reasons = [(edit, _rerun_proof(edit.finding, fixed, runner, base)) for edit in kept]
+        reasons = [(edit, _rerun_proof(edit.finding, fixed, runner, base, baseline)) for edit in kept]
         yield from ((edit, reason) for edit, reason in reasons if reason)
         edits = [edit for edit, reason in reasons if not reason]
         if len(edits) == len(kept):
             return
 
 
-def _rerun_proof(finding: Finding, fixed: Tree, runner: TestRunner, base: Tree) -> str:
+def _rerun_proof(finding: Finding, fixed: Tree, runner: TestRunner, base: Tree, unfixed: TestRun) -> str:
     """Reruns the test that proved the finding, and says why it rules out the fix, if it does."""
     if not (proof := finding.proof) or proof.result != "proven":
         return ""
@@ -68,24 +77,44 @@ def _rerun_proof(finding: Finding, fixed: Tree, runner: TestRunner, base: Tree) 
         path = runner.system.reproduction_path(fixed.blob_ids(), finding.path, finding.title)
         run = runner.run(step, TextTree({path: proof.source}, fixed), only=[path])
         result = next(filter(has_failed, run.results.values()), None)
+    elif proof.test in fixed.blob_ids():
+        return _reload(step, proof.test, fixed, runner)
+    elif proof.test == WHOLE_COMMAND and has_passed(unfixed.results.get(WHOLE_COMMAND)):
+        # The change's own tests pass anyway, so only the base's can show a difference.
+        result = find_result(proof.test, run := runner.run(step, fixed, base))
     else:
         result = find_result(proof.test, run := runner.run(step, fixed))
         if not (has_passed(result) or has_failed(result) or hit_a_limit(run)):
             # The change has deleted or skipped it.
-            result = find_result(proof.test, run := runner.run(step, fixed, base, [proof.test]))
+            code = TextTree(revert_test_selection(runner, Project(base, fixed, fixed)), fixed)
+            pruned = run_with_pruning(runner, step, code, base, ())
+            result = find_result(proof.test, run := pruned.run)
     if hit_a_limit(run):
         return explain_inconclusive(run, "with it")
     return f"the test that proves the finding, {proof.test}, still fails with it" if has_failed(result) else ""
 
 
+def _reload(step: str, path: str, fixed: Tree, runner: TestRunner) -> str:
+    """Says so if a file that did not compile or import still does not."""
+    if path.endswith(".py") and not runner.is_test(path) and can_import(runner):
+        loads = has_passed(import_modules(runner, step, fixed, [path]).get(path))
+    else:
+        run = runner.run(step, fixed)
+        is_named = any(error.path == path for error in run.load_errors) or has_failed(run.results.get(path))
+        loads = not (is_named or hit_a_limit(run))
+    return "" if loads else f"{path} still does not compile or import with it"
+
+
 def _find_test_breakers(
-    edits: Sequence[LocatedFix], tree: Tree, runner: TestRunner
+    edits: Sequence[LocatedFix], tree: Tree, runner: TestRunner, baseline: TestRun
 ) -> Iterator[tuple[LocatedFix, str]]:
     """Yields the edits that break a test. All are tried at once, and one by one only if that fails."""
-    baseline = runner.run("Running the tests without the fixes", tree)
     before = list_passed(baseline)
     if hit_a_limit(baseline) or not before:
-        yield from ((edit, explain_inconclusive(baseline, "even without it")) for edit in edits)
+        # The fixes may be what lets the code compile, or a command that is judged by its exit code pass.
+        run = baseline if hit_a_limit(baseline) else runner.run("Running the tests with the fixes", apply_edits(tree, edits))
+        if hit_a_limit(run) or not list_passed(run):
+            yield from ((edit, explain_inconclusive(baseline, "even without it")) for edit in edits)
         return
 
     def describe_breakage(step: str, chosen: Sequence[LocatedFix]) -> str:

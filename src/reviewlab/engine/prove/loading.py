@@ -14,6 +14,7 @@ from reviewlab.engine.prove.outlines import find_enclosing
 from reviewlab.engine.prove.pruning import PrunedRun
 from reviewlab.engine.prove.regressions import TestComparison
 from reviewlab.engine.prove.results import get_function_name, has_failed, has_passed, read_error
+from reviewlab.engine.prove.runner import TestRunner
 
 _NOT_A_LIBRARY = re.compile(
     r"(^|/)(__main__|setup|noxfile|manage)\.py$"
@@ -54,7 +55,9 @@ def find_compile_errors(comparison: TestComparison, own: PrunedRun) -> list[Test
     if not (suspects := comparison.drop_unrunnable([_describe(error) for error in dict.fromkeys(errors)])):
         return []
     again = comparison.runner.run("Building the new code again", comparison.project.head)
-    return suspects if again.failed_to_compile or again.load_errors else []
+    # This also leaves out the errors that only pruning caused, such as an import that is no longer used.
+    repeated = set(map(_describe, again.load_errors))
+    return [failure for failure in suspects if failure in repeated]
 
 
 def _describe(error: LoadError) -> TestResult:
@@ -67,18 +70,17 @@ def find_import_errors(comparison: TestComparison, code: Sequence[FileChange]) -
     runner, project = comparison.runner, comparison.project
     paths = project.head.blob_ids()
     files = [file for file in code if _should_import(file, paths)]
-    # A module that no test imports is not among what the user agreed to run with no sandbox.
-    if not (files and runner.sandbox.is_isolated and _tests_python(comparison)):
+    if not (files and can_import(runner)):
         return []
     step = f"Importing {count(len(files), 'changed module')}"
-    results = _import(comparison, step, project.head, [file.path for file in files])
+    results = import_modules(runner, step, project.head, [file.path for file in files])
     failed = {path: result for path, result in results.items() if has_failed(result)}
     old_paths = {file.path: file.old_path for file in files if file.old_path and file.path in failed}
-    before = _import(comparison, f"{step} on the base", project.base, list(old_paths.values()))
+    before = import_modules(runner, f"{step} on the base", project.base, list(old_paths.values()))
     broken = [path for path in failed if path not in old_paths or has_passed(before.get(old_paths[path]))]
     faulty = [path for path in broken if _FAULT.search(read_error(failed[path]))]
     suspects = [path for path in faulty if not explain_missing_dependency(read_error(failed[path]), project)]
-    again = _import(comparison, f"{step} again", project.head, suspects)
+    again = import_modules(runner, f"{step} again", project.head, suspects)
     confirmed = [path for path in suspects if has_failed(again.get(path))]
     if unknown := [path for path in broken if path not in confirmed]:
         cause = failed[unknown[0]].message.partition("\n")[0][:200]
@@ -86,11 +88,10 @@ def find_import_errors(comparison: TestComparison, code: Sequence[FileChange]) -
     return [TestResult(path, path, TestOutcome.ERROR, failed[path].message, failed[path].output) for path in confirmed]
 
 
-def _tests_python(comparison: TestComparison) -> bool:
-    runner = comparison.runner
-    return bool(
-        runner.reports_tests and runner.system and runner.system.reproduction_path((), "a.py", "").endswith(".py")
-    )
+def can_import(runner: TestRunner) -> bool:
+    # A module that no test imports is not among what the user agreed to run with no sandbox.
+    is_python = runner.system is not None and "py" in runner.system.suffixes
+    return bool(is_python and runner.reports_tests and runner.sandbox.is_isolated)
 
 
 def _should_import(file: FileChange, paths: Collection[str]) -> bool:
@@ -138,9 +139,9 @@ def _is_namespace(folder: str, path: str, paths: Collection[str]) -> bool:
     return not is_project and join(dirname(path), "__init__.py") not in paths
 
 
-def _import(comparison: TestComparison, step: str, tree: Tree, paths: Sequence[str]) -> dict[str, TestResult]:
+def import_modules(runner: TestRunner, step: str, tree: Tree, paths: Sequence[str]) -> dict[str, TestResult]:
     """Imports modules from generated tests, so that they get the environment and the setup of the project's own."""
-    runner, files = comparison.runner, tree.blob_ids()
+    files = tree.blob_ids()
     modules = {path: module for path in paths if (module := _name_module(path, files))}
     if not (modules and runner.system):
         return {}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from reviewlab.core.change import FileChange, Side
 from reviewlab.core.project import Project, TextTree, Tree
+from reviewlab.engine.prove.javascript import follow_renames, is_script
 from reviewlab.engine.prove.outlines import parse_outline
 
 
@@ -26,9 +27,12 @@ class MovedCode:
 
     def update_old_tests(self, project: Project, paths: Sequence[str]) -> Tree:
         """The base, with the imports in `paths` brought up to date. Each line keeps its number."""
-        texts = {path: project.base.read(path) for path in paths if path.endswith(".py")}
-        has_moves = self.files or self.names
-        updated = {path: self._update_imports(text) for path, text in texts.items() if text and has_moves}
+        texts = {path: project.base.read(path) for path in paths if path.endswith(".py") or is_script(path)}
+        updated = {
+            path: follow_renames(path, text, self.files) if is_script(path) else self._update_imports(text)
+            for path, text in texts.items()
+            if text and (self.files or self.names)
+        }
         return TextTree({path: text for path, text in updated.items() if text != texts[path]}, project.base)
 
     def _update_imports(self, text: str) -> str:

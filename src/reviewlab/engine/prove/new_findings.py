@@ -1,5 +1,6 @@
 """Turns failing new tests, and new code that does not load, into findings: one for each place."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from reviewlab.core.change import Change, Side
 from reviewlab.core.finding import Evidence, Finding, Proof, fingerprint
 from reviewlab.core.text import abridge
 from reviewlab.engine.prove.findings import PROVEN_CONFIDENCE, REVIEWER, mark_proven, name_tests
+from reviewlab.engine.prove.javascript import is_script
 from reviewlab.engine.prove.localization import FailureSignals, split_blocks
 from reviewlab.engine.prove.outlines import find_test
 from reviewlab.engine.prove.results import (
@@ -18,6 +20,7 @@ from reviewlab.engine.prove.results import (
     summarize_failure,
 )
 
+_MISSING_MODULE = re.compile(r"Cannot find \w+ '(?:[^']*/)?([^'/.]+)[^'/]*'(?: (?:imported )?from '?([^\s']+))?")
 _MAX_IN_A_FILE = 5
 _MAX_QUOTED = 200
 
@@ -70,6 +73,11 @@ def _locate(failure: TestResult, change: Change) -> _Place:
     for file, line in inside:
         if line in file.added or (_is_load_error(failure) and frames[0].is_in(file.path)):
             return _Place(file.path, line)
+    if missing := _MISSING_MODULE.search(failure.message):  # Node gives the importing file, and no line
+        named = re.compile(rf"[\"'/]{re.escape(missing[1])}(\.\w+)?[\"']")
+        for file in (file for file in change.files if file.path in (missing[2], failure.file)):
+            if lines := [number for number, text in file.added.items() if named.search(text)]:
+                return _Place(file.path, lines[0])
     if file_of_test := change.by_path.get(failure.file or ""):
         span = find_test(failure, file_of_test.after)
         if added := [line for line in file_of_test.added if line in span]:
@@ -107,8 +115,8 @@ def _make_finding(place: _Place, group: Sequence[TestResult], change: Change) ->
     quote = "".join(file.lines(place.side)[place.line - 1 : place.line]).strip()
     if _is_load_error(first):
         frames = list_frames(first)
-        is_elsewhere = frames and not frames[0].is_in(place.path)
-        verb = "import" if first.id.endswith((".py", "js", ".jsx")) else "compile"
+        is_elsewhere = frames and not any(frame.is_in(place.path) for frame in frames)
+        verb = "import" if first.id.endswith(".py") else "load" if is_script(first.id) else "compile"
         rule, identity = "does-not-load", quote
         title = f"`{first.id if is_elsewhere else place.path}` does not {verb}"
         error = first.message.strip().partition("\n")[0][:_MAX_QUOTED]

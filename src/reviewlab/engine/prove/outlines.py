@@ -7,6 +7,7 @@ from reviewlab.analysis.languages.registry import language_of
 from reviewlab.analysis.syntax.document import Definition, Document
 from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.builds import TestResult
+from reviewlab.engine.prove.javascript import find_titled, is_script
 from reviewlab.engine.prove.results import get_function_name, strip_parameters
 
 
@@ -26,10 +27,24 @@ def find_enclosing(path: str, text: str | None, line: int) -> list[Definition]:
 
 def find_test(test: TestResult, text: str | None) -> range:
     """The lines of a test in this text of its file. Empty if it is not there."""
-    name, owners = get_function_name(test.id), set(re.findall(r"\w+", strip_parameters(test.id)))
-    named = [found for found in parse_outline(test.file or "", text) if (found.kind, found.name) == ("function", name)]
+    path, name = test.file or "", get_function_name(test.id)
+    if is_script(path):
+        return find_titled(path, text or "", test.id.partition("::")[2])
+    if path.endswith(".rs"):
+        return _find_rust_function(text or "", name)
+    owners = set(re.findall(r"\w+", strip_parameters(test.id)))
+    named = [found for found in parse_outline(path, text) if (found.kind, found.name) == ("function", name)]
     best = max(named, key=lambda found: found.owner.rpartition(".")[2] in owners, default=None)
     return range(best.line, best.end_line + 1) if best else range(0)
+
+
+def _find_rust_function(text: str, name: str) -> range:
+    """There is no grammar for Rust here, so the function ends where rustfmt would end it."""
+    pattern = rf"^([ \t]*)(?:#\[.*\] *)?(?:pub |async )*fn {re.escape(name)}\b(?:.*\}}[ \t\r]*$|(?s:.*?)^\1\}})"
+    if not (found := re.search(pattern, text, re.M)):
+        return range(0)
+    first = text.count("\n", 0, found.start()) + 1
+    return range(first, first + found[0].count("\n") + 1)
 
 
 def read_test(test: TestResult, text: str | None) -> str:

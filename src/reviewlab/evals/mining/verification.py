@@ -5,6 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from reviewlab.builds import TestOutcome, TestRun
+from reviewlab.core.paths import is_source
+from reviewlab.core.project import Project, TextTree
+from reviewlab.engine.prove.regressions import revert_test_selection
 from reviewlab.evals.cases.commit_tests import CommitTester, PassingTests
 from reviewlab.evals.mining.log import CommitStat, LogEntry
 from reviewlab.git.repository import Repository
@@ -60,4 +63,8 @@ class FixVerifier:
 
     def _run(self, fixed: PassingTests, when: str, commit: str, only: Sequence[str] | None) -> TestRun:
         """Runs the fix's tests on another commit's code."""
-        return fixed.runner.run(f"  testing {when}", CommitTree(self._repository, commit), fixed.tree, only)
+        tree = CommitTree(self._repository, commit)
+        # Rust keeps tests inside its source files.
+        restored = revert_test_selection(fixed.runner, Project(fixed.tree, tree, tree))
+        code = TextTree({path: text for path, text in restored.items() if is_source(path)}, tree)
+        return fixed.runner.run(f"  testing {when}", code, fixed.tree, only)
