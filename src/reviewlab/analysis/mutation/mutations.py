@@ -12,14 +12,8 @@ from reviewlab.analysis.syntax.document import Document
 from reviewlab.analysis.syntax.language import load_table
 from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.core.case import Label
-from reviewlab.core.paths import suffix
 from reviewlab.core.text import split_words
 
-FAMILY_BY_SUFFIX = {
-    entry.suffixes[0]: entry.family
-    for entry in registry.LANGUAGES
-    if (support := load_table(entry.family, "mutation")) and support.always_compiles
-}
 MAX_SIZE_DIFFERENCE = 40
 
 _OPERATORS: tuple[Callable[[n.Node, MutationContext], Iterator[Rewrite]], ...] = (
@@ -74,6 +68,13 @@ class Mutation:
         return "\n".join(lines)
 
 
+def list_mutable_suffixes(*, will_build: bool) -> list[str]:
+    """Some languages' mutants are known to be valid code only once they have been built."""
+    supports = ((entry, load_table(entry.family, "mutation")) for entry in registry.LANGUAGES)
+    languages = (entry for entry, support in supports if support and (will_build or support.always_compiles))
+    return [ending for entry in languages for ending in entry.suffixes if ending not in ("pyi", "pyw")]
+
+
 def find_mutations(path: str, content: str, lines: Collection[int]) -> list[Mutation]:
     """Every mutation of these lines. Empty if the file does not parse or its language has no operators."""
     if not (document := parse_mutable(path, content)):
@@ -92,7 +93,7 @@ def find_mutations(path: str, content: str, lines: Collection[int]) -> list[Muta
 
 
 def parse_mutable(path: str, content: str) -> Document | None:
-    if suffix(path) in FAMILY_BY_SUFFIX and (language := registry.language_of(path)):
+    if (language := registry.language_of(path)) and load_table(language.family, "mutation"):
         with suppress(Unparsable):
             document = Document(language, content)
             return None if document.error_line else document

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from reviewlab import __version__
 from reviewlab.analysis.languages.testcode import TestCode
-from reviewlab.analysis.mutation.mutations import FAMILY_BY_SUFFIX, Mutation, find_mutations, parse_mutable
+from reviewlab.analysis.mutation.mutations import Mutation, find_mutations, list_mutable_suffixes, parse_mutable
 from reviewlab.core.case import Basis, Case, FileTexts
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.paths import is_lock_file, suffix
+from reviewlab.core.paths import is_lock_file, language_name, suffix
 from reviewlab.core.text import count
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.evals.cases.clones import get_changed_texts, get_repo_name, open_clone, resolve_commit
@@ -91,7 +91,7 @@ class CleanCommit:
         salt = f"{seed}\0{self.commit}\0{mutation.path}\0{mutation.line}\0{mutation.text}"
         salted = (f"{salt}\0{text}".encode(errors="replace") for text in (texts.after, mutant))
         clean_id, buggy_id = (sha256(data).hexdigest()[:16] for data in salted)
-        clean = replace(self.case, id=clean_id, twin=buggy_id, language=FAMILY_BY_SUFFIX[suffix(mutation.path)])
+        clean = replace(self.case, id=clean_id, twin=buggy_id, language=language_name(mutation.path).lower())
         files = clean.files | {mutation.path: FileTexts(texts.before, mutant)}
         buggy = replace(
             clean, id=buggy_id, twin=clean_id, files=files, decision="reject", basis=basis, labels=(mutation.label,)
@@ -99,7 +99,7 @@ class CleanCommit:
         return sorted([clean, buggy], key=lambda case: case.id)
 
 
-def read_clean_commit(repository: Repository, commit: str) -> CleanCommit | None:
+def read_clean_commit(repository: Repository, commit: str, suffixes: list[str]) -> CleanCommit | None:
     """Reads a commit, or returns None if it is too large for one review."""
     names = repository.paths("diff-tree", "-r", "-z", "--root", "--name-only", "--no-commit-id", commit)
     if len(names) > MAX_FILES:
@@ -119,7 +119,7 @@ def read_clean_commit(repository: Repository, commit: str) -> CleanCommit | None
         split=assign_split(change.title),  # which also keeps a commit with its cherry-picks
     )
     grown = (file for file in change.files if file.path in files and file.added)
-    sources = [file for file in grown if not TestCode().includes_change(file)]
+    sources = [file for file in grown if suffix(file.path) in suffixes and not TestCode().includes_change(file)]
     mutations = [mutation for file in sources for mutation in find_mutations(file.path, file.after or "", file.added)]
     return CleanCommit(commit, case, mutations)
 
@@ -182,6 +182,7 @@ class _TwinGenerator:
     def __init__(self, repository: Repository, options: TwinOptions, journal: Journal) -> None:
         self._repository, self._options, self._journal = repository, options, journal
         self._tester = CommitTester(repository, options.tests, options.config) if options.tests else None
+        self._suffixes = list_mutable_suffixes(will_build=self._tester is not None)
         self._picker = MutationPicker(options.seed)
         self._attempts: dict[str, list[_InjectionAttempt]] = defaultdict(list)
         self._kept: dict[int, tuple[str, Mutation]] = {}  # the commit and the bug, by offset in the journal
@@ -217,7 +218,7 @@ class _TwinGenerator:
     def _generate(self) -> None:
         """Takes a second pair from a commit only when all have given a first, since that repeats its clean twin."""
         wanted, newest = self._options.pairs, resolve_commit(self._repository, self._options.revision)
-        sources = [f"*.{ending}" for ending in FAMILY_BY_SUFFIX]
+        sources = [f"*.{ending}" for ending in self._suffixes]
         commits = self._repository.run("rev-list", "--no-merges", "--full-history", newest, "--", *sources).split()
         with ProgressBar(wanted) as bar:
             for turn in range(self._options.per_commit):
@@ -238,7 +239,7 @@ class _TwinGenerator:
 
     def _attempt(self, commit: str) -> None:
         try:
-            clean = read_clean_commit(self._repository, commit)
+            clean = read_clean_commit(self._repository, commit, self._suffixes)
             reason = f"more than {MAX_FILES} files or {MAX_CHANGED_LINES} changed lines"
         except ReviewlabError as error:
             clean, reason = None, error.cause

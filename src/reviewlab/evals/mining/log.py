@@ -17,7 +17,7 @@ from reviewlab.runtime.workers.pool import core_count
 MAX_FILES = 20
 MAX_LINES = 400
 
-_UNPARSED_SUFFIXES = {"kt", "c", "h", "cc", "cpp", "hpp"}  # no parser here, but C's comments and strings
+_UNPARSED_SUFFIXES = {"kt", "rs", "c", "h", "cc", "cpp", "hpp"}  # no parser here, but C's comments and strings
 _SUFFIXES = {ending for entry in LANGUAGES for ending in entry.suffixes} - {"pyi", "pyw"} | _UNPARSED_SUFFIXES
 _NOT_THE_PRODUCT = re.compile(
     r"(^|/)(docs?|examples?|samples?|demos?|benchmarks?|vendor|third_party|node_modules|specs?|testing)/"
