@@ -51,11 +51,11 @@ def test_the_seed_decides_the_file_and_either_twin_may_come_first(options):
 def test_a_stopped_run_resumes_to_the_same_file(options, monkeypatch):
     read, real = [], twins.read_clean_commit
 
-    def stopping_once(repository, commit):
+    def stopping_once(repository, commit, suffixes):
         read.append(commit)
         if len(read) == 3:
             raise KeyboardInterrupt
-        return real(repository, commit)
+        return real(repository, commit, suffixes)
 
     monkeypatch.setattr(twins, "read_clean_commit", stopping_once)
     with pytest.raises(KeyboardInterrupt):
