@@ -3,8 +3,8 @@
 import pytest
 
 from reviewlab.engine.prove.request import RunRequest
-from reviewlab.evals.cases.twins import TwinOptions, make_twins
 from reviewlab.evals.cases.files import read_cases
+from reviewlab.evals.cases.twins import TwinOptions, make_twins
 from tests.evals.mining.test_miner import mine, options  # noqa: F401
 from tests.support.runner_projects import DOUBLES, PROJECTS, WORKS, ZERO
 from tests.support.sandboxes import sandbox_or_skip

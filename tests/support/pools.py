@@ -21,6 +21,12 @@ def run_in_pool(files, command, only=None, **choices):
         return run_tests(sandbox_or_skip(), scratch, command, only, **choices)
 
 
+def share_build_cache(monkeypatch):
+    """Lets all reviews build into one cache, since Go takes long to fill a new one."""
+    take = ScratchPool.take
+    monkeypatch.setattr(ScratchPool, "take", lambda _, checkout: take(_POOL, checkout))
+
+
 def use_rust(monkeypatch):
     """The installed Rust, which rustup would not find from a scratch home."""
     if not shutil.which("cargo"):

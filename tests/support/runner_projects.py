@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from tests.support.node_projects import install_runners, require_node
-from tests.support.pools import use_rust
+from tests.support.pools import share_build_cache, use_rust
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,8 @@ class RunnerProject:
                 (repo.root / "node_modules").symlink_to(install_runners() / "node_modules")
         elif not shutil.which(self.command.split()[0]):
             pytest.skip(f"cannot run {self.command}")
+        if self.command.startswith("go "):
+            share_build_cache(monkeypatch)
         repo.commit({".gitignore": "node_modules\n", **self.others})
 
 

@@ -42,7 +42,9 @@ def test_a_removed_feature_hides_neither_a_deleted_test_nor_a_failing_new_one(re
 def test_a_test_that_is_renamed_and_updated_is_a_change_of_behaviour(repo, project):
     code = project.write_code()[project.source].replace("2 * n", "3 * n")
     repo.write({project.source: code} | project.write_tests(**WORKS, **ZERO, triples=("twice(4)", 12)))
-    assert [(finding.rule, "3 * n" in finding.quote) for finding in judge(repo, project)] == [("behaviour-changed", True)]
+    assert [(finding.rule, "3 * n" in finding.quote) for finding in judge(repo, project)] == [
+        ("behaviour-changed", True)
+    ]
 
 
 def test_code_that_does_not_load_is_proven_at_its_line(repo, project):

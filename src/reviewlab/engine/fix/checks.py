@@ -14,6 +14,7 @@ from reviewlab.engine.fix.file_bytes import FixRefused
 from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND
 from reviewlab.engine.prove.loading import can_import, import_modules
+from reviewlab.engine.prove.measuring import CoveragePlan
 from reviewlab.engine.prove.pruning import run_with_pruning
 from reviewlab.engine.prove.regressions import revert_test_selection
 from reviewlab.engine.prove.results import find_result, has_failed, has_passed, list_passed
@@ -87,7 +88,7 @@ def _rerun_proof(finding: Finding, fixed: Tree, runner: TestRunner, base: Tree, 
         if not (has_passed(result) or has_failed(result) or hit_a_limit(run)):
             # The change has deleted or skipped it.
             code = TextTree(revert_test_selection(runner, Project(base, fixed, fixed)), fixed)
-            pruned = run_with_pruning(runner, step, code, base, ())
+            pruned = run_with_pruning(runner, step, code, base, (), CoveragePlan())
             result = find_result(proof.test, run := pruned.run)
     if hit_a_limit(run):
         return explain_inconclusive(run, "with it")
@@ -112,7 +113,11 @@ def _find_test_breakers(
     before = list_passed(baseline)
     if hit_a_limit(baseline) or not before:
         # The fixes may be what lets the code compile, or a command that is judged by its exit code pass.
-        run = baseline if hit_a_limit(baseline) else runner.run("Running the tests with the fixes", apply_edits(tree, edits))
+        run = (
+            baseline
+            if hit_a_limit(baseline)
+            else runner.run("Running the tests with the fixes", apply_edits(tree, edits))
+        )
         if hit_a_limit(run) or not list_passed(run):
             yield from ((edit, explain_inconclusive(baseline, "even without it")) for edit in edits)
         return

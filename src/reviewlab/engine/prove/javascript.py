@@ -34,7 +34,7 @@ def is_script(path: str) -> bool:
 
 
 @lru_cache(maxsize=64)
-def list_tests(path: str, text: str) -> list[DeclaredTest]:
+def _list_tests(path: str, text: str) -> list[DeclaredTest]:
     try:
         root = Document(language, text).root if (language := language_of(path)) else None
     except Unparsable:
@@ -52,9 +52,13 @@ def list_tests(path: str, text: str) -> list[DeclaredTest]:
     return tests
 
 
+def list_test_spans(path: str, text: str) -> list[range]:
+    return [test.lines for test in _list_tests(path, text) if not test.is_suite]
+
+
 def find_titled(path: str, text: str, name: str) -> range:
     """The lines of the test that is reported as `suite > title`. A title may be a template for many."""
-    tests = list_tests(path, text)
+    tests = _list_tests(path, text)
     exact = (test for test in tests if " > ".join(test.titles) == name)
     fitting = (test for test in tests if not test.is_suite and _fits(" > ".join(test.titles), name))
     return next((test.lines for matches in (exact, fitting) for test in matches), range(0))
@@ -100,7 +104,7 @@ def follow_renames(path: str, text: str, renamed: Mapping[str, str]) -> str:
     def rewrite(found: re.Match[str]) -> str:
         if not (old := _resolve(path, found[2], renamed)):
             return found[0]
-        stem, ending = splitext(relpath(renamed[old], dirname(path) or "."))  # noqa: PTH122
+        stem, ending = splitext(relpath(renamed[old], dirname(path) or "."))
         written = _SCRIPT.search(found[2])
         # TypeScript imports `a.ts` as `a.js`.
         ending = "" if not written else ending if old.endswith(written[0]) else written[0]

@@ -11,11 +11,16 @@ from reviewlab.core.change import FileChange, Side
 from reviewlab.core.hunks import Row
 from reviewlab.core.paths import is_prose, is_source
 from reviewlab.core.text import split_words
-from reviewlab.engine.prove.outlines import find_enclosing
+from reviewlab.engine.prove.outlines import find_enclosing, list_rust_functions
 from reviewlab.engine.prove.results import TracebackFrame
 
 _NOT_LOGIC = re.compile(r"\s*($|#|//|/?\*|import |from \S+ import |>>> |\"\"\")")
+_DECLARATION = re.compile(
+    r"\b(?:def|class|function\*?|func|fn|sub|type|struct) +(\w+)|^(?:export const |(?:module\.)?exports\.)(\w+)"
+    r"|^[\w\s*]*?\b(?!(?:if|for|while|switch|catch|function)\b)(\w+) *\([^()]*\)\s*\{"
+)
 _WORD = re.compile(r"[A-Za-z_]\w{2,}")
+_MAX_WIDTH = 200
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,13 @@ class ChangedBlock:
     def names(self) -> set[str]:
         return {name for row in self.rows for name in _WORD.findall(row.text)}
 
+    @cached_property
+    def declared(self) -> set[str]:
+        """The names that the rows declare, and the Rust function around them. This needs no grammar."""
+        names = {"".join(found) for row in self.rows for found in _DECLARATION.findall(row.text[:_MAX_WIDTH])}
+        functions = list_rust_functions(self.file.text(self.side)) if self.file.path.endswith(".rs") else {}
+        return names | {name for name, lines in functions.items() if self.lines[0] in lines}
+
     def overlaps(self, side: Side, first: int, last: int) -> bool:
         mark = "+" if side == "new" else "-"
         return any(row.mark == mark and first <= (row.new if mark == "+" else row.old) <= last for row in self.rows)
@@ -76,6 +88,8 @@ class ChangedBlock:
         here = [(1 / depth, frame.line) for depth, frame in enumerate(signals.frames, 1) if frame.is_in(self.file.path)]
         own = {definition.name for definition in self.definitions if definition.name}
         functions = {definition.name for definition in self.definitions if definition.kind != "class"}
+        if not self.file.path.endswith((".py", ".java")):
+            functions |= self.declared
         names = {*own, self.file.path.rpartition("/")[2].partition(".")[0]}
         return (
             max((weight for weight, line in here if self.overlaps("new", line, line)), default=0),

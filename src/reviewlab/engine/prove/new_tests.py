@@ -11,6 +11,7 @@ from reviewlab.engine.prove.outlines import read_test
 from reviewlab.engine.prove.pruning import PrunedRun
 from reviewlab.engine.prove.regressions import MAX_RERUNS, InconclusiveRun, TestComparison, is_worth_rerunning
 from reviewlab.engine.prove.results import (
+    find_failed_parents,
     find_result,
     get_function_name,
     has_failed,
@@ -30,7 +31,8 @@ def find_failing_new_tests(comparison: TestComparison, own: PrunedRun) -> list[T
         comparison.notes.append(f"Of {count(len(tests), 'new test')}, {passing:,} passed.")
     # What did not compile is reported from the compiler's errors.
     uncompiled = {id_ for error in own.run.load_errors for id_ in (error.path, *list_containers(error.path))}
-    failing = [result for result in added if has_failed(result) and result.id not in uncompiled]
+    explained = uncompiled | find_failed_parents(own.run)
+    failing = [result for result in added if has_failed(result) and result.id not in explained]
     failing = _drop_inherited(comparison, own.run, failing)
     suspects = comparison.drop_unrunnable(failing, needs_network=True)
     return _confirm(comparison, own, suspects) if suspects else []

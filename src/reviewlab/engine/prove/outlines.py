@@ -10,6 +10,8 @@ from reviewlab.builds import TestResult
 from reviewlab.engine.prove.javascript import find_titled, is_script
 from reviewlab.engine.prove.results import get_function_name, strip_parameters
 
+_RUST_FUNCTION = re.compile(r"(?:#\[[^\]]*\] *)*(?:pub |async )*fn (\w+)")
+
 
 @lru_cache(maxsize=64)
 def parse_outline(path: str, text: str | None) -> list[Definition]:
@@ -31,20 +33,29 @@ def find_test(test: TestResult, text: str | None) -> range:
     if is_script(path):
         return find_titled(path, text or "", test.id.partition("::")[2])
     if path.endswith(".rs"):
-        return _find_rust_function(text or "", name)
+        return list_rust_functions(text or "").get(name, range(0))
     owners = set(re.findall(r"\w+", strip_parameters(test.id)))
     named = [found for found in parse_outline(path, text) if (found.kind, found.name) == ("function", name)]
     best = max(named, key=lambda found: found.owner.rpartition(".")[2] in owners, default=None)
     return range(best.line, best.end_line + 1) if best else range(0)
 
 
-def _find_rust_function(text: str, name: str) -> range:
-    """There is no grammar for Rust here, so the function ends where rustfmt would end it."""
-    pattern = rf"^([ \t]*)(?:#\[.*\] *)?(?:pub |async )*fn {re.escape(name)}\b(?:.*\}}[ \t\r]*$|(?s:.*?)^\1\}})"
-    if not (found := re.search(pattern, text, re.M)):
-        return range(0)
-    first = text.count("\n", 0, found.start()) + 1
-    return range(first, first + found[0].count("\n") + 1)
+@lru_cache(maxsize=64)
+def list_rust_functions(text: str) -> dict[str, range]:
+    """The lines of each function, with its attributes. With no grammar for Rust, it ends where rustfmt would end it."""
+    spans, lines = {}, text.split("\n")
+    opened: dict[str, tuple[str, int]] = {}  # by indentation
+    attributes = 0
+    for number, line in enumerate(lines, 1):
+        code = line.strip()
+        indent = line[: len(line) - len(line.lstrip())]
+        if function := _RUST_FUNCTION.match(code):
+            opened[indent] = function[1], number - attributes
+        if indent in opened and (code.endswith("}") if function else code == "}"):
+            name, first = opened.pop(indent)
+            spans[name] = range(first, number + 1)
+        attributes = attributes + 1 if code.startswith("#[") and not function else 0
+    return spans
 
 
 def read_test(test: TestResult, text: str | None) -> str:

@@ -67,7 +67,7 @@ class Prover:
                 result.failures.append(f"no test was run: {cause}; apply it, and review the working tree")
             else:
                 own = self._run_tests(result)
-                self._unchecked.report(result, self._runner, own and own.run)
+                self._unchecked.report(result, self._runner, own.run if own else None)
                 if models and models.clients:
                     self._reproduce(result, models)
             if result.failures:
@@ -117,7 +117,11 @@ class Prover:
             comparison.notes.append("Only tests have changed, so the change's own were compared with the base's.")
         own = run_own_tests(comparison, cross_run, plan)
         self._report(result, classify_regressions(comparison, self._change, own), code)
-        if tests and comparison.before:
+        # Rust keeps tests inside its source files.
+        holders = {test.file for test in comparison.before.values()}
+        if comparison.before and (
+            tests := tests + [file for file in code if file.path in holders and file not in tests]
+        ):
             broken = find_broken_by_edits(comparison, own)
             self._report(result, dict.fromkeys(broken, RegressionKind.EDITED_TO_FAIL), tests)
             comparison.regressions += broken

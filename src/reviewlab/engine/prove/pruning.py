@@ -7,14 +7,16 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from reviewlab.builds import LoadError, TestOutcome, TestResult, TestRun
+from reviewlab.builds.javascript.errors import find_compile_errors
 from reviewlab.core.project import TextTree, Tree
+from reviewlab.engine.prove.javascript import cut_import, find_broken_imports, is_script, list_test_spans
 from reviewlab.engine.prove.measuring import CoveragePlan
-from reviewlab.engine.prove.outlines import find_enclosing
+from reviewlab.engine.prove.outlines import find_enclosing, list_rust_functions
 from reviewlab.engine.prove.results import find_result, has_failed, parse_traceback
 from reviewlab.engine.prove.runner import TestRunner
 
-_MAX_ROUNDS = 5
-_TEST_FUNCTION = re.compile(r"@(\w+\.)*\w*Test(Factory)?\b|\b(def|void) test|^func (Test|Fuzz|Example|Benchmark)")
+_MAX_ROUNDS = 8  # Go reports ten errors at a time
+_TEST_FUNCTION = re.compile(r"@(\w+\.)*\w*Test(Factory)?\b|\b(def|void) test")
 _IMPORT_LINE = re.compile(r'import |\t([\w.]+ )?"[^"]+"\s*(//.*)?$')  # the second is in a Go block
 _MISSING_IMPORT = re.compile(r"cannot import name '(\w+)'|No module named '([\w.]+)'")
 
@@ -61,21 +63,36 @@ def _collect_load_errors(runner: TestRunner, run: TestRun, code: Tree, tests: Tr
     errors = list(run.load_errors)
     for result in run.results.values():
         if result.id == result.file and has_failed(result):
-            errors += (LoadError(*frame, result.message) for frame in parse_traceback(result.output)[:1])
+            errors += _explain_file(result, code, tests)
     by_path = defaultdict(list)
     for error in errors:
         text = tests.read(error.path) if runner.is_test(error.path) else None
-        # A Python file hides only the tests that need it, and that is their true result if the change kept the file.
-        if text is not None and not (error.path.endswith(".py") and text == code.read(error.path)):
+        # Such a file hides only the tests that need it, and that is their true result if the change kept the file.
+        is_interpreted = error.path.endswith(".py") or is_script(error.path)
+        if text is not None and not (is_interpreted and text == code.read(error.path)):
             by_path[error.path].append(error)
     return by_path
+
+
+def _explain_file(result: TestResult, code: Tree, tests: Tree) -> list[LoadError]:
+    """The places that keep a test file from loading."""
+    if is_script(path := result.id):
+        lines = find_broken_imports(path, tests.read(path) or "", result.message, code.blob_ids())
+        if errors := find_compile_errors(result.output) or [LoadError(path, line, result.message) for line in lines]:
+            return errors
+    return [LoadError(*frame, result.message) for frame in parse_traceback(result.output)[:1]]
 
 
 def _prune(path: str, text: str, errors: Sequence[LoadError]) -> str | None:
     """Removes the failing imports and tests, keeping line numbers. Returns None if the fault is in shared code."""
     lines = text.split("\n")
     for error in errors:
-        if not 0 < error.line <= len(lines) or not (cut := _cut_import(text, error) or _cut_test(path, text, error)):
+        current = "\n".join(lines)  # since one import may lose several names
+        if not 0 < error.line <= len(lines):
+            return None
+        if not lines[error.line - 1].strip() and text.split("\n")[error.line - 1].strip():
+            continue
+        if not (cut := _cut_import(current, error) or _cut_test(path, text, error)):
             return None
         first, last, replacement = cut
         lines[first - 1 : last] = [replacement, *[""] * (last - first)]
@@ -83,13 +100,33 @@ def _prune(path: str, text: str, errors: Sequence[LoadError]) -> str | None:
 
 
 def _cut_test(path: str, text: str, error: LoadError) -> tuple[int, int, str] | None:
+    if is_script(path) or path.endswith(".rs"):
+        spans = list_rust_functions(text).values() if path.endswith(".rs") else list_test_spans(path, text)
+        return next(((span[0], span[-1], "") for span in spans if error.line in span), None)
     for definition in find_enclosing(path, text, error.line):
-        if definition.kind == "function" and _TEST_FUNCTION.search(definition.text):
+        # Go's compiler then names the tests that used a helper, and those are cut next.
+        is_go = path.endswith(".go") and definition.name
+        if is_go or (definition.kind == "function" and _TEST_FUNCTION.search(definition.text)):
             return definition.line, definition.end_line, ""
     return None
 
 
+def _cut_use(text: str, error: LoadError) -> tuple[int, int, str] | None:
+    """Takes the unresolved names out of a `use` declaration in Rust."""
+    for found in re.finditer(r"^[ \t]*use [^;]*;", text, re.M):
+        first = text.count("\n", 0, found.start()) + 1
+        if first <= error.line <= (last := first + found[0].count("\n")):
+            names = "|".join(re.findall(r"(\w+)`", error.message))
+            kept = re.sub(rf"(?<=[{{,])\s*(?:{names})(?: as \w+)?\s*(?:,|(?=\}}))", "", found[0])
+            return first, last, " ".join(kept.split()) if kept != found[0] else ""
+    return None
+
+
 def _cut_import(text: str, error: LoadError) -> tuple[int, int, str] | None:
+    if is_script(error.path):
+        return cut_import(text, error.line, error.message)
+    if error.path.endswith(".rs"):
+        return _cut_use(text, error)
     if not error.path.endswith(".py"):
         return (error.line, error.line, "") if _IMPORT_LINE.match(text.split("\n")[error.line - 1]) else None
     try:

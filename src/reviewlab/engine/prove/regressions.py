@@ -15,6 +15,7 @@ from reviewlab.engine.prove.moves import MovedCode
 from reviewlab.engine.prove.outlines import parse_outline
 from reviewlab.engine.prove.pruning import PrunedRun, run_with_pruning
 from reviewlab.engine.prove.results import (
+    find_failed_parents,
     has_failed,
     has_passed,
     list_containers,
@@ -220,7 +221,8 @@ def recheck(comparison: TestComparison, code: Tree, first: PrunedRun, suspects: 
         replace(result, id=test.id) for test in suspects if (result := first.result_of(test)) and has_failed(result)
     ]
     unrunnable = {test.id for test in failed} - {test.id for test in comparison.drop_unrunnable(failed)}
-    if not (suspects := [test for test in suspects if test.id not in unrunnable]):
+    explained = unrunnable | find_failed_parents(first.run)
+    if not (suspects := [test for test in suspects if test.id not in explained]):
         return []
     files = {test.file for test in suspects}
     only = [id_ for id_, test in comparison.before.items() if test.file in files]

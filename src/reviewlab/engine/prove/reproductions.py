@@ -17,6 +17,7 @@ from reviewlab.engine.fix.dropped_code import withhold_lossy_fix
 from reviewlab.engine.fix.edits import apply_edits, make_edit
 from reviewlab.engine.fix.file_bytes import FileBytes, FixRefused
 from reviewlab.engine.prove.findings import mark_proven
+from reviewlab.engine.prove.javascript import is_script
 from reviewlab.engine.prove.regressions import InconclusiveRun
 from reviewlab.engine.prove.request import ProofResult
 from reviewlab.engine.prove.results import has_failed, has_passed, list_passed, parse_traceback, summarize_failure
@@ -34,8 +35,12 @@ _MIN_FAILURE = 4
 _HEAD_LINES = 30  # where the imports and the package's name are
 _CONTEXT_SIZES = (120, 40, 10)
 _TEXT = {"type": "string"}
-_MISSING = re.compile(r"ImportError|ModuleNotFoundError|NameError|SyntaxError|module '[\w.]+' has no attribute")
-_LACKING = re.compile(r"has no attribute|unexpected keyword argument|positional arguments? but")
+_MISSING = re.compile(
+    r"ImportError|ModuleNotFoundError|(Name|Reference|Syntax)Error|Cannot find module|module '[\w.]+' has no attribute"
+)
+_LACKING = re.compile(
+    r"has no attribute|unexpected keyword argument|positional arguments? but|is not a (function|constructor)"
+)
 
 
 @dataclass(frozen=True)
@@ -106,7 +111,7 @@ def reproduce(runner: TestRunner, target: ReviewTarget, findings: Sequence[Findi
 def can_reproduce(runner: TestRunner, finding: Finding) -> bool:
     if finding.category != "bug" or finding.proof or runner.is_test(finding.path) or not runner.system:
         return False
-    return suffix(finding.path) in runner.system.suffixes
+    return runner.reports_tests is not False and suffix(finding.path) in runner.system.suffixes
 
 
 def _prepare_request(
@@ -191,8 +196,8 @@ class _ReproductionCheck:
 
     def _is_about_the_code(self, result: TestResult) -> bool:
         """Whether the failure comes from the code under test, not from a test that does not load."""
-        if not self.path.endswith(".py"):
-            return not result.id.endswith("#")
+        if not (self.path.endswith(".py") or is_script(self.path)):
+            return not result.id.endswith("#") and result.id != result.file
         is_own = all(frame.is_in(self.path) for frame in parse_traceback(result.output)[:1])
         return result.outcome is TestOutcome.FAILED and not (is_own and _MISSING.search(result.message))
 
@@ -200,6 +205,8 @@ class _ReproductionCheck:
         """Whether the error has the expected text. pytest also quotes the test's source, which must not count."""
         error = [line for line in result.output.split("\n") if line.startswith(("E ", "Caused by"))]
         first = [] if self.path.endswith(".py") else result.output.split("\n")[:1]
+        if self.path.endswith((".go", ".rs")):  # whose output quotes no source
+            first = [result.output]
         return self.test.failure in "\n".join([result.message, *first, *error])
 
     @property

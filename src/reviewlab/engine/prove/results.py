@@ -9,7 +9,7 @@ from reviewlab.builds.javascript.errors import find_places
 _PYTHON_FRAME = re.compile(r'^(?:E +)?(?:([^\s:"]+\.py):(\d+):| *File "([^"]+)", line (\d+))', re.M)
 _JVM_FRAME = re.compile(r"^\s+at (?:\S+/)?((?:\w+\.)*)[\w$]+\.[^.(]+\((\w+\.\w+):(\d+)\)", re.M)
 _PANIC_FRAME = re.compile(r"^(?:\t|panicked at )(\S+\.(?:go|rs)):(\d+)", re.M)
-_GO_LOG_FRAME = re.compile(r"^(\S+\.go):(\d+): ", re.M)
+_MESSAGE_FRAME = re.compile(r"^(\S+\.(?:go|rs|java|kt|[cm]?[jt]sx?)):(\d+): ", re.M)  # a compiler's error, or Go's log
 _JVM_FRAMEWORK_FRAME = re.compile(
     r"\s+(at (\S+/)?(java|jdk|sun|junit|org\.(junit|hamcrest|apache\.maven|gradle))\.|\.\.\. )"
 )
@@ -56,6 +56,15 @@ def list_containers(test_id: str) -> list[str]:
     return [test_id[: found.start()] + found[0] * (found[0] == "#") for found in re.finditer("::|/|#", test_id)]
 
 
+def find_failed_parents(run: TestRun) -> set[str]:
+    """The ids of the tests that fail around a failing subtest, which tells the cause more exactly."""
+    failed = {id_ for id_, result in run.results.items() if has_failed(result)}
+    starts = (
+        (id_, found) for id_ in failed for found in re.finditer(" > " if _TITLED_ID.match(id_) else r"[\[/]", id_)
+    )
+    return {id_[: found.start()] + "]" * (found[0] == "/") for id_, found in starts} & failed
+
+
 def strip_parameters(test_id: str) -> str:
     """The id without its parameters, which all cases of one test function share."""
     if _TITLED_ID.match(test_id):
@@ -74,7 +83,7 @@ def parse_traceback(output: str) -> list[TracebackFrame]:
     python = [TracebackFrame(a or c, int(b or d)) for a, b, c, d in _PYTHON_FRAME.findall(output)]
     matches = _JVM_FRAME.findall(output)
     jvm = [TracebackFrame(package.replace(".", "/") + file, int(line)) for package, file, line in matches]
-    places = [*_PANIC_FRAME.findall(output), *_GO_LOG_FRAME.findall(output), *find_places(output)]
+    places = [*_PANIC_FRAME.findall(output), *_MESSAGE_FRAME.findall(output), *find_places(output)]
     return [*reversed(python), *jvm, *(TracebackFrame(path, int(line)) for path, line in places)]
 
 

@@ -1,9 +1,8 @@
 """Classifies each regression by what the change did to its test, which shows whether the failure was intended."""
 
-import ast
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from functools import cached_property
 
@@ -13,10 +12,12 @@ from reviewlab.core.paths import is_test
 from reviewlab.core.project import Project
 from reviewlab.core.text import abridge
 from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND
+from reviewlab.engine.prove.javascript import is_script
 from reviewlab.engine.prove.localization import split_blocks
 from reviewlab.engine.prove.measuring import CoveragePlan
 from reviewlab.engine.prove.moves import MovedCode
 from reviewlab.engine.prove.outlines import parse_outline, read_test
+from reviewlab.engine.prove.parameters import drops_cases
 from reviewlab.engine.prove.pruning import PrunedRun, run_with_pruning
 from reviewlab.engine.prove.regressions import (
     InconclusiveRun,
@@ -35,18 +36,18 @@ from reviewlab.engine.prove.results import (
 )
 from reviewlab.engine.prove.runner import TestRunner, explain_inconclusive, hit_a_limit
 
-_CHECKS = ("assert", "raises", "approx", "warns")
-_ALWAYS_GONE = re.compile(r"NameError|ImportError|ModuleNotFoundError|unexpected keyword argument")
+_ALWAYS_GONE = re.compile(
+    r"NameError|ReferenceError|Cannot find module|ImportError|ModuleNotFoundError|unexpected keyword argument"
+)
 _NO_ATTRIBUTE = re.compile(r"(?<!'NoneType' object )(?:has no|does not have the) attribute '(\w+)'")
+_NOT_CALLABLE = re.compile(r"([\w$]+)\)* is not a (?:function|constructor)")
 _MISSING_NAME = re.compile(r"(?:name|named|attribute) '([\w.]+)'")
 _DEFINED = re.compile(r"\b(?:def|class|import|as) +(\w+)|^\s*(?:self\.)?(\w+) *(?:[:,]|=(?!=))", re.M)
-_DEFINED_ANYWHERE = re.compile(
-    r"\b(?:def|class|function\*?|func|fn|sub|const|type|struct) +(\w+)"
-    r"|^[\w\s*]*?\b(?!(?:if|for|while|switch|catch)\b)(\w+) *\([^()]*\)\s*\{"
-)
 _SKIP = re.compile(r"(?i)\b(skip|xfail|xit|xdescribe|pending)\b|@(Disabled|Ignore)|#\[ignore|^\s*exit 0")
 _FLAG_OR_ROUTE = re.compile(r"""["'](--[\w-]+)["']|@[\w.]+\(["'](/[\w/-]+)""")
-_CALL = re.compile(r"(?<!def )(?<!void )\b(?!assert|raises)\w+\([^()]*\)")
+_WORD = re.compile(r"[\w$]+")
+_CALL = re.compile(r"(\b(?:def|void|func|fn) +|\b(?:t|assert|require|should|to|be|have)(?:\.\w+)*\.)?\b(\w+\([^()]*\))")
+_CHECK = re.compile(r"assert|raises|expect|function\b|func\b|to[A-Z]\w*(?<!String)\(|(strict|deep|not)\w*Equal")
 
 
 class RegressionKind(Enum):
@@ -177,7 +178,9 @@ class _RegressionClassifier:
             return RegressionKind.DELETED
         if not removed or any({row.mark for row in block.rows} == {"+", "-"} for block in blocks):
             return RegressionKind.UPDATED
-        is_gone = not self._vanished_words.isdisjoint(re.findall(r"\w+", removed))
+        declared = {name for file in self.code for block in split_blocks(file) for name in block.declared}
+        modules = {_get_module_name(file.path) for file in self.code if not file.new_path}
+        is_gone = not (declared & self._lost_words | modules).isdisjoint(_WORD.findall(removed))
         return RegressionKind.FEATURE_REMOVED if is_gone else RegressionKind.DELETED
 
     def _was_updated(self, test: TestResult, result: TestResult | None) -> bool:
@@ -204,9 +207,17 @@ class _RegressionClassifier:
         if new.file not in (old.file, self.renamed.get(old.file)):
             is_moved = get_function_name(old.id) == get_function_name(new.id)
             return is_moved and not self._read_test(old, on_base=False)
-        calls = set(_CALL.findall(self._read_test(old, on_base=True)))
+        calls = self._list_calls(old, on_base=True)
         is_same = get_function_name(old.id) == get_function_name(new.id) and new.file != old.file
-        return is_same or (bool(calls) and calls <= set(_CALL.findall(self._read_test(new, on_base=False))))
+        return is_same or (bool(calls) and calls <= self._list_calls(new, on_base=False))
+
+    def _list_calls(self, test: TestResult, *, on_base: bool) -> set[str]:
+        """What a test calls, apart from its assertions. A title may look like a call."""
+        source = self._read_test(test, on_base=on_base)
+        calls = _CALL.findall(
+            source.replace(get_function_name(test.id), "", 1) if is_script(test.file or "") else source
+        )
+        return {call for prefix, call in calls if not (prefix or _CHECK.match(call))}
 
     def _uses_what_is_gone(self, test: TestResult, failure: TestResult) -> bool:
         """Whether the test itself uses something removed. Product code that still does is a real fault."""
@@ -217,6 +228,8 @@ class _RegressionClassifier:
             return False
         if attribute := _NO_ATTRIBUTE.search(failure.message):
             return attribute[1] in self._removed_names and not self._still_defines(attribute[1], failure.message)
+        if called := _NOT_CALLABLE.search(failure.message):
+            return called[1] in self._lost_words
         return bool(_ALWAYS_GONE.search(failure.message))
 
     def _still_defines(self, name: str, error: str) -> bool:
@@ -234,7 +247,8 @@ class _RegressionClassifier:
     def _misses_what_moved(self, regression: Regression, failure: TestResult) -> bool:
         if not (regression.test.file or "").endswith(".py"):
             used = re.findall(r"\w+", self._read_test(regression.test, on_base=True))
-            return any(_get_module_name(path) in used for path in self.moves.files)
+            is_missed = not self.moves.names.isdisjoint(re.findall(r"\w+", failure.message.partition("\n")[0]))
+            return is_missed or any(_get_module_name(path) in used for path in self.moves.files)
         moved = {*self.moves.names, *map(_get_module_name, self.moves.files)}
         missing = _MISSING_NAME.search(failure.message)
         return missing is not None and not moved.isdisjoint(missing[1].split("."))
@@ -246,11 +260,10 @@ class _RegressionClassifier:
         return modules | _find_all(_DEFINED, [line for file in self.code for line in file.removed.values()])
 
     @cached_property
-    def _vanished_words(self) -> set[str]:
-        """The names that the changed code defined, in whatever language, and no longer holds."""
-        removed = _find_all(_DEFINED_ANYWHERE, [line for file in self.code for line in file.removed.values()])
-        modules = {_get_module_name(file.path) for file in self.code if not file.new_path}
-        return (removed | modules) - {word for file in self.code for word in re.findall(r"\w+", file.text("new"))}
+    def _lost_words(self) -> set[str]:
+        """The words that some changed file no longer holds, however it defined or exported them."""
+        texts = ((file.text("old"), file.text("new")) for file in self.code)
+        return {word for old, new in texts for word in set(_WORD.findall(old)) - set(_WORD.findall(new))}
 
     @cached_property
     def _gone_flags_and_routes(self) -> set[str]:
@@ -268,44 +281,3 @@ def _find_all(pattern: re.Pattern[str], texts: Sequence[str]) -> set[str]:
 
 def _get_module_name(path: str) -> str:
     return path.removesuffix("/__init__.py").rpartition("/")[2].partition(".")[0]
-
-
-def drops_cases(old_text: str, new_text: str, function: str, failing: int) -> bool:
-    """Whether a case's inputs are gone, and too few were updated to explain the failures. False where unknown."""
-    old, new = _parse_cases(old_text, function), _parse_cases(new_text, function)
-    gone = [inputs for row, inputs in old.items() if row not in new]
-    added = {inputs for row, inputs in new.items() if row not in old}
-    updated = sum(inputs in added for inputs in gone)
-    return bool(new) and updated < min(len(gone), failing)
-
-
-def _parse_cases(text: str, name: str) -> dict[str, str]:
-    """Each case that is written out, with those of its values that the test passes to a call."""
-    try:
-        module = ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError):
-        return {}
-    constants = {ast.unparse(node.targets[0]): node.value for node in module.body if isinstance(node, ast.Assign)}
-    cases = {}
-    for function in ast.walk(module):
-        if isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef) and function.name == name:
-            calls = [node for statement in function.body for node in ast.walk(statement) if isinstance(node, ast.Call)]
-            actions = (call for call in calls if not any(check in ast.unparse(call.func) for check in _CHECKS))
-            used = (node for call in actions for node in ast.walk(call))
-            passed = {ast.unparse(node) for node in used if isinstance(node, ast.Name | ast.Subscript)}
-            rows = (row for decorator in function.decorator_list for row in _parse_parametrize(decorator, constants))
-            for row in rows:
-                inputs = [value for key, value in row.items() if key in passed] or list(row.values())[:1]
-                cases[repr(row)] = repr(inputs)
-    return cases
-
-
-def _parse_parametrize(decorator: ast.expr, constants: dict[str, ast.expr]) -> Iterator[dict[str, str]]:
-    match decorator:
-        case ast.Call(func=ast.Attribute(attr="parametrize"), args=[written, rows, *_]):
-            names = [word.strip("()[]'\" ") for word in ast.unparse(written).split(",")]
-            for row in getattr(constants.get(ast.unparse(rows), rows), "elts", ()):
-                is_param = isinstance(row, ast.Call) and ast.unparse(row.func).endswith("param")
-                values = row.args if is_param else getattr(row, "elts", [row])
-                keys = names if len(values) == len(names) else [f"{names[0]}[{at}]" for at in range(len(values))]
-                yield dict(zip(keys, map(ast.unparse, values), strict=True))
