@@ -111,26 +111,30 @@ def read_coverage(
         raise CoverageUnknown("JaCoCo's agent wrote no data")
     measured = {}
     for output, packages in by_output.items():
-        report = _make_report(scratch, output, packages, run)
+        report, warnings = _make_report(scratch, output, set(packages.values()), run)
+        for path, package in packages.items():
+            name = join(package, _stem(path))
+            # What ran under this name may be another module's class.
+            is_unique = sum(other.endswith(f"/{name}.class") for other in classes) == 1
+            if is_unique and re.search(rf"class {re.escape(name)}(\$\S*)? does not match", warnings):
+                raise CoverageUnknown("the classes that ran are not the ones that were compiled")
         measured |= {path: report[key] for path in packages if (key := (packages[path], basename(path))) in report}
     return measured
 
 
 def _make_report(
-    scratch: Scratch, output: str, packages: dict[str, str], run: Callable[[Sequence[str]], RunResult]
-) -> dict[tuple[str, str], FileCoverage]:
+    scratch: Scratch, output: str, packages: Iterable[str], run: Callable[[Sequence[str]], RunResult]
+) -> tuple[dict[tuple[str, str], FileCoverage], str]:
+    """The report on these packages of an output folder, and what the reporter printed."""
     home = scratch.home
     home.remove(_REPORT)
     reporter = ["java", "-XX:TieredStopAtLevel=1", "-jar", _copy_jar(scratch, _REPORTER), "report"]
-    folders = [word for package in set(packages.values()) for word in ("--classfiles", join(".", output, package))]
+    folders = [word for package in packages for word in ("--classfiles", join(".", output, package))]
     result = run([*reporter, str(home.path / _DATA), *folders, "--xml", str(home.path / _REPORT)])
     if result.exit_code != 0 or (report := home.read(_REPORT, MAX_REPORT_BYTES)) is None:
         errors = re.findall(r"(?:Exception|Error): (.*)", result.output) or result.output.strip().split("\n")
         raise CoverageUnknown(f"JaCoCo wrote no report: {errors[-1][:_MAX_QUOTED]}")
-    for path in packages:
-        if re.search(rf"class (\S*/)?{re.escape(_stem(path))}(\$\S*)? does not match", result.output):
-            raise CoverageUnknown("the classes that ran are not the ones that were compiled")
-    return _read_report(report)
+    return _read_report(report), result.output
 
 
 def _read_report(report: bytes) -> dict[tuple[str, str], FileCoverage]:

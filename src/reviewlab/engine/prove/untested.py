@@ -148,7 +148,7 @@ def _make_finding(file: FileChange, missed: Sequence[Statement], coverage: FileC
     places = abridge([f"{first}-{last}" if last > first else str(first) for first, last in spans])
     body = f"The tests would pass whatever {'line' if len(lines) == 1 else 'lines'} {places} did."
     if not coverage.ran:
-        body += " They run nothing in this file."
+        body += " Nothing else in this file ran either."
     if idle := len(run.results) - len(list_passed(run)):
         body += f" Not counted: {count(idle, 'skipped or failing test')}."
     first, last = spans[0]
