@@ -71,7 +71,7 @@ def read_events(report: str, root: str, packages: Packages, reports: ReportSet) 
             runs[package].take(action, name, text)
             if isinstance(elapsed := event.get("Elapsed"), int | float) and 0 <= elapsed < 1e6:
                 runs[package].seconds[name] = elapsed
-    results = []
+    results: list[TestResult] = []
     for package, run in runs.items():
         if run.is_built:
             folder = packages.find_folder(package, started_in)

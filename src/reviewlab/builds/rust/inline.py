@@ -33,6 +33,6 @@ def restore_test_modules(old: str, new: str) -> str:
     changed = [name for name, text in before.items() if name not in after or new[after[name]] != text]
     # A module that has moved to a file of its own is declared as `mod tests;`.
     changed = [name for name in changed if name in after or not re.search(rf"\bmod\s+{name}\b", new)]
-    for place in sorted((after[name] for name in changed if name in after), reverse=True):
+    for place in reversed([place for name, place in after.items() if name in changed]):
         new = new[: place.start] + "\n" * new[place].count("\n") + new[place.stop :]
     return "\n".join([new, *(before[name] for name in changed)])

@@ -48,8 +48,8 @@ def read_output(report: str, root: str, files: Collection[str], reports: ReportS
     targets: dict[str, _Target] = {}
     text = []
     for line in report.replace(f"{root}/", "").split("\n"):
-        match parse_json_line(line):
-            case {"manifest_path": str(manifest), "target": {"name": str(name), "src_path": str(source)}} as message:
+        match message := parse_json_line(line) or {}:
+            case {"manifest_path": str(manifest), "target": {"name": str(name), "src_path": str(source)}}:
                 target = _Target(dirname(manifest), source, files)
                 if executable := message.get("executable"):
                     targets[basename(str(executable))] = target
