@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from reviewlab.core.finding import Evidence, Finding, Proof, fingerprint, reaches
 from reviewlab.core.project import Tree
 from reviewlab.core.text import abridge
+from reviewlab.engine.prove.comparison import Regression
 from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND
 from reviewlab.engine.prove.localization import ChangedBlock, FailureSignals
 from reviewlab.engine.prove.outlines import read_test
-from reviewlab.engine.prove.regressions import Regression
 from reviewlab.engine.prove.results import get_function_name, parse_traceback, strip_parameters, summarize_failure
 from reviewlab.engine.prove.triage import RegressionKind
 

@@ -9,10 +9,10 @@ from reviewlab.builds import LoadError, TestOutcome, TestResult
 from reviewlab.core.change import FileChange
 from reviewlab.core.project import TextTree, Tree
 from reviewlab.core.text import abridge, count
+from reviewlab.engine.prove.comparison import TestComparison
 from reviewlab.engine.prove.environment import explain_missing_dependency
 from reviewlab.engine.prove.outlines import find_enclosing
 from reviewlab.engine.prove.pruning import PrunedRun
-from reviewlab.engine.prove.regressions import TestComparison
 from reviewlab.engine.prove.results import get_function_name, has_failed, has_passed, read_error
 from reviewlab.engine.prove.runner import TestRunner
 

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from reviewlab.builds import TestOutcome, TestResult, TestRun
 from reviewlab.core.project import Tree
 from reviewlab.core.text import abridge, count
+from reviewlab.engine.prove.comparison import InconclusiveRun, TestComparison
 from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND
 from reviewlab.engine.prove.outlines import read_test
 from reviewlab.engine.prove.pruning import PrunedRun
-from reviewlab.engine.prove.regressions import MAX_RERUNS, InconclusiveRun, TestComparison, is_worth_rerunning
+from reviewlab.engine.prove.regressions import MAX_RERUNS, is_worth_rerunning
 from reviewlab.engine.prove.results import (
     find_failed_parents,
     find_result,

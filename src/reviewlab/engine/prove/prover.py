@@ -14,6 +14,7 @@ from reviewlab.core.text import abridge, count, split_lines
 from reviewlab.engine.dismissals.applying import apply_dismissals
 from reviewlab.engine.finishing import Scrubber, finalize_findings
 from reviewlab.engine.policy import EffectiveConfig
+from reviewlab.engine.prove.comparison import InconclusiveRun, Regression, TestComparison
 from reviewlab.engine.prove.findings import attach_proof, find_matching_finding, group_by_cause, make_finding
 from reviewlab.engine.prove.loading import find_compile_errors, find_import_errors
 from reviewlab.engine.prove.localization import split_blocks
@@ -22,7 +23,7 @@ from reviewlab.engine.prove.moves import MovedCode
 from reviewlab.engine.prove.new_findings import add_new_failures
 from reviewlab.engine.prove.new_tests import explain_empty_base, find_failing_new_tests
 from reviewlab.engine.prove.pruning import PrunedRun
-from reviewlab.engine.prove.regressions import InconclusiveRun, Regression, TestComparison, compare, run_baseline
+from reviewlab.engine.prove.regressions import compare, run_baseline
 from reviewlab.engine.prove.request import ProofResult, RunRequest
 from reviewlab.engine.prove.runner import open_runner
 from reviewlab.engine.prove.triage import (

@@ -16,9 +16,9 @@ from reviewlab.core.text import count
 from reviewlab.engine.fix.dropped_code import withhold_lossy_fix
 from reviewlab.engine.fix.edits import apply_edits, make_edit
 from reviewlab.engine.fix.file_bytes import FileBytes, FixRefused
+from reviewlab.engine.prove.comparison import InconclusiveRun
 from reviewlab.engine.prove.findings import mark_proven
 from reviewlab.engine.prove.javascript import is_script
-from reviewlab.engine.prove.regressions import InconclusiveRun
 from reviewlab.engine.prove.request import ProofResult
 from reviewlab.engine.prove.results import has_failed, has_passed, list_passed, parse_traceback, summarize_failure
 from reviewlab.engine.prove.runner import TestRunner, explain_inconclusive, hit_a_limit

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from reviewlab.core.change import Change
 from reviewlab.core.paths import is_test
 from reviewlab.core.project import Project
 from reviewlab.core.text import abridge
+from reviewlab.engine.prove.comparison import InconclusiveRun, Regression, TestComparison
 from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND
 from reviewlab.engine.prove.javascript import is_script
 from reviewlab.engine.prove.localization import split_blocks
@@ -19,13 +20,7 @@ from reviewlab.engine.prove.moves import MovedCode
 from reviewlab.engine.prove.outlines import parse_outline, read_test
 from reviewlab.engine.prove.parameters import drops_cases
 from reviewlab.engine.prove.pruning import PrunedRun, run_with_pruning
-from reviewlab.engine.prove.regressions import (
-    InconclusiveRun,
-    Regression,
-    TestComparison,
-    recheck,
-    revert_test_selection,
-)
+from reviewlab.engine.prove.regressions import recheck, revert_test_selection
 from reviewlab.engine.prove.results import (
     get_function_name,
     has_failed,
@@ -93,14 +88,6 @@ def classify_regressions(
 ) -> dict[Regression, RegressionKind]:
     classifier = _RegressionClassifier(comparison, change, own)
     kinds = {regression: classifier.classify(regression) for regression in comparison.regressions}
-    # A test fails along with its subtests, so it counts only if it still fails once none of them does.
-    still_failing = {regression for regression, kind in kinds.items() if kind is RegressionKind.STILL_FAILS}
-    parents, failing_parents = _list_parents(kinds), _list_parents(still_failing)
-    kinds = {
-        regression: kind
-        for regression, kind in kinds.items()
-        if regression.test.id not in (failing_parents if regression in still_failing else parents)
-    }
     lost = [regression.test.id for regression, kind in kinds.items() if kind is None]
     if lost == [WHOLE_COMMAND]:
         comparison.failures.append(
@@ -123,15 +110,6 @@ def tests_differ(runner: TestRunner, project: Project) -> bool:
     return old != new or bool(revert_test_selection(runner, project))
 
 
-def _list_parents(regressions: Iterable[Regression]) -> set[str]:
-    """The ids of the Go tests around these: `T` and `T[a]` for the subtest `T[a/b]`."""
-    parents = set()
-    for id_ in (regression.test.id for regression in regressions if (regression.test.file or "").endswith(".go")):
-        if (function := strip_parameters(id_)) != id_:
-            parents |= {function, *(f"{id_[:at]}]" for at in range(len(function), len(id_)) if id_[at] == "/")}
-    return parents
-
-
 class _RegressionClassifier:
     """Compares a regression with the change's own version of its test."""
 
@@ -145,8 +123,7 @@ class _RegressionClassifier:
         self.added = [test for id_, test in list_passed(own.run).items() if id_ not in comparison.before]
         self.cases_passing = Counter(map(strip_parameters, list_passed(own.run)))
         self.cases_lost = Counter(map(strip_parameters, comparison.before)) - self.cases_passing
-        failing = {regression.test.id for regression in comparison.regressions} - _list_parents(comparison.regressions)
-        self.cases_failing = Counter(map(strip_parameters, failing))
+        self.cases_failing = Counter(strip_parameters(regression.test.id) for regression in comparison.regressions)
 
     def classify(self, regression: Regression) -> RegressionKind | None:
         """Classifies a regression. Returns None if the test fails only because it cannot reach code that moved."""
