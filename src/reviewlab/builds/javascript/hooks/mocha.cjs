@@ -52,7 +52,8 @@ async function loadEach(mocha, load, options) {
 /** Node tells where an ES module's syntax error is only if nothing catches it. Parsing comes before any code runs. */
 function locateSyntaxError(error, file) {
   const text = run.describeError(error);
-  const isOwnFrame = (line) => /^\s+at /.test(line) && line.includes(run.plan.project) && !line.includes("node_modules");
+  const isOwnFrame = (line) =>
+    /^\s+at /.test(line) && line.includes(run.plan.project) && !line.includes("node_modules");
   if (!text.startsWith("SyntaxError") || text.split("\n").some(isOwnFrame)) return text;
   const { stderr } = spawnSync(process.execPath, [file], { encoding: "utf8", timeout: 10000 });
   return stderr && stderr.includes(error.message) ? stderr : text;
@@ -75,7 +76,7 @@ function select(mocha) {
 function listen(runner, { grep, invert }) {
   run.openReport();
   const [number, titlesOf] = [run.numberRepeats(), new Map()];
-  const isDue = (test) => !titlesOf.has(test) && (!grep || (test.fullTitle().search(grep) >= 0) !== Boolean(invert));
+  const isDue = (test) => !titlesOf.has(test) && (!grep || test.fullTitle().search(grep) >= 0 !== Boolean(invert));
   let last;
   const record = (test, outcome, error) => {
     // A test is reported again if it fails after it has ended.

@@ -11,9 +11,11 @@ const { appendFileSync, writeFileSync } = fs;
 const { stringify } = JSON;
 let hasFailures = false;
 
-const relative = (file) => path.relative(plan.project, file.startsWith("file:") ? require("url").fileURLToPath(file) : file);
+const relative = (file) =>
+  path.relative(plan.project, file.startsWith("file:") ? require("url").fileURLToPath(file) : file);
 const isSelected = (file) => !chosen || !file || chosen.has(relative(file));
-const outputPath = (kind) => path.join(__dirname, "out", `${kind}-${process.pid}-${Math.random().toString(36).slice(2)}`);
+const outputPath = (kind) =>
+  path.join(__dirname, "out", `${kind}-${process.pid}-${Math.random().toString(36).slice(2)}`);
 const writeOutput = (kind, value) => writeFileSync(outputPath(kind), stringify(value));
 const report = outputPath("results");
 
@@ -45,7 +47,8 @@ function openReport() {
 /** Records a test by its titles, the outermost first. With none, the result is that of the whole file. */
 function record(file, titles, outcome, output = "", milliseconds = 0) {
   hasFailures = hasFailures || outcome === "failed" || outcome === "error";
-  const text = output.length > MAX_TEXT ? `${output.slice(0, MAX_TEXT / 2)}\n[...]\n${output.slice(-MAX_TEXT / 2)}` : output;
+  const text =
+    output.length > MAX_TEXT ? `${output.slice(0, MAX_TEXT / 2)}\n[...]\n${output.slice(-MAX_TEXT / 2)}` : output;
   appendFileSync(report, `${stringify({ file: relative(file), titles, outcome, output: text, milliseconds })}\n`);
 }
 
@@ -69,5 +72,15 @@ function describeError(error, depth = 0) {
 }
 
 module.exports = {
-  plan, relative, isSelected, outputPath, writeOutput, begin, succeedIf, openReport, record, numberRepeats, describeError,
+  plan,
+  relative,
+  isSelected,
+  outputPath,
+  writeOutput,
+  begin,
+  succeedIf,
+  openReport,
+  record,
+  numberRepeats,
+  describeError,
 };

@@ -106,9 +106,10 @@ function readSourceMap(file, code) {
   const payload = JSON.parse(isInline ? Buffer.from(found[1].split(",")[1], "base64") : readFileSync(base));
   const root = payload.sourceRoot ? payload.sourceRoot.replace(/\/?$/, "/") : "";
   const locate = (source) => toProjectPath(new URL(root + source, base).href);
-  const sources = payload.sources.length === 1 && isInline && wanted.has(run.relative(file))
-    ? [run.relative(file)] // A loader's map of one file may name it from any folder.
-    : payload.sources.map(locate);
+  const sources =
+    payload.sources.length === 1 && isInline && wanted.has(run.relative(file))
+      ? [run.relative(file)] // A loader's map of one file may name it from any folder.
+      : payload.sources.map(locate);
   const map = new SourceMap({ ...payload, sources: sources.map(String) });
   const find = (line, column) => {
     const entry = map.findEntry(line, column);

@@ -5,7 +5,8 @@ const run = require("./run.cjs");
 
 const OTHER_COMMANDS = ["bench", "init", "list", "--version", "-v", "--help", "-h"];
 const OVERRIDDEN = /^(-w|--(no-)?(watch|run|ui|coverage(\.[\w.]+)?))(=|$)/;
-const TAKES_A_VALUE = /^--coverage\.(provider|reporter|reportsDirectory|include|exclude|thresholds\.(lines|functions|branches|statements))$/;
+const TAKES_A_VALUE =
+  /^--coverage\.(provider|reporter|reportsDirectory|include|exclude|thresholds\.(lines|functions|branches|statements))$/;
 
 function editArguments() {
   const words = process.argv.slice(2);
