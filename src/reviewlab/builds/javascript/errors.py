@@ -18,7 +18,7 @@ _SYNTAX_ERRORS = (
     re.compile(rf"^(?P<path>[^\s:][^\n:]*{_FILE}):(?P<line>\d+):\d+: ERROR: (?P<message>.*)", re.M),  # esbuild
     re.compile(rf"^ *(?P<message>\S.*)\n *[╭,][─-]\[ ?(?P<path>[^\n:]+{_FILE}):(?P<line>\d+):", re.M),  # Oxc and SWC
     re.compile(
-        rf"(?P<message>Parse failure.*)\n(?:.*\n){{0,20}}?At file: /?(?P<path>.+{_FILE}):(?P<line>\d+):"
+        rf"(?m)^\w+: (?P<message>Parse failure.*)\n(?:.*\n){{0,20}}?At file: /?(?P<path>.+{_FILE}):(?P<line>\d+):"
     ),  # Vite
 )
 _ERROR_LINE = re.compile(r"^\w*Error\b.*", re.M)

@@ -7,6 +7,7 @@ const OUTCOMES = { pass: "passed", fail: "failed" };
 export default class Reporter {
   onInit(vitest) {
     this.vitest = vitest;
+    run.openReport();
     const { config } = vitest;
     const configs = new Set([config, ...vitest.projects.map((project) => project.config)]);
     for (const each of configs) each.bail = run.plan.stopEarly ? 1 : 0;
@@ -32,7 +33,6 @@ export default class Reporter {
   onTestRunEnd() {
     if (this.hasReported) return;
     this.hasReported = true;
-    run.openReport();
     for (const file of this.vitest.state.getFiles()) {
       const errors = file.result?.errors ?? [];
       if (errors.length) run.record(file.filepath, [], "error", describe(errors));
