@@ -51,6 +51,20 @@ def explain_empty_base(comparison: TestComparison, own: TestRun, *, has_failures
     comparison.runner = comparison.runner.judging_like(own)
 
 
+def check_exit_code(comparison: TestComparison, own: TestRun) -> None:
+    """A script may run other checks beside the tests that report, and only its exit code shows that one fails."""
+    is_explained = own.failed_to_compile or not own.results or any(map(has_failed, own.results.values()))
+    if comparison.baseline.exit_code != 0 or not own.exit_code or is_explained or comparison.regressions:
+        return
+    again = comparison.runner.run("Checking the test command's exit code again", comparison.project.head)
+    if again.exit_code:
+        last = again.output_tail.strip().rpartition("\n")[2][:200]
+        comparison.failures.append(
+            f"the test command exits with 0 on the base and with {again.exit_code} on the new code, although no test "
+            f"fails ({last}); run it to see why"
+        )
+
+
 def _is_new(comparison: TestComparison, result: TestResult) -> bool:
     """Whether the test first runs in the change. A file or class that fails as a whole is new if all its tests are."""
     if result.id in comparison.before or result.id == WHOLE_COMMAND or result.outcome is TestOutcome.SKIPPED:

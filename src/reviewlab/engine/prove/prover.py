@@ -21,7 +21,7 @@ from reviewlab.engine.prove.localization import split_blocks
 from reviewlab.engine.prove.measuring import CoveragePlan
 from reviewlab.engine.prove.moves import MovedCode
 from reviewlab.engine.prove.new_findings import add_new_failures
-from reviewlab.engine.prove.new_tests import explain_empty_base, find_failing_new_tests
+from reviewlab.engine.prove.new_tests import check_exit_code, explain_empty_base, find_failing_new_tests
 from reviewlab.engine.prove.pruning import PrunedRun
 from reviewlab.engine.prove.regressions import compare, run_baseline
 from reviewlab.engine.prove.request import ProofResult, RunRequest
@@ -136,6 +136,7 @@ class Prover:
         failures = [*errors, *find_failing_new_tests(comparison, own)]
         if not comparison.before:
             explain_empty_base(comparison, own.run, has_failures=bool(failures))
+        check_exit_code(comparison, own.run)
         if not own.run.failed_to_compile:
             failures += find_import_errors(comparison, self._list_code())
         if unplaced := add_new_failures(result.findings, failures, self._change, self._list_other_changes()):
