@@ -72,7 +72,7 @@ def _is_reporting(call: n.Call) -> bool:
     user = call.parent.parent if isinstance(call.parent, n.Unary) else call.parent
     if not isinstance(user, n.Block | None) or any(isinstance(argument, n.Function) for argument in call.args):
         return False
-    return is_logging(call) or bool(_REPORTING.search(_ARGUMENTS.sub("()", call.callee.text)))
+    return is_logging(call) or bool(_REPORTING.search(_ARGUMENTS.sub(lambda _: "()", call.callee.text)))
 
 
 def _is_never_taken(condition: n.Node) -> bool:

@@ -93,3 +93,4 @@ class TestRun:
     exit_code: int | None = None
     coverage: Mapping[str, FileCoverage] | None = None
     coverage_problem: str = ""
+    unmeasured: tuple[str, ...] = ()  # tests that pass only without coverage, such as those that time themselves

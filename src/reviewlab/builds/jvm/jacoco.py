@@ -109,7 +109,7 @@ def read_coverage(
             by_output[output][path] = package
     if by_output and not scratch.home.read(_DATA, MAX_REPORT_BYTES):
         raise CoverageUnknown("JaCoCo's agent wrote no data")
-    measured = {}
+    measured: dict[str, FileCoverage] = {}
     for output, packages in by_output.items():
         report, warnings = _make_report(scratch, output, set(packages.values()), run)
         for path, package in packages.items():

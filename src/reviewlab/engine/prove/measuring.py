@@ -25,13 +25,18 @@ class CoveragePlan:
         again = "Running them again without coverage"
         if measured.status is not RunStatus.COMPLETED or not list_passed(measured):
             plain = runner.run(again, code, tests)
-            is_to_blame = plain.status is RunStatus.COMPLETED and list_passed(plain)
+            if list_passed(plain).keys() == list_passed(measured).keys() and plain.status is measured.status:
+                return _with_coverage(plain, measured)
             cause = f"the tests run only without it ({measured.problem or 'none passed'})"
-            return replace(plain, coverage_problem=cause if is_to_blame else "")
+            return replace(plain, coverage_problem=cause)
         results = measured.results
         suspects = [id_ for id_ in results if not has_passed(results[id_]) and id_ not in self.not_passing]
         if suspects and list_passed(runner.run(again, code, tests, suspects)):
             plain = runner.run(again, code, tests)
-            if any(has_passed(plain.results.get(id_)) for id_ in suspects):
-                return replace(plain, coverage_problem=f"{suspects[0]} passed only without it")
+            unmeasured = tuple(id_ for id_ in suspects if has_passed(plain.results.get(id_)))
+            return replace(_with_coverage(plain, measured), unmeasured=unmeasured)
         return measured
+
+
+def _with_coverage(plain: TestRun, measured: TestRun) -> TestRun:
+    return replace(plain, coverage=measured.coverage, coverage_problem=measured.coverage_problem)

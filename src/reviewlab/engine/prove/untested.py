@@ -58,13 +58,13 @@ def _explain_unknown(path: str, run: TestRun | None) -> str:
     if not (run and list_passed(run)):
         return "the tests did not run to the end on the new code, or none passed"
     coverage, alike = run.coverage or {}, suffixes_like(path)
-    if path not in coverage and run.coverage_problem:
-        return run.coverage_problem
     # A script may start an interpreter by the way, with none of its tests.
     signs = [*(other for other in coverage if coverage[other].ran), *(test.file or "" for test in run.results.values())]
-    if path in coverage and any(suffix(sign) in alike for sign in signs):
+    is_tested = any(suffix(sign) in alike for sign in signs)
+    if path in coverage and is_tested:
         return ""
-    is_tested = any(suffix(other) in alike for other in signs)
+    if path not in coverage and run.coverage_problem and (is_tested or not any(signs)):
+        return run.coverage_problem
     return "the test command does not build or load it" if is_tested else f"the test command gave none for {language}"
 
 
@@ -151,6 +151,8 @@ def _make_finding(file: FileChange, missed: Sequence[Statement], coverage: FileC
         body += " Nothing else in this file ran either."
     if idle := len(run.results) - len(list_passed(run)):
         body += f" Not counted: {count(idle, 'skipped or failing test')}."
+    if run.unmeasured:
+        body += f" {abridge(run.unmeasured)} passed only without coverage, and may run more than was measured."
     first, last = spans[0]
     return Finding(
         path=file.path,
