@@ -9,7 +9,7 @@ import pytest
 import reviewlab
 from reviewlab.analysis.languages.registry import language_of
 from reviewlab.analysis.mutation.mutants import find_mutants, list_kept_lines, spread
-from reviewlab.analysis.mutation.mutations import find_mutations
+from reviewlab.analysis.mutation.mutations import find_mutations, list_mutable_suffixes
 from reviewlab.analysis.syntax.document import Document
 
 AROUND = {
@@ -114,7 +114,8 @@ def test_a_statement_that_is_only_laid_out_anew_is_not_new():
 
 def test_twins_keep_to_their_own_operators_and_languages():
     assert find_mutations("a.py", AROUND["py"] % "self.save()", {2}) == []
-    assert find_mutations("a.go", AROUND["go"] % "c := a < b", {2}) == []
+    assert set(list_mutable_suffixes(will_build=False)) == {"py", "java"}
+    assert {"go", "js", "ts"} < set(list_mutable_suffixes(will_build=True))
 
 
 def test_a_mutant_of_real_code_is_valid_and_changes_only_its_line():
