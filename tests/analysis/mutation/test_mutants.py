@@ -60,6 +60,7 @@ def test_a_line_gets_its_most_productive_mutant(suffix, line, mutated):
         ("py", "if a in self._cache: return self._cache[a]"),
         ("py", "self.file.close()"),
         ("py", "if not isinstance(a, Item): a = item(a)"),
+        ("py", "self.is_open = False"),
         ("py", "LIMIT = 10"),
         ("java", "list.ensureCapacity(a + 1);"),
         ("js", "console.log(a - b)"),

@@ -46,6 +46,8 @@ def is_unproductive(operator: object, node: n.Node, rewrite: Rewrite, context: M
         return is_equivalent or _compares_size_with_zero(node) or _compares_positions(node, context)
     if operator is operators.clause_dropped:
         return any(_is_null_check(clause) and clause.text != rewrite.text for clause in node.children)
+    if operator is operators.boolean_flipped:
+        return isinstance(node.parent, n.Assign)  # a flag is mostly set again before it is read
     if operator is operators.loop_exit_swapped:
         return node.text.startswith("break")  # going on after a match mostly costs only time
     if operator is operators.statement_removed:
