@@ -78,7 +78,7 @@ def _sort_lines(
     file: FileChange, document: Document, statements: Sequence[Statement], coverage: FileCoverage
 ) -> ChangedLines:
     """A line that the tool does not list counts with its statement. Comments and lone brackets do not count."""
-    verdicts = {}
+    verdicts: dict[int, bool] = {}
     for statement in statements:
         if (has_run := not statement.lines.isdisjoint(coverage.ran)) or not statement.lines.isdisjoint(coverage.missed):
             verdicts |= dict.fromkeys(statement.lines, has_run)

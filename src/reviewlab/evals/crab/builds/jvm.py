@@ -95,7 +95,7 @@ class JvmToolkit(ABC):
             workspace.scratch, [path], workspace.files, workspace.system.is_test, workspace.run
         )
         lines = measured.get(path)
-        return lines and {line: line in lines.ran for line in sorted(lines.ran | lines.missed)}
+        return {line: line in lines.ran for line in sorted(lines.ran | lines.missed)} if lines else None
 
     def has_build_error(self, output: str) -> bool:
         return self.failure_pattern.search(output) is not None
