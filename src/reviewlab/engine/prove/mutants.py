@@ -9,7 +9,6 @@ from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Evidence, Finding, fingerprint
 from reviewlab.core.project import Tree
 from reviewlab.core.text import abridge, count
-from reviewlab.engine.prove.findings import REVIEWER
 from reviewlab.engine.prove.mutant_runs import MutantRunner, Verdict
 from reviewlab.engine.prove.request import ProofResult, RunRequest
 from reviewlab.engine.prove.results import has_failed, list_passed, strip_parameters
@@ -91,7 +90,8 @@ def _make_finding(mutant: Mutant, covering: Collection[str] | None, baseline: Te
         advice=RULE.advice,
         quote=mutant.original.strip(),
         confidence=RULE.confidence,
-        reviewers=(REVIEWER,),
+        # Not the tests' own name: a later run may not try this mutant, and the bot must not then call it fixed.
+        reviewers=("mutants",),
         evidence=(*evidence, *([Evidence(f"tests that run the line: {abridge(names)}")] if names else [])),
         fingerprint=fingerprint(RULE.name, mutant.path, mutant.function, mutant.original, mutant.mutated),
     )
