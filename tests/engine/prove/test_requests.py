@@ -21,7 +21,7 @@ def test_no_settings_file_can_turn_isolation_off(tmp_path):
 
 
 def test_code_is_run_only_under_prove():
-    flags = {"prove": False, "test_command": None, "no_sandbox": False}
+    flags = {"prove": False, "test_command": None, "no_sandbox": False, "mutants": None, "mutant_seconds": None}
     assert take_prove_request(dict(flags)) is None
     assert take_prove_request(flags | {"prove": True, "no_sandbox": True}).no_sandbox
     with pytest.raises(ReviewlabError, match="Add --prove"):
