@@ -191,6 +191,18 @@ RULE = FileRule(
         new_file("job.js", "switch (state) {", "  case 'new': start(); break", "  case 'new': stop()  <- minor", "}"),
     ],
     near_misses=[
+        Example(
+            {
+                "moves.py": """
+            +def cost(kind, size):
+            +    match kind, size:
+            +        case "box", 1:
+            +            return 2
+            +        case "box", 2:
+            +            return 3
+        """
+            }
+        ),
         new_file("job.py", "def run(job):", "    if job.done: return", "    wait()", "    if job.done: return"),
         new_file("job.py", "def run(jobs):", "    if jobs: return", "    fill(jobs)", "    if jobs: return"),
         new_file("job.py", "def run(a, b):", "    if a: return", "    if a or b: return"),

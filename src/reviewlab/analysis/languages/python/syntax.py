@@ -112,8 +112,10 @@ def _match(lower: Lowering, source: Source) -> n.Node:
     cases = []
     for case in parts(source.child_by_field_name("body"), "case_clause"):
         patterns = [inner for pattern in parts(case, "case_pattern") for inner in parts(pattern)]
-        options = lo.flatten(patterns, "union_pattern")
-        values = lower.all([*options, *parts(case, "if_clause")])
+        values = lower.all(lo.flatten(patterns, "union_pattern"))
+        if len(parts(case, "case_pattern")) > 1:  # `case a, b:` is one sequence, and no choice
+            values = [n.Collection(patterns[0], values)]
+        values += lower.all(parts(case, "if_clause"))
         cases.append(n.SwitchCase(case, values, lower.body(case, "consequence")))
     return n.Switch(source, lower.maybe(source, "subject"), cases)
 
