@@ -11,7 +11,7 @@ from reviewlab.analysis.languages.control_flow import is_case_guard
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import make_exact_key
 from reviewlab.core.patterns import Pattern
-from reviewlab.rules.example import new_file, new_method
+from reviewlab.rules.example import Example, new_file, new_method
 from reviewlab.rules.rule import FileRule, Hit, cite, limit_suspects, quote
 
 if TYPE_CHECKING:
