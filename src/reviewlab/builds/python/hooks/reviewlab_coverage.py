@@ -50,6 +50,7 @@ class Measurement:
         except (ImportError, SyntaxError):
             self.tracer = PlainTracer(set(self.paths))
         self.trace_function, self.thread = sys.gettrace(), threading.get_ident()
+        self.is_saving = False
         self.save_at_exit()
 
     def save_at_exit(self) -> None:
@@ -63,6 +64,8 @@ class Measurement:
                 exit_now(status)
 
         def save_and_terminate(number: int, _: object) -> None:
+            if self.is_saving:  # a pool terminates workers that are already ending, and half a save would lose lines
+                return
             try:
                 self.save()
             finally:
@@ -87,11 +90,13 @@ class Measurement:
         return previous
 
     def save(self) -> None:
+        self.is_saving = True
         is_displaced = threading.get_ident() == self.thread and sys.gettrace() is not self.trace_function
         lines = {self.paths[file]: tests for file, tests in self.tracer.read().items() if file in self.paths}
         unfinished = self.folder / f"{os.urandom(8).hex()}.part"
         unfinished.write_text(json.dumps({"lines": lines, "is_displaced": is_displaced and not MONITORING}))
         unfinished.rename(unfinished.with_suffix(".lines"))
+        self.is_saving = False
 
 
 class CoverageTracer:
