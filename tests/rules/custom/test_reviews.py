@@ -113,8 +113,8 @@ def test_link_in_place_of_a_file_removes_its_matches(repo):
 
 
 def test_link_in_place_of_the_folder_is_an_error(repo):
-    repo.write({"shared/no-print.yml": RULE, ".reviewlab/keep": ""})
-    (repo.root / ".reviewlab/rules").symlink_to("../shared")
+    repo.write({"common/no-print.yml": RULE, ".reviewlab/keep": ""})
+    (repo.root / ".reviewlab/rules").symlink_to("../common")
     repo.commit()
     assert "not links" in repo.run("review").stderr
 
