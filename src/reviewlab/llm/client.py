@@ -37,6 +37,7 @@ class Question(Generic[Item]):
 
     `gaps` lists what the valid items leave unanswered. With `can_shrink`, the caller has a smaller question to try if
     this one is too large. With `is_optional`, well-formed JSON that does not answer it is an abstention.
+    `cache_breakpoints` is passed on to the `Request`.
     """
 
     system: str
@@ -45,6 +46,7 @@ class Question(Generic[Item]):
     gaps: Callable[[Sequence[Item]], list[str]] | None = None
     can_shrink: bool = False
     is_optional: bool = False
+    cache_breakpoints: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -311,4 +313,5 @@ def _make_key(model: Model, request: Request) -> str:
 
 
 def _make_request(question: Question[Any], deadline: float = 0, output_tokens: int | None = None) -> Request:
-    return Request(question.system, question.prompt, deadline, question.shape.schema, output_tokens)
+    schema, breakpoints = question.shape.schema, question.cache_breakpoints
+    return Request(question.system, question.prompt, deadline, schema, output_tokens, cache_breakpoints=breakpoints)

@@ -21,7 +21,8 @@ class Request:
 
     `deadline` is a `time.monotonic()` reading, and covers start-up and retries. `schema` must suit OpenAI's strict
     mode; no provider guarantees it, so the caller still validates the reply. `may_resend` is called before a request
-    that may have been billed is sent again.
+    that may have been billed is sent again. `cache_breakpoints` are the lengths of the prefixes of `prompt` that
+    another request has sent or is likely to send, for a provider whose prompt cache must be told.
     """
 
     system: str
@@ -30,6 +31,7 @@ class Request:
     schema: Mapping[str, object] | None = None
     max_output_tokens: int | None = None
     may_resend: Callable[[], bool] = lambda: True
+    cache_breakpoints: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
