@@ -5,9 +5,13 @@ from typing import Any
 
 import click
 
-from reviewlab.cli.options import Command, Names, with_flags
+from reviewlab.cli.options import FOLDER, Command, Names, with_flags
 from reviewlab.cli.output import log
 from reviewlab.engine.reviewers.model.options import EFFORTS, FOCUSES, PanelOptions
+
+write_prompts_flag = click.option(
+    "--write-prompts", "prompts", type=FOLDER, metavar="DIR", help="Write the prompts for replies:DIR; send nothing."
+)
 
 
 def panel_flags(command: Command) -> Command:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from reviewlab.core.paths import suffix
 from reviewlab.core.project import blob_id, select_under
+from reviewlab.core.prompt_files import is_prompt_or_reply
 from reviewlab.core.text import (
     MAX_FILE_BYTES,
     SNIFFED_BYTES,
@@ -139,7 +140,9 @@ class WorkingTree:
     @cached_property
     def untracked(self) -> list[str]:
         """A repository inside this one is listed as a folder, with a slash at its end."""
-        return self.repository.paths("ls-files", "--others", "--exclude-standard", "-z")
+        paths = self.repository.paths("ls-files", "--others", "--exclude-standard", "-z")
+        # A review's own prompts and replies would otherwise change the change that they are about.
+        return [path for path in paths if not is_prompt_or_reply(path)]
 
     @cached_property
     def _tags(self) -> dict[str, str]:

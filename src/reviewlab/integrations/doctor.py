@@ -92,8 +92,9 @@ def _query_providers(settings: Settings) -> dict[str, Status | ReviewlabError]:
         except ReviewlabError as error:
             return error
 
-    statuses = run_concurrently([partial(query, provider) for provider in PROVIDERS], cancellation)
-    return dict(zip(PROVIDERS, statuses, strict=True))
+    live = [provider for provider in PROVIDERS if load_provider(provider).is_live]
+    statuses = run_concurrently([partial(query, provider) for provider in live], cancellation)
+    return dict(zip(live, statuses, strict=True))
 
 
 def _is_configured(provider: str, settings: Settings) -> bool:

@@ -118,7 +118,7 @@ class ModelClient:
         self.name = name
         self.usage = Usage()
         self.stopwatch = Stopwatch()
-        self._options, self._budget, self._cache = options, budget, cache
+        self._options, self._budget, self._cache = options, budget, cache if model.is_live else None
         self._slots = threading.Semaphore(options.concurrency)
         self._lock = threading.Lock()
         self._failures_in_a_row = 0
@@ -147,10 +147,11 @@ class ModelClient:
         items: list[Item] = []
         with self._slots, span("ask", {"reviewlab.reviewer": self.name}) as asking:
             try:
-                self._ask_and_repair(question, items)
+                (self._ask_and_repair if self.model.is_live else self._read_saved)(question, items)
             except ModelError as failure:
                 asking.fail(failure.kind.value)
-                if failure.kind in TOO_BIG and (question.can_shrink or self._is_too_large(question)):
+                is_divisible = failure.kind in TOO_BIG and (question.can_shrink or self._is_too_large(question))
+                if is_divisible or not self.model.is_live:
                     return ParsedAnswer(items, failure)
                 with self._lock:
                     self._failures_in_a_row += 1
@@ -211,6 +212,17 @@ class ModelClient:
                 self._cache.put(self.model, _make_request(asked), reply)
         if any(reply.usage.calls for _, reply in exchanges):
             self._failures_in_a_row = 0
+
+    def _read_saved(self, question: Question[Item], items: list[Item]) -> None:
+        """Takes a reply that was made beforehand as it stands, since there is no one to repair it."""
+        parsed = parse_reply(self.complete(question).text, question.shape)
+        items += parsed.items
+        problems = parsed.problems or (question.gaps(items) if question.gaps else [])
+        if problems and not (question.is_optional and parsed.is_json):
+            detail = f"{self.model.locate_reply(_make_request(question))}: {'; '.join(problems[:_MAX_PROBLEMS])}"
+            raise CallFailed(Failure.FAULTY_REPLY, detail).for_user(
+                self.name, self.model.remedies[Failure.FAULTY_REPLY]
+            )
 
     def _collect_items(self, question: Question[Item], reply: Reply, items: list[Item]) -> Parsed[Item]:
         """Adds the reply's valid items to `items`."""

@@ -34,6 +34,8 @@ class Failure(StrEnum):
     CUT_SHORT = "cut_short"
     OVER_BUDGET = "over_budget"
     NOT_CACHED = "not_cached"
+    NO_REPLY = "no_reply"
+    FAULTY_REPLY = "faulty_reply"
 
 
 _FATAL = {
@@ -69,6 +71,8 @@ _MESSAGES = {
         "Raise the limit, which --estimate helps to choose; finished calls are not paid for again.",
     ),
     Failure.NOT_CACHED: ("has no cached reply to replay", "Run the review once without --offline."),
+    Failure.NO_REPLY: ("is missing a reply", ""),
+    Failure.FAULTY_REPLY: ("has a faulty reply", ""),
 }
 # These say more than the status that comes with them: a spent quota is a 429, and a bad Google key is a 400.
 _PATTERNS_OVER_STATUS = (

@@ -81,6 +81,7 @@ class Model(ABC):
     default_context_tokens: int
     remedies: ClassVar[Mapping[Failure, str]]
     needs_model: ClassVar[bool] = False
+    is_live: ClassVar[bool] = True  # false if its replies were made beforehand, so that it cannot be asked again
     default_output_tokens = 16_000
     reports_cost = False  # whether a reply states its cost, even with no price set
     overhead_tokens = 50  # the most that the provider adds to a request: a CLI's preamble, or a chat template
@@ -136,6 +137,10 @@ class Model(ABC):
             if reply.cut_short:
                 span.fail("cut_short")
             return reply
+
+    def locate_reply(self, request: Request) -> str:
+        """Where a person finds the reply to this request, if it is not live."""
+        return self.name
 
     @abstractmethod
     def status(self) -> Status:

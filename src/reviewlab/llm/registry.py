@@ -24,6 +24,7 @@ class Providers:
     codex: ModelOptions = field(default=ModelOptions(), metadata={"class": "cli.codex:Codex"})
     gemini: ModelOptions = field(default=ModelOptions(), metadata={"class": "cli.gemini:Gemini"})
     openai: ModelOptions = field(default=ModelOptions(), metadata={"class": "openai.chat:ChatEndpoint"})
+    replies: ModelOptions = field(default=ModelOptions(), metadata={"class": "saved:SavedReplies"})
 
     def of(self, provider: str) -> ModelOptions:
         options: ModelOptions = getattr(self, provider)

@@ -12,6 +12,7 @@ from reviewlab.cli.bench import retrieval, score
 from reviewlab.cli.bench.flags import INCOMPLETE, build_runner, make_run_path, report_flags, run_flags
 from reviewlab.cli.options import EXISTING_FILE, FILE, FOLDER
 from reviewlab.cli.output import log, print_error, screen, show
+from reviewlab.cli.panel_flags import write_prompts_flag
 from reviewlab.core.errors import ReviewlabError
 
 if TYPE_CHECKING:
@@ -36,10 +37,17 @@ command.add_command(score.command)
 @run_flags
 @click.option("--saved", type=click.Path(exists=True, path_type=Path), help="Score this saved SARIF or JSON instead.")
 @click.option("-o", "--output", "out", type=FILE, help="The run file to write, or to resume.")
+@write_prompts_flag
 @_calibration_flag
 @report_flags
 def run(
-    saved: Path | None, out: Path | None, save_calibration: bool, form: str, report: Path | None, **given: Any
+    saved: Path | None,
+    out: Path | None,
+    prompts: Path | None,
+    save_calibration: bool,
+    form: str,
+    report: Path | None,
+    **given: Any,
 ) -> int:
     """Review each case of the file CASES, and grade the findings against its labels.
 
@@ -50,7 +58,17 @@ def run(
 
     if saved and (given["panel"] is not None or save_calibration):
         raise ReviewlabError("--saved runs no reviewer", "Leave out --with and --save-calibration.")
+    if prompts and (saved or save_calibration):
+        raise ReviewlabError("--write-prompts scores nothing", "Leave out --saved and --save-calibration.")
     runner, options = build_runner(given)
+    if prompts:
+        from reviewlab.evals.bench.prompts import write_case_prompts
+
+        written = write_case_prompts(runner, options, prompts)
+        show(written.render(form))
+        for line in written.summarize():
+            log(line)
+        return 0
     if save_calibration and not runner.sample.has_described_case():
         raise refuse_calibration()
     path, name = out or make_run_path(".run"), saved.resolve().stem if saved else ",".join(options.panel)

@@ -11,7 +11,7 @@ import click
 from reviewlab.cli import INTERRUPTED
 from reviewlab.cli.options import FILE, Names, config_option
 from reviewlab.cli.output import deliver, log, print_error, screen
-from reviewlab.cli.panel_flags import panel_flags, take_panel_options
+from reviewlab.cli.panel_flags import panel_flags, take_panel_options, write_prompts_flag
 from reviewlab.cli.prove_flags import mutant_flags, take_prove_request, test_flags
 from reviewlab.core.diff import MAX_DIFF_BYTES
 from reviewlab.core.errors import ReviewlabError
@@ -47,6 +47,7 @@ EXIT_CODES = {None: 0, "approve": 0, "reject": 1, "escalate": 3}
 @test_flags
 @mutant_flags
 @click.option("--estimate", is_flag=True, help="Print what would be sent to the models, and send nothing.")
+@write_prompts_flag
 @click.option("--timings", is_flag=True, help="Also print where the time and money went, on standard error.")
 def command(
     paths: tuple[str, ...],
@@ -58,6 +59,7 @@ def command(
     form: str,
     output: Path | None,
     estimate: bool,
+    prompts: Path | None,
     timings: bool,
     **chosen: Any,
 ) -> int:
@@ -74,6 +76,9 @@ def command(
         raise ReviewlabError(f"there is no folder {output.parent} for the report", "Make it, or check --output.")
     if output:
         check_output(output, "review")
+    if prompts and (estimate or form not in ("text", "json")):
+        other = "--estimate" if estimate else f"--format {form}"
+        raise ReviewlabError(f"--write-prompts makes no report, so it cannot take {other}", "Leave one out.")
     models, prove = take_panel_options(chosen), take_prove_request(chosen)
     options = ReviewOptions(**chosen, models=models, prove=prove)
     selection = ChangeSelection(Path.cwd(), paths, staged, base, commit, _read_diff(diff) if diff else None)
@@ -91,6 +96,15 @@ def command(
             cost = estimate_review(target, options)
             text = json.dumps(cost.to_dict(), indent=2) if form == "json" else "\n".join(cost.lines())
             deliver(text + "\n", output)
+        return 0
+    if prompts:
+        from reviewlab.engine.panel.saved_replies import write_prompts
+
+        with opening as target:
+            written = write_prompts(target, options, prompts)
+        deliver(written.render(form), output)
+        for line in written.summarize():
+            log(line)
         return 0
     with record_trace("reviewlab review", options.config, show_tree=log if timings else None):
         with opening as target:

@@ -38,10 +38,15 @@ class SystemUnderTest:
     saved: Path | None = None
 
     @property
+    def reads_only_saved_replies(self) -> bool:
+        return not self.models and any(name.startswith("replies:") for name in self.options.panel)
+
+    @property
     def models(self) -> list[str]:
         """The models that will be called."""
         is_live = not (self.saved or self.options.models.offline)
-        return list(dict.fromkeys(filter(is_model, self.options.panel))) if is_live else []
+        names = (name for name in self.options.panel if is_model(name) and not name.startswith("replies:"))
+        return list(dict.fromkeys(names)) if is_live else []
 
 
 @dataclass
@@ -75,7 +80,7 @@ class BenchmarkRunner:
             where = "" if self.is_temporary else f", recorded in {path}"
             resumed = f", which already holds {run.recorded:,}" if run.recorded else ""
             log(f"{system.name}: {count(len(ids), 'case')}{where}{resumed}")
-            records = self._answer_all(system, self._find_pending(run, saved), run)
+            records = self._answer_all(system, self._find_pending(system, run, saved), run)
             with closing(records), ProgressBar(len(ids)) as bar:
                 for record in records:
                     run.append(record)
@@ -84,11 +89,12 @@ class BenchmarkRunner:
                         break
                     bar.update(f"{system.name}: {run.recorded:,} of {len(ids):,} cases", run.recorded)
 
-    def _find_pending(self, run: RunFile, saved: ResultLookup | None) -> Iterator[CaseJob]:
+    def _find_pending(self, system: SystemUnderTest, run: RunFile, saved: ResultLookup | None) -> Iterator[CaseJob]:
         planned = set(run.planned)
         for case in (case for case in self.sample.read_all() if case.id in planned):
             job, known = CaseJob(case, saved(case.id) if saved else None), run.record(case.id)
-            if not known or known.answer.failure:
+            # A saved reply may have been edited since, and costs nothing to read again.
+            if not known or known.answer.failure or system.reads_only_saved_replies:
                 yield job
             elif known.digest != job.compute_digest():
                 run.append(job.fail("its code has changed since it was answered"))
