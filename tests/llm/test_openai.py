@@ -13,10 +13,10 @@ from reviewlab import telemetry
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.usage import Usage
 from reviewlab.llm.cancellation import Cancellation
+from reviewlab.llm.endpoint.retries import RATE_LIMIT_PAUSES
+from reviewlab.llm.endpoint.transport import MAX_RESPONSE_BYTES, Transport
 from reviewlab.llm.failures import Failure
 from reviewlab.llm.model import Reply
-from reviewlab.llm.openai.chat import RATE_LIMIT_PAUSES
-from reviewlab.llm.openai.transport import MAX_RESPONSE_BYTES, Transport
 from reviewlab.llm.options import ModelOptions
 from reviewlab.llm.registry import check_provider, make_model
 from tests.llm.asking import SCHEMA, failure, request
@@ -230,7 +230,7 @@ def test_a_wait_is_read_wherever_the_server_puts_it(server, model, pauses, answe
 
 
 def test_a_limit_per_minute_is_waited_out(server, model, pauses, monkeypatch):
-    monkeypatch.setattr("reviewlab.llm.openai.chat.RATE_LIMIT_PAUSES", RATE_LIMIT_PAUSES)
+    monkeypatch.setattr("reviewlab.llm.endpoint.retries.RATE_LIMIT_PAUSES", RATE_LIMIT_PAUSES)
     server.script = lambda call: "ok" if sum(pauses) > 60 else Answer(status=429)
     assert model.ask(request()).text == "ok"
 
@@ -378,6 +378,7 @@ def test_a_call_is_a_span_without_its_text(server):
         "gen_ai.operation.name": "chat",
         "gen_ai.provider.name": "openai",
         "gen_ai.request.model": "m",
+        "server.address": "127.0.0.1",
         "gen_ai.usage.input_tokens": 1000,
         "gen_ai.usage.output_tokens": 100,
         "reviewlab.cost_usd": 0.003,

@@ -6,8 +6,8 @@ import pytest
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.usage import Usage
 from reviewlab.llm.failures import Failure
-from reviewlab.llm.model import Price
 from reviewlab.llm.options import ModelOptions
+from reviewlab.llm.prices import Price
 from reviewlab.llm.registry import PROVIDERS, make_model
 from reviewlab.llm.tokens import estimate_tokens
 from tests.llm.asking import failure

@@ -78,7 +78,8 @@ class Messages:
 
     def read(self, route, body):
         schemas = (tool["input_schema"] for tool in body.get("tools", ()) if tool["name"] == "StructuredOutput")
-        return body["model"], _text(body.get("system")), _said_by(body["messages"], "user"), next(schemas, None)
+        schema = next(schemas, body.get("output_config", {}).get("format", {}).get("schema"))
+        return body["model"], _text(body.get("system")), _said_by(body["messages"], "user"), schema
 
     def write(self, call, answer, read, written):
         block, delta, ending = {"type": "text", "text": ""}, {"type": "text_delta", "text": answer.text}, "end_turn"
@@ -88,6 +89,8 @@ class Messages:
         usage = {"input_tokens": read, "output_tokens": written}
         message = {"id": f"msg_{id(call)}", "type": "message", "role": "assistant", "model": call.model, "content": []}
         stop = {"stop_reason": "max_tokens" if answer.cut_short else ending}
+        if not (call.body.get("stream") or tool):
+            return _json(message | stop | {"content": [{"type": "text", "text": answer.text}], "usage": usage})
         return _events(
             {"type": "message_start", "message": message | {"usage": usage}},
             {"type": "content_block_start", "index": 0, "content_block": block},
@@ -103,7 +106,9 @@ class Messages:
             value = json.loads(answer.text)
         except ValueError:
             return None
-        return ("StructuredOutput", value) if call.schema and isinstance(value, dict) else None
+        return (
+            ("StructuredOutput", value) if call.schema and call.body.get("tools") and isinstance(value, dict) else None
+        )
 
 
 class Gemini:

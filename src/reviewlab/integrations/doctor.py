@@ -30,6 +30,7 @@ from reviewlab.git.bases import find_merge_base
 from reviewlab.git.repository import NotARepository, Repository
 from reviewlab.git.trees import WorkingTree
 from reviewlab.llm.cancellation import Cancellation
+from reviewlab.llm.endpoint.base import Endpoint
 from reviewlab.llm.model import Request, Status
 from reviewlab.llm.options import ModelOptions
 from reviewlab.llm.registry import PROVIDERS, check_provider, load_provider, make_model
@@ -56,28 +57,33 @@ class Diagnosis(NamedTuple):
 
 def check_models(settings: Settings) -> Iterator[Diagnosis]:
     """Checks which models are installed and logged in, calling none. Only a configured one can be an error."""
-    for provider, status in _query_providers(settings).items():
+    for name, status in _query_providers(settings).items():
         if isinstance(status, ReviewlabError):
-            yield Diagnosis("error", provider, str(status))
+            yield Diagnosis("error", name, str(status))
         elif status.problem:
-            yield Diagnosis("error" if _is_configured(provider, settings) else "warning", provider, status.problem)
+            yield Diagnosis("error" if _is_configured(name, settings) else "warning", name, status.problem)
         else:
             login = "logged in" if status.logged_in else "only a call can check its login (--smoke)"
-            yield Diagnosis("ok", provider, f"{' at '.join(filter(None, [status.version, status.location]))}; {login}")
+            yield Diagnosis("ok", name, f"{' at '.join(filter(None, [status.version, status.location]))}; {login}")
 
 
 def smoke_test(settings: Settings, panel: Sequence[str], timeout: float) -> Iterator[Diagnosis]:
-    """One call to each model of `panel`, or else to each installed CLI. It sends none of the user's code."""
+    """One call to each model of `panel`, or else to each installed CLI and each model that has a table.
+
+    It sends none of the user's code.
+    """
     names = [name for name in dict.fromkeys(panel) if name.partition(":")[0] not in ("builtin", "sarif")]
     if not panel:
         statuses = _query_providers(settings).items()
         installed = [name for name, status in statuses if isinstance(status, Status) and status.installed]
-        names = [name for name in installed if not load_provider(name).needs_model]
+        names = [name for name in installed if name in settings.models.named or not load_provider(name).needs_model]
         for name in PROVIDERS:
-            if load_provider(name).needs_model and _is_configured(name, settings):
+            is_called = any(called.startswith(f"{name}:") for called in names)
+            if load_provider(name).needs_model and _is_configured(name, settings) and not is_called:
                 yield Diagnosis("warning", name, f"not called, since it needs a model's name: add --with {name}:MODEL")
     if not names:
-        yield Diagnosis("warning", "models", "there is none to call. Install an agent CLI, or add --with openai:MODEL.")
+        remedy = "Install an agent CLI, or add --with anthropic:MODEL or openai:MODEL."
+        yield Diagnosis("warning", "models", f"there is none to call. {remedy}")
     cancellation = Cancellation()
     calls = [partial(_call_model, name, settings, timeout, cancellation) for name in names]
     yield from run_concurrently(calls, cancellation)
@@ -86,20 +92,23 @@ def smoke_test(settings: Settings, panel: Sequence[str], timeout: float) -> Iter
 def _query_providers(settings: Settings) -> dict[str, Status | ReviewlabError]:
     cancellation = Cancellation()
 
-    def query(provider: str) -> Status | ReviewlabError:
+    def query(name: str) -> Status | ReviewlabError:
         try:
-            return check_provider(provider, settings.models.of(provider), cancellation)
+            return check_provider(resolve_model(name), settings.models.of(name), cancellation)
         except ReviewlabError as error:
             return error
 
     live = [provider for provider in PROVIDERS if load_provider(provider).is_live]
-    statuses = run_concurrently([partial(query, provider) for provider in live], cancellation)
-    return dict(zip(live, statuses, strict=True))
+    names = [*live, *settings.models.named]
+    statuses = run_concurrently([partial(query, name) for name in names], cancellation)
+    return dict(zip(names, statuses, strict=True))
 
 
-def _is_configured(provider: str, settings: Settings) -> bool:
-    has_variables = provider == "openai" and any(map(os.environ.get, ("OPENAI_BASE_URL", "OPENAI_API_KEY")))
-    return has_variables or settings.models.of(provider) != ModelOptions()
+def _is_configured(name: str, settings: Settings) -> bool:
+    if name in settings.models.named or settings.models.of(name) != ModelOptions():
+        return True
+    kind = load_provider(name)
+    return issubclass(kind, Endpoint) and any(map(os.environ.get, (kind.vendor.url_variable, kind.vendor.key_variable)))
 
 
 def _call_model(name: str, settings: Settings, timeout: float, cancellation: Cancellation) -> Diagnosis:
@@ -111,10 +120,9 @@ def _call_model(name: str, settings: Settings, timeout: float, cancellation: Can
         system, prompt, schema = classify(), list_hunks(listing)[0].prompt, VERDICT
     began = time.monotonic()
     try:
-        model_name = resolve_model(name)
-        options = settings.models.of(model_name.partition(":")[0]) if is_model(name) else None
+        options = settings.models.of(name) if is_model(name) else None
         request = Request(system, prompt, began + timeout, schema.schema, _SMOKE_OUTPUT_TOKENS)
-        model = make_model(model_name, options, cancellation)
+        model = make_model(resolve_model(name), options, cancellation)
         if (reply := model.ask(request)).cut_short and not strip_reasoning(reply.text).strip():
             reply = model.ask(replace(request, max_output_tokens=model.reasoning_tokens))
     except ReviewlabError as error:

@@ -9,7 +9,8 @@ from math import inf
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.usage import Usage
 from reviewlab.llm.failures import CallFailed, Failure
-from reviewlab.llm.model import Model, Price
+from reviewlab.llm.model import Model
+from reviewlab.llm.prices import Price
 
 # For a model that states its cost only afterwards. It errs high, and the stated cost then takes its place.
 ASSUMED_PRICE = Price(input=15, output=75)
@@ -49,7 +50,7 @@ class Budget:
     def admit(self, model: Model) -> None:
         """Raises if there is a cost limit and no way to know what this model costs."""
         if self._max_cost and model.price is None and not model.reports_cost:
-            table = f"[models.{model.name.partition(':')[0]}]"
+            table = f'[models."{model.name}"]' if ":" in model.name else f"[models.{model.name}]"
             remedy = f"Set input-price and output-price under {table} in your settings, or use --max-tokens."
             raise ReviewlabError(f"--max-cost cannot be kept, since the price of {model.name} is not known", remedy)
 
@@ -59,7 +60,7 @@ class Budget:
 
         Near the limit, it grants a shorter reply.
         """
-        price = model.price or ASSUMED_PRICE
+        price = model.price.highest if model.price else ASSUMED_PRICE
         with self._changed:
             self._changed.wait_for(
                 lambda: not self._open_calls or self._compute_max_output(price, input_tokens) >= output_tokens

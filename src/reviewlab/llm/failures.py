@@ -7,9 +7,11 @@ from enum import StrEnum
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.secrets import MASK, mask_secrets, names_a_secret
 from reviewlab.core.usage import Usage
+from reviewlab.llm.prices import NOTHING_CACHED, CachedTokens
 
 UNKNOWN_USAGE = Usage(calls=1, input_tokens=None, output_tokens=None, cost_usd=None)
 NO_USAGE = Usage()
+SHORTEST_SECRET = 6
 _MAX_DETAIL = 300
 
 
@@ -82,7 +84,7 @@ _PATTERNS_OVER_STATUS = (
     (Failure.LOGIN, r"api key not valid"),
     (
         Failure.TOO_LARGE,
-        r"context[ _](length|window|size)|(prompt|input) is too long|request too large"
+        r"context[ _](length|window|size|limit)|(prompt|input) is too long|request too large"
         r"|exceeds the maximum (length|number of tokens)",
     ),
 )
@@ -92,12 +94,17 @@ _PATTERNS_WITHOUT_STATUS = (
     (Failure.SERVER, r"overloaded|high demand|server error"),
     (Failure.UNREACHABLE, r"connection (refused|error|failed)|unable to connect|fetch failed|error sending request"),
 )
+_BEFORE_CONTEXT_SIZE = (
+    r"context[ _](?:length|window|size)(?: is| of)?(?: only)?\W{1,3}"
+    r"|prompt is too long: \d+ tokens > |context limit: \d+ \+ \d+ > "
+)
 _STATUSES = {
     401: Failure.LOGIN,
     402: Failure.QUOTA,
     403: Failure.LOGIN,
     404: Failure.UNKNOWN_MODEL,
     408: Failure.SERVER,
+    409: Failure.SERVER,
     413: Failure.TOO_LARGE,
     429: Failure.RATE_LIMIT,
 }
@@ -122,10 +129,13 @@ class ModelError(ReviewlabError):
 class CallFailed(Exception):
     """A failure with the provider's raw message. `for_user` turns it into a `ModelError` that is safe to show."""
 
-    def __init__(self, kind: Failure, detail: str = "", usage: Usage | None = None) -> None:
+    def __init__(
+        self, kind: Failure, detail: str = "", usage: Usage | None = None, cached: CachedTokens = NOTHING_CACHED
+    ) -> None:
         super().__init__(kind)
         self.kind = kind
         self.detail = detail
+        self.cached = cached
         self.usage = usage or (Usage(calls=1) if kind in _NOT_BILLED else UNKNOWN_USAGE)
 
     def for_user(self, model_name: str, remedy: str = "") -> ModelError:
@@ -148,7 +158,7 @@ def classify(message: str, status: int | None = None) -> Failure:
 
 def find_context_size(message: str) -> int | None:
     """The model's context in tokens, if an error about a long prompt states it."""
-    stated = re.search(r"(?i)context[ _](?:length|window|size)(?: is| of)?(?: only)?\W{1,3}(\d[\d,]{2,8}\d)", message)
+    stated = re.search(rf"(?i)(?:{_BEFORE_CONTEXT_SIZE})(\d[\d,]{{2,8}}\d)", message)
     return int(stated[1].replace(",", "")) if stated else None
 
 
@@ -159,7 +169,7 @@ def _match_failure(patterns: tuple[tuple[Failure, str], ...], message: str) -> F
 def _sanitize(text: str) -> str:
     """One short line, with no control character and no secret: providers echo keys in their errors."""
     for name, value in os.environ.items():
-        if len(secret := value.strip()) >= 6 and secret in text and names_a_secret(name):
+        if len(secret := value.strip()) >= SHORTEST_SECRET and secret in text and names_a_secret(name):
             text = text.replace(secret, MASK)
     text = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", mask_secrets(text[:20_000]))
     line = " ".join("".join(char if char.isprintable() else " " for char in text).split()).rstrip(".")

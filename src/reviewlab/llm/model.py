@@ -12,6 +12,7 @@ from reviewlab.core.usage import Usage
 from reviewlab.llm.cancellation import Cancellation
 from reviewlab.llm.failures import NO_USAGE, CallFailed, Failure
 from reviewlab.llm.options import ModelOptions
+from reviewlab.llm.prices import NOTHING_CACHED, CachedTokens, read_price
 from reviewlab.runtime.cache import digest
 
 
@@ -45,17 +46,7 @@ class Reply:
     usage: Usage
     cut_short: bool = False
     prompt_tokens: int | None = field(default=None, compare=False)
-
-
-@dataclass(frozen=True)
-class Price:
-    """A price in US dollars for a million tokens."""
-
-    input: float
-    output: float
-
-    def cost(self, input_tokens: int, output_tokens: int) -> float:
-        return (self.input * input_tokens + self.output * output_tokens) / 1_000_000
+    cached: CachedTokens = NOTHING_CACHED
 
 
 @dataclass(frozen=True)
@@ -82,12 +73,14 @@ class Model(ABC):
     remedies: ClassVar[Mapping[Failure, str]]
     needs_model: ClassVar[bool] = False
     is_live: ClassVar[bool] = True  # false if its replies were made beforehand, so that it cannot be asked again
+    cache_rates: ClassVar[tuple[float, float]] = (1, 1)  # to read and write its prompt cache, in input prices
     default_output_tokens = 16_000
+    server_address: str | None = None
     reports_cost = False  # whether a reply states its cost, even with no price set
     overhead_tokens = 50  # the most that the provider adds to a request: a CLI's preamble, or a chat template
 
     def __init__(self, model: str, options: ModelOptions, cancellation: Cancellation | None) -> None:
-        self.model = model
+        self.model = options.model or model
         self.options = options
         self.cancellation = cancellation or Cancellation()
         self.name = f"{self.provider}:{model}" if model else self.provider
@@ -95,18 +88,13 @@ class Model(ABC):
         usual_output = min(self.context_tokens // 4, self.default_output_tokens)
         self.output_tokens = self._check_size("output-tokens", options.output_tokens, usual_output)
         self.reasoning_tokens = self.output_tokens
-        self.price: Price | None = None
-        reading, writing = options.input_price, options.output_price
-        if reading is not None and writing is not None and reading >= 0 and writing >= 0:
-            self.price = Price(reading, writing)
-        elif reading is not None or writing is not None:
-            remedy = "Set both input-price and output-price, in US dollars for a million tokens."
-            raise ReviewlabError(f"the price of {self.provider} is incomplete or negative", remedy)
+        self.price = read_price(self.name, options, self.cache_rates)
 
     @property
     def identity(self) -> str:
         """A digest of everything besides the request that decides which model answers."""
-        return digest(self.name, *self._list_routing())
+        chosen = filter(None, [self.options.reasoning_effort, self.options.model and ("model", self.model)])
+        return digest(self.name, *self._list_routing(), *chosen)
 
     def ask(self, request: Request) -> Reply:
         """Blocks until the reply, or raises `ModelError`. Any number of threads may call it at once."""
@@ -115,6 +103,7 @@ class Model(ABC):
             "gen_ai.provider.name": self.traced_provider,
             "gen_ai.request.model": self.model or None,
             "gen_ai.request.max_tokens": request.max_output_tokens,
+            "server.address": self.server_address,
         }
         with telemetry.span(f"chat {self.name}", attributes) as span:
             span.quote("gen_ai.system_instructions", _make_parts(request.system))
@@ -126,12 +115,12 @@ class Model(ABC):
                 if not reply.text.strip() and not reply.cut_short:
                     raise CallFailed(Failure.EMPTY, usage=reply.usage)
             except CallFailed as failed:
-                failed.usage = self._add_cost(failed.usage)
+                failed.usage = self._add_cost(failed.usage, failed.cached)
                 span.fail(failed.kind.value)
-                span.set(_describe_usage(failed.usage))
-                raise failed.for_user(self.name, self.remedies.get(failed.kind, "")) from None
-            reply = replace(reply, usage=self._add_cost(reply.usage))
-            span.set(_describe_usage(reply.usage))
+                span.set(_describe_usage(failed.usage, failed.cached))
+                raise failed.for_user(self.name, self._find_remedy(failed.kind)) from None
+            reply = replace(reply, usage=self._add_cost(reply.usage, reply.cached))
+            span.set(_describe_usage(reply.usage, reply.cached))
             ending = {"finish_reason": "length" if reply.cut_short else "stop"}
             span.quote("gen_ai.output.messages", [{"role": "assistant", "parts": _make_parts(reply.text), **ending}])
             if reply.cut_short:
@@ -155,16 +144,19 @@ class Model(ABC):
         """Sends the request to the provider. Raises `CallFailed`."""
 
     def _describe_failure(self, failed: CallFailed) -> str:
-        return str(failed.for_user(self.name, self.remedies.get(failed.kind, "")))
+        return str(failed.for_user(self.name, self._find_remedy(failed.kind)))
 
-    def _add_cost(self, usage: Usage) -> Usage:
+    def _find_remedy(self, kind: Failure) -> str:
+        return self.remedies.get(kind, "")
+
+    def _add_cost(self, usage: Usage, cached: CachedTokens) -> Usage:
         if self.price is None or usage.input_tokens is None or usage.output_tokens is None:
             return usage
-        return replace(usage, cost_usd=self.price.cost(usage.input_tokens, usage.output_tokens))
+        return replace(usage, cost_usd=self.price.cost(usage.input_tokens, usage.output_tokens, cached))
 
     def _check_size(self, key: str, chosen: int | None, usual: int) -> int:
         if chosen is not None and chosen < 1:
-            raise ReviewlabError(f"{key} of {self.provider} is {chosen}", "Give a positive number.")
+            raise ReviewlabError(f"{key} of {self.name} is {chosen}", "Give a positive number.")
         return chosen or usual
 
 
@@ -172,10 +164,12 @@ def _make_parts(text: str) -> list[dict[str, str]]:
     return [{"type": "text", "content": text}]
 
 
-def _describe_usage(usage: Usage) -> dict[str, float | None]:
+def _describe_usage(usage: Usage, cached: CachedTokens) -> dict[str, float | None]:
     return {
         "gen_ai.usage.input_tokens": usage.input_tokens,
         "gen_ai.usage.output_tokens": usage.output_tokens,
+        "gen_ai.usage.cache_read.input_tokens": cached.read or None,
+        "gen_ai.usage.cache_creation.input_tokens": cached.written or None,
         "reviewlab.cost_usd": usage.cost_usd,
     }
 

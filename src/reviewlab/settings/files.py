@@ -133,5 +133,8 @@ def _validate(file: SettingsFile) -> SettingsFile:
 
 
 def _merge(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
+    if above.get("base-url", below.get("base-url")) != below.get("base-url"):
+        # The key of one endpoint never goes to another.
+        below = {key: value for key, value in below.items() if key != "api-key-env"}
     both = {key: _merge(below[key], value) for key, value in above.items() if isinstance(value, dict) and key in below}
     return below | above | both

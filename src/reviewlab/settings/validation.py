@@ -15,12 +15,22 @@ _NAMES = {str: "a string", int: "a whole number", float: "a number", bool: "true
 
 
 def build(cls: type[_Record], table: object, key: str = "") -> _Record:
-    """Builds `cls` from a table whose keys are its fields, hyphenated. `key` names the table in messages."""
+    """Builds `cls` from a table whose keys are its fields, hyphenated. `key` names the table in messages.
+
+    A mapping whose metadata has `takes_keys_with` has no key of its own, and gathers the keys that hold that text.
+    """
     assert is_dataclass(cls)
     if not isinstance(table, dict):
         raise _make_type_error(key, "a table", table)
     known = {field.name.replace("_", "-"): field for field in fields(cls)}
     hints, prefix = get_type_hints(cls), f"{key}." if key else ""
+    gathered = {}
+    for field in fields(cls):
+        if mark := field.metadata.get("takes_keys_with"):
+            del known[field.name.replace("_", "-")]
+            taken = {name: value for name, value in table.items() if mark in name}
+            gathered[field.name] = _convert(hints[field.name], taken, key)
+            table = {name: value for name, value in table.items() if name not in taken}
     for name in table:
         if name not in known:
             raise ReviewlabError(f"unknown key '{prefix}{name}'", suggest(name, known))
@@ -28,7 +38,7 @@ def build(cls: type[_Record], table: object, key: str = "") -> _Record:
         if name not in table and field.default is MISSING and field.default_factory is MISSING:
             raise ReviewlabError(f"'{key}' lacks the key '{name}'")
     given = {known[name].name: _convert(hints[known[name].name], value, prefix + name) for name, value in table.items()}
-    return cls(**given)
+    return cls(**given, **gathered)
 
 
 def _convert(hint: Any, value: object, key: str) -> object:

@@ -2,7 +2,7 @@ import pytest
 
 from reviewlab.forges import client
 from reviewlab.forges.github import access
-from reviewlab.llm.openai import chat
+from reviewlab.llm.endpoint import retries
 from tests.integrations.bot.scene import Scene
 from tests.support.github.writes import WritableGitHub
 from tests.support.model_server import ModelServer
@@ -12,11 +12,11 @@ from tests.support.model_server import ModelServer
 def scene(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(client, "_PAUSES", (0, 0))
     monkeypatch.setattr(client, "_WRITE_PAUSE", 0)
-    monkeypatch.setattr(chat, "RETRY_PAUSES", ())
+    monkeypatch.setattr(retries, "RETRY_PAUSES", ())
     with WritableGitHub(tmp_path) as github:
         # A test that loses its variables must still reach nothing but this server.
         monkeypatch.setattr(access, "PUBLIC_API", github.api_url)
-        monkeypatch.setattr(chat, "_OPENAI", github.api_url)
+        monkeypatch.setattr(retries, "_OPENAI", github.api_url)
         yield Scene(github, tmp_path, monkeypatch, capsys)
 
 

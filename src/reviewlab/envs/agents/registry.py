@@ -59,7 +59,7 @@ def make_agent(
         return QLearningAgent(table, builtin.macros)
     if provider in PROVIDERS:
         settings = files.merge_settings(files.read_user_file(), files.read_named_file(config) if config else None)
-        return ModelAgent(name, settings.models.of(provider), builtin.prompts, timeout, budget)
+        return ModelAgent(name, settings.models.of(name), builtin.prompts, timeout, budget)
     if name.endswith(".py"):
         return CustomAgent.read(Path(name))
     known = ("heuristic", LEARNER, "oracle", "blind", *PROVIDERS, *builtin.blind)

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar
 
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.llm.cancellation import POLL_SECONDS, Cancellation
 from reviewlab.llm.failures import NO_USAGE, CallFailed, Failure
 from reviewlab.llm.model import Model, Reply, Request, Status
@@ -87,6 +88,10 @@ class CliModel(Model):
 
     def __init__(self, model: str, options: ModelOptions, cancellation: Cancellation | None) -> None:
         super().__init__(model, options, cancellation)
+        if options.base_url is not None or options.api_key_env is not None:
+            # Ignoring them would send the code to a server that the user did not mean.
+            remedy = "Set them in the CLI's own settings, or use anthropic:MODEL or openai:MODEL."
+            raise ReviewlabError(f"{self.name} is a CLI, which takes no base-url or api-key-env", remedy)
         self._capabilities: frozenset[str] | None = None
         self._probe_lock = threading.Lock()
 

@@ -4,7 +4,7 @@ import json
 
 from reviewlab.core.usage import Usage
 from reviewlab.llm.cli.base import CliFolder, CliModel, Command, Output, make_remedies
-from reviewlab.llm.failures import CallFailed, Failure, classify
+from reviewlab.llm.failures import NO_USAGE, CallFailed, Failure, classify
 from reviewlab.llm.model import Reply, Request
 from reviewlab.runtime.loose_json import amount_at, at, count_at, parse, text_at
 
@@ -39,6 +39,10 @@ class Claude(CliModel):
         arguments = [*_ISOLATION, "--system-prompt", request.system]
         if request.schema is not None:
             arguments += ["--json-schema", json.dumps(request.schema)]
+        if effort := self.options.reasoning_effort:
+            if "--effort" not in capabilities:
+                raise CallFailed(Failure.UNSUPPORTED_CLI, "it has no --effort", NO_USAGE)
+            arguments += ["--effort", effort]
         limit = {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_output_tokens)} if request.max_output_tokens else {}
         # Variables in the user's settings would win over the environment, but not over these.
         arguments += ["--settings", json.dumps({"env": _VARIABLES | limit, "disableAllHooks": True})]

@@ -65,6 +65,8 @@ class Codex(CliModel):
         arguments = ["exec", *_ISOLATION]
         routing, variables = _read_routing()
         settings = routing | _SETTINGS | {"model_instructions_file": scratch.write("system.md", request.system)}
+        if self.options.reasoning_effort:
+            settings["model_reasoning_effort"] = self.options.reasoning_effort
         for name, value in settings.items():
             arguments += ["--config", f"{name}={_format_toml(value)}"]
         for feature in _UNWANTED_FEATURES:

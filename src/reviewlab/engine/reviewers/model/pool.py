@@ -37,8 +37,7 @@ class ModelPool:
         cache = ReplyCache() if options.cache else None
         client_options = ClientOptions(options.timeout, options.concurrency, options.offline)
         for name in names:
-            model_name = resolve_model(name)
-            model = make_model(model_name, settings.models.of(model_name.partition(":")[0]), self._cancellation)
+            model = make_model(resolve_model(name), settings.models.of(name), self._cancellation)
             self.budget.admit(model)
             group = self.classifiers if is_classifier(name) else self.clients
             group[name] = ModelClient(name, model, client_options, self.budget, cache)
