@@ -3,6 +3,7 @@ import pytest
 from reviewlab.forges import client
 from reviewlab.forges.github import access
 from reviewlab.llm.endpoint import retries
+from reviewlab.llm.openai.chat import ChatEndpoint
 from tests.integrations.bot.scene import Scene
 from tests.support.github.writes import WritableGitHub
 from tests.support.model_server import ModelServer
@@ -16,7 +17,7 @@ def scene(tmp_path, monkeypatch, capsys):
     with WritableGitHub(tmp_path) as github:
         # A test that loses its variables must still reach nothing but this server.
         monkeypatch.setattr(access, "PUBLIC_API", github.api_url)
-        monkeypatch.setattr(retries, "_OPENAI", github.api_url)
+        monkeypatch.setattr(ChatEndpoint, "vendor", ChatEndpoint.vendor._replace(url=github.api_url))
         yield Scene(github, tmp_path, monkeypatch, capsys)
 
 
