@@ -3,6 +3,7 @@
 import os
 import re
 import sqlite3
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -19,9 +20,9 @@ from reviewlab.engine.policy import EffectiveConfig, load_own_config
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 from reviewlab.engine.reviewers.classifier.prompts import VERDICT, classify, list_hunks
 from reviewlab.engine.reviewers.model.batch import Batch
-from reviewlab.engine.reviewers.model.claims import CLAIMS
+from reviewlab.engine.reviewers.model.conversation import Conversation
 from reviewlab.engine.reviewers.model.listing import Listing
-from reviewlab.engine.reviewers.model.options import is_classifier, resolve_model
+from reviewlab.engine.reviewers.model.options import EFFORTS, is_classifier, resolve_model
 from reviewlab.engine.reviewers.model.packing import FilePart
 from reviewlab.engine.reviewers.model.pool import run_concurrently
 from reviewlab.engine.reviewers.model.prompts import render
@@ -35,6 +36,8 @@ from reviewlab.llm.model import Request, Status
 from reviewlab.llm.options import ModelOptions
 from reviewlab.llm.registry import PROVIDERS, check_provider, load_provider, make_model
 from reviewlab.llm.replies import FreeText, ReplySchema, parse_reply, strip_reasoning
+from reviewlab.retrieval.index import nothing_excluded
+from reviewlab.retrieval.lookups import CodeBrowser
 from reviewlab.rules.registry import select_rules
 from reviewlab.runtime.extras import require_extra
 from reviewlab.runtime.folders import cache_folder
@@ -114,8 +117,11 @@ def _is_configured(name: str, settings: Settings) -> bool:
 def _call_model(name: str, settings: Settings, timeout: float, cancellation: Cancellation) -> Diagnosis:
     """A review of a made-up change, so that the real prompt and schema are tried."""
     listing = Listing(Change.from_texts({"total.py": (None, "def total(prices):\n    return sum(prices)\n")}).files[0])
-    system, prompt = render("review_system", focus=()), render("review", batch=Batch([FilePart(listing, listing.rows)]))
-    schema: ReplySchema[Any] | FreeText[Any] = CLAIMS
+    batch, browser = Batch([FilePart(listing, listing.rows)]), CodeBrowser(TextTree({}), nothing_excluded)
+    system = render("review_system", focus=())
+    question = Conversation(system, batch, EFFORTS["standard"], sys.maxsize, browser, can_shrink=False).question
+    prompt = question.prompt
+    schema: ReplySchema[Any] | FreeText[Any] = question.shape
     if is_classifier(name):
         system, prompt, schema = classify(), list_hunks(listing)[0].prompt, VERDICT
     began = time.monotonic()

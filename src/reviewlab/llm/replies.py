@@ -40,15 +40,22 @@ class InvalidItem(Exception):
 
 @dataclass(frozen=True)
 class ReplySchema(Generic[Item]):
-    """A reply of the form `{key: [item, ...]}`. `fields` has each field's JSON Schema; `read` raises `InvalidItem`."""
+    """A reply of the form `{key: [item, ...]}`. `fields` has each field's JSON Schema; `read` raises `InvalidItem`.
+
+    `requests` is a second list, of what the model wants first. A reply that has some need not give the other.
+    """
 
     key: str
     fields: Mapping[str, Mapping[str, object]]
     read: Callable[[Mapping[str, object]], Item]
+    requests: "ReplySchema[Item] | None" = None
 
     @property
     def schema(self) -> dict[str, object]:
-        return _make_object_schema({self.key: {"type": "array", "items": _make_object_schema(self.fields)}})
+        lists = filter(None, (self, self.requests))
+        return _make_object_schema(
+            {each.key: {"type": "array", "items": _make_object_schema(each.fields)} for each in lists}
+        )
 
 
 @dataclass(frozen=True)
@@ -109,23 +116,39 @@ def _parse_list(text: str, shape: ReplySchema[Item]) -> Parsed[Item]:
     values = [value for value, _ in spans]
     starts, stops = [0, *(span.stop for _, span in spans)], [*(span.start for _, span in spans), len(text)]
     prose = " ".join(text[start:stop] for start, stop in zip(starts, stops, strict=True))
+    requests = [entry for value in values for entry in _pop_list(value, shape.requests.key)] if shape.requests else []
     lists = [found for value in values if (found := _find_list(value, shape)) is not None]
     entries = [entry for found in lists for entry in found]
     parsed.is_json = not parsed.problems and bool(_is_filler(prose) if values else _EMPTY_VALUE.fullmatch(text))
     begins_an_item = any(key in shape.fields for key in re.findall(r"""\{\s*["'](\w+)""", prose))
     parsed.reported = len(entries) or int(any(map(_has_object_list, values)) or begins_an_item)
-    if not (lists or parsed.problems or _EMPTY_LIST.fullmatch(text)):
+    if not (lists or requests or parsed.problems or _EMPTY_LIST.fullmatch(text)):
         parsed.problems.append(f'it holds no JSON object with a "{shape.key}" list')
     if lists and not parsed.problems:
-        parsed.problems += _find_ambiguities(values, prose, shape, is_empty=not entries)
+        parsed.problems += _find_ambiguities(values, prose, shape, is_empty=not (entries or requests))
+    _read_items(entries, shape, "item", parsed)
+    if shape.requests:
+        _read_items(requests, shape.requests, f'"{shape.requests.key}" item', parsed)
+    return parsed
+
+
+def _read_items(entries: Sequence[object], shape: ReplySchema[Item], noun: str, parsed: Parsed[Item]) -> None:
     for number, entry in enumerate(entries, 1):
         try:
             if not isinstance(entry, dict):
                 raise InvalidItem("is not an object")
             parsed.items.append(shape.read(entry))
         except InvalidItem as error:
-            parsed.problems.append(f"item {number} {error}")
-    return parsed
+            parsed.problems.append(f"{noun} {number} {error}")
+
+
+def _pop_list(value: object, key: str, wrappers: int = 0) -> list[object]:
+    """Takes what is under `key` out of a reply, or out of the objects that wrap it."""
+    if not isinstance(value, dict) or wrappers > _MAX_WRAPPERS:
+        return []
+    own = value.pop(key, None) or []
+    inner = [entry for member in value.values() for entry in _pop_list(member, key, wrappers + 1)]
+    return [*(own if isinstance(own, list) else [own]), *inner]
 
 
 def text_field(item: Mapping[str, object], name: str) -> str:
@@ -161,6 +184,7 @@ def _make_object_schema(properties: Mapping[str, object]) -> dict[str, object]:
 def _scan_json(text: str, shape: ReplySchema[Item], parsed: Parsed[Item]) -> Iterator[tuple[object, slice]]:
     """Each JSON value and its place. A broken answer becomes a problem of `parsed`, and gives its whole items."""
     decoder, position, false_starts = json.JSONDecoder(strict=False, object_pairs_hook=_join_pairs), 0, 0
+    own_keys = {name for each in (shape, shape.requests) if each for name in (each.key, *each.fields)}
     while opening := _OPENING.search(text, position):
         try:
             value, position = decoder.raw_decode(text, opening.start())
@@ -168,7 +192,7 @@ def _scan_json(text: str, shape: ReplySchema[Item], parsed: Parsed[Item]) -> Ite
             key = _FIRST_KEY.match(text, opening.start())
             position, false_starts = opening.start() + 1, false_starts + 1
             is_hopeless = false_starts > _MAX_FALSE_STARTS
-            if not parsed.problems and (is_hopeless or (key and key[1] in (shape.key, *shape.fields))):
+            if not parsed.problems and (is_hopeless or (key and key[1] in own_keys)):
                 parsed.is_unclosed = not _is_closed(text, opening.start())
                 parsed.problems.append("its JSON never closes" if parsed.is_unclosed else "its JSON is not valid")
             if is_hopeless:

@@ -22,7 +22,7 @@ _QUALIFIER = re.compile(r"([\w$]*)(?:\(\))?[?!]?(?:(?<!\.)\.|::)#?$")
 _OPENING = re.compile(r"([\w$]++)(?:<[^()]{0,80}>)?\(\s*")
 _WORD = re.compile(r"[\w$]+")
 _LAST_WORD = re.compile(r"[\w$]++(?!\.)")
-_MAX_LINE_LENGTH = 1000  # a longer line is data
+MAX_LINE_LENGTH = 1000  # a longer line is data
 
 MAX_DEFINITION_LINES = 30
 MAX_CLASS_LINES = 16
@@ -69,7 +69,7 @@ class QuotedFile:
     @cached_property
     def _code(self) -> list[str]:
         """The lines without their comments and strings."""
-        short = "\n".join([line if len(line) <= _MAX_LINE_LENGTH else "" for line in self.lines])
+        short = "\n".join([line if len(line) <= MAX_LINE_LENGTH else "" for line in self.lines])
         return re.sub(self._prose, lambda found: '""' + "\n" * found[0].count("\n"), short).split("\n")
 
     @cached_property

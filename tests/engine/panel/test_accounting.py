@@ -67,7 +67,10 @@ def test_offline_replays_a_debate_and_escalates_on_a_miss(shop, server):
 @pytest.mark.parametrize("limit", [("--max-tokens", 40_000), ("--max-cost", 0.4)])
 def test_a_budget_holds_under_concurrency_and_names_what_is_unread(large, server, limit):
     set_user_settings(PRICED)
-    server.script = lambda call: Answer(json.dumps(NOTHING), tokens=(len(call.prompt) // 2, call.body["max_tokens"]))
+    # Never a round count, which would look like a truncated prompt.
+    server.script = lambda call: Answer(
+        json.dumps(NOTHING), tokens=(1803 * len(files_in(call)), call.body["max_tokens"])
+    )
     result = large.review(*panel("a"), *limit, "--concurrency", 8)
     assert 0 < result["usage"]["input_tokens"] + result["usage"]["output_tokens"] <= 40_000
     read = {path for call in server.calls for path in files_in(call)}

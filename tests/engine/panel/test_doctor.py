@@ -10,7 +10,13 @@ from tests.support.model_server import Answer
 def test_only_a_provider_that_was_set_up_can_be_an_error(server):
     settings = Settings(models=Providers(codex=ModelOptions("no-such-program"), gemini=ModelOptions(input_price=1)))
     rows = {target: (status, message) for status, target, message in check_models(settings)}
-    assert [status for status, _ in rows.values()] == ["warning", "error", "error", "ok", "warning"] and server.calls == []
+    assert [status for status, _ in rows.values()] == [
+        "warning",
+        "error",
+        "error",
+        "ok",
+        "warning",
+    ] and server.calls == []
     assert "npm install" in rows["claude"][1] and server.url in rows["openai"][1]
 
 

@@ -55,8 +55,8 @@ class CostEstimate:
             for number, batch in enumerate(plan.batches, 1):
                 size = "cached" if batch.cached else count(batch.input_tokens, "token")
                 yield f"  batch {number} ({size}): {one_line(', '.join(batch.files))}"
-        debate = f" and up to {count(self.debate_rounds, 'round')} of debate" if self.debate_rounds else ""
-        yield f"Nothing was sent. Token counts err high, and leave out retries{debate}."
+        debate = f", and up to {count(self.debate_rounds, 'round')} of debate" if self.debate_rounds else ""
+        yield f"Nothing was sent. Token counts err high, and leave out look-ups and retries{debate}."
 
 
 def estimate_review(target: ReviewTarget, options: ReviewOptions) -> CostEstimate:
@@ -84,6 +84,6 @@ def _plan_calls(client: ModelClient, reviewer: ModelReviewer | Classifier) -> It
             yield PlannedCall([path], client.input_tokens(question), client.is_cached(question))
         return
     for task in reviewer.plan():
-        prompt, _ = reviewer.question(task)
+        prompt = reviewer.begin(task).question
         files = list(dict.fromkeys(part.path for part in task.parts))
         yield PlannedCall(files, client.input_tokens(prompt), client.is_cached(prompt))

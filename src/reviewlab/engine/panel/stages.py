@@ -109,6 +109,12 @@ def ground_claims(draft: ReviewDraft) -> None:
         else:
             is_in_change = result.finding.path in draft.target.change.by_path
             (draft.findings if is_in_change else draft.unplaced).append(result.finding)
+    for name, read in draft.results.items():
+        for claim, batch in read.withdrawn:
+            finding = (
+                checked.finding if isinstance(checked := grounder.check(claim, batch, name), Withheld) else checked
+            )
+            draft.withheld.append(Withheld(finding, f"{name} withdrew it after looking at more code", "refuted"))
 
 
 def merge_findings(draft: ReviewDraft) -> None:

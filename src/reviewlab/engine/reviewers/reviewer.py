@@ -19,7 +19,8 @@ class ReviewerResult:
     """One reviewer's result. `failed` and `limits` map a path to why it was not read, or not in full depth.
 
     `unread` maps a source file to why this reviewer cannot read it as code, which is not a failure. `claims` are a
-    model's findings before grounding, each with the batch that it saw. Each of `errors` gives a cause and a remedy.
+    model's findings before grounding, each with the batch that it saw, and `withdrawn` those that it gave up after
+    look-ups. Each of `errors` gives a cause and a remedy.
     """
 
     findings: Sequence[Finding] = ()
@@ -30,6 +31,7 @@ class ReviewerResult:
     unread: Mapping[str, str] = field(default_factory=dict)
     claims: "Sequence[tuple[ModelClaim, Batch]]" = ()
     errors: Sequence[str] = ()
+    withdrawn: "Sequence[tuple[ModelClaim, Batch]]" = ()
 
 
 class Reviewer(Protocol):

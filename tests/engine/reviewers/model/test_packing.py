@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from reviewlab.core.change import Change
 from reviewlab.core.finding import Evidence
+from reviewlab.core.project import TextTree
 from reviewlab.core.text import printable
 from reviewlab.engine.reviewers.model.batch import PromptContext
 from reviewlab.engine.reviewers.model.listing import Listing
@@ -15,6 +16,7 @@ from reviewlab.engine.reviewers.model.pool import ModelPool
 from reviewlab.engine.reviewers.model.reviewer import ModelReviewer
 from reviewlab.llm.options import ModelOptions
 from reviewlab.retrieval.gather import Piece
+from reviewlab.retrieval.lookups import CodeBrowser
 from reviewlab.settings.schema import Providers, Settings
 
 line = st.builds(str.__mul__, st.text("ab 1(|é😀\x0c", max_size=12), st.sampled_from([1, 1, 5, 400]))
@@ -50,8 +52,9 @@ def test_every_changed_line_is_sent_once_within_the_context(change, extra, conte
     chosen = Settings(models=Providers(openai=ModelOptions(context_tokens=context)))
     pool = ModelPool(["openai:m"], chosen, PanelOptions(effort=effort, cache=False))
     client = pool.clients["openai:m"]
-    reviewer = ModelReviewer(client, pool, PromptContext(listings(change), extra, evidence, instructions))
-    questions = [reviewer.question(task)[0] for task in reviewer.plan()]
+    browser = CodeBrowser(TextTree({}), bool)
+    reviewer = ModelReviewer(client, pool, PromptContext(listings(change), extra, evidence, instructions, browser))
+    questions = [reviewer.begin(task).question for task in reviewer.plan()]
     changed = {
         (file.path, mark, number): printable(content)
         for file in change.files

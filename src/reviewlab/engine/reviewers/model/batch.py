@@ -16,6 +16,7 @@ from reviewlab.engine.reviewers.model.prompts import quote_name, quote_text
 from reviewlab.llm.tokens import estimate_tokens
 from reviewlab.retrieval.gather import Piece, gather_evidence
 from reviewlab.retrieval.instructions import read_instructions
+from reviewlab.retrieval.lookups import CodeBrowser
 from reviewlab.settings.globs import Globs
 from reviewlab.settings.nested import PolicyTree
 from reviewlab.telemetry import span
@@ -26,7 +27,7 @@ _INTENT_SHARE = 0.05
 _INSTRUCTIONS_SHARE = 0.15
 _MAX_INTENT = 600
 _FRAME_TOKENS = 150
-_HEADING_TOKENS = 15
+_HEADING_TOKENS = 25
 _CITATION = re.compile(r"\[E(\d{1,4})\]")
 
 
@@ -38,6 +39,7 @@ class PromptContext:
     intent: str = ""
     evidence: Mapping[str, Sequence[Piece]] = field(default_factory=dict)
     instructions: Mapping[str, Sequence[Evidence]] = field(default_factory=dict)
+    browser: CodeBrowser | None = None
 
 
 def gather_context(
@@ -50,11 +52,13 @@ def gather_context(
             evidence = gather_evidence(
                 change, project, focus=options.focus, is_excluded=is_excluded, progress=options.progress
             )
+        browser = CodeBrowser(project.head, policies.excluded.__contains__)
         return PromptContext(
             {file.path: Listing(file) for file in change.files},
             f"{change.title}\n\n{change.description}".strip(),
             evidence,
             _collect_instructions(change, policies, instruction_tree),
+            browser if options.evidence and EFFORTS[options.effort].lookups and project.head.blob_ids() else None,
         )
 
 

@@ -53,6 +53,10 @@ class ModelClaim:
     confidence: float
     replacement: str | None
 
+    def overlaps(self, other: "ModelClaim") -> bool:
+        is_same_file = (self.path, self.side) == (other.path, other.side)
+        return is_same_file and self.start_line <= other.end_line and other.start_line <= self.end_line
+
 
 def _read_claim(item: Mapping[str, object]) -> ModelClaim:
     given = {name: value for name, value in item.items() if value is not None and str(value).strip()}

@@ -12,19 +12,43 @@ FOCUSES = ("security", "bugs", "performance", "architecture", "testing")
 
 
 class Effort(NamedTuple):
-    """The token sizes of one batch. Evidence gets `evidence_share` times the diff's size, and at least its floor."""
+    """The token sizes of one batch. Evidence gets `evidence_share` times the diff's size, and at least its floor.
+
+    `rounds` are of debate. A batch has up to `lookup_rounds` of `lookups` each, and a result up to `lookup_tokens`.
+    """
 
     diff_tokens: int
-    body_tokens: int
-    evidence_share: float
-    evidence_floor: int
-    rounds: int
+    body_tokens: int = 0
+    evidence_share: float = 0
+    evidence_floor: int = 0
+    rounds: int = 0
+    lookup_rounds: int = 0
+    lookups: int = 0
+    lookup_tokens: int = 0
 
 
 EFFORTS = {
-    "quick": Effort(diff_tokens=32_000, body_tokens=0, evidence_share=0, evidence_floor=0, rounds=0),
-    "standard": Effort(diff_tokens=16_000, body_tokens=4000, evidence_share=1, evidence_floor=800, rounds=1),
-    "deep": Effort(diff_tokens=8000, body_tokens=16_000, evidence_share=4, evidence_floor=8000, rounds=2),
+    "quick": Effort(diff_tokens=32_000),
+    "standard": Effort(
+        diff_tokens=16_000,
+        body_tokens=4000,
+        evidence_share=1,
+        evidence_floor=800,
+        rounds=1,
+        lookup_rounds=2,
+        lookups=4,
+        lookup_tokens=2000,
+    ),
+    "deep": Effort(
+        diff_tokens=8000,
+        body_tokens=16_000,
+        evidence_share=4,
+        evidence_floor=8000,
+        rounds=2,
+        lookup_rounds=3,
+        lookups=8,
+        lookup_tokens=4000,
+    ),
 }
 
 

@@ -13,16 +13,18 @@ from reviewlab.core.secrets.files import hides_all
 from reviewlab.core.text import count
 from reviewlab.engine.reviewers.model.batch import DIFF_SHARE, SMALLEST_ROOM, Batch, PromptContext, build_batch
 from reviewlab.engine.reviewers.model.claims import CLAIMS, ModelClaim
+from reviewlab.engine.reviewers.model.conversation import SMALLEST_LOOKUP_ROOM, Conversation
 from reviewlab.engine.reviewers.model.options import EFFORTS, FOCUSES
 from reviewlab.engine.reviewers.model.packing import FilePart, halve, pack, repack
 from reviewlab.engine.reviewers.model.pool import ModelPool
 from reviewlab.engine.reviewers.model.prompts import render
 from reviewlab.engine.reviewers.reviewer import ReviewerResult
-from reviewlab.llm.client import RAISE_CONTEXT, TOO_BIG, ModelClient, Question
+from reviewlab.llm.client import RAISE_CONTEXT, TOO_BIG, ModelClient
 from reviewlab.llm.failures import CallFailed, Failure, ModelError
 from reviewlab.telemetry import span
 
 MAX_HALVINGS = 3
+LOOKUP_SHARE = 0.2  # of a prompt's room
 UNSEEN = "no model saw it, since it is past the limit on files"
 MASKED = "no model could read it: its name says that it holds secrets, so every value is masked"
 
@@ -44,10 +46,12 @@ class BatchResult:
     """The claims from some batches, each with its batch, and the failures by path."""
 
     claims: list[tuple[ModelClaim, Batch]] = field(default_factory=list)
+    withdrawn: list[tuple[ModelClaim, Batch]] = field(default_factory=list)
     failed: dict[str, ModelError] = field(default_factory=dict)
 
     def merge(self, other: "BatchResult") -> None:
         self.claims += other.claims
+        self.withdrawn += other.withdrawn
         self.failed = other.failed | self.failed
 
 
@@ -67,9 +71,12 @@ class ModelReviewer:
             groups = pack(self._context.listings.values(), self._limit_diff(room))
             return [task for parts in groups for task in self._split_as_cached(BatchTask(parts, room))]
 
-    def question(self, task: BatchTask) -> tuple[Question[ModelClaim], Batch]:
-        batch = build_batch(task.parts, self._context, self._effort, task.room >> task.halvings)
-        return Question(self._system, render("review", batch=batch), CLAIMS, can_shrink=bool(task.halve())), batch
+    def begin(self, task: BatchTask) -> Conversation:
+        room, browser = task.room >> task.halvings, self._context.browser
+        # Evidence would otherwise fill a small context, and leave nothing for what the model asks to see.
+        reserved = int(room * LOOKUP_SHARE) if browser and room * LOOKUP_SHARE > SMALLEST_LOOKUP_ROOM else 0
+        batch = build_batch(task.parts, self._context, self._effort, room - reserved)
+        return Conversation(self._system, batch, self._effort, room, browser, can_shrink=bool(task.halve()))
 
     def review(self, change: Change, project: Project) -> ReviewerResult:
         try:
@@ -84,7 +91,8 @@ class ModelReviewer:
             jobs = [partial(self._read_and_log, task, f"batch {number} of {len(tasks)}") for number, task in wave]
             for part in self._pool.run(jobs, self._pool.options.concurrency):
                 result.merge(part)
-        return replace(report_coverage(change, self._context, result.failed), claims=result.claims)
+        coverage = report_coverage(change, self._context, result.failed)
+        return replace(coverage, claims=result.claims, withdrawn=result.withdrawn)
 
     def _read_and_log(self, task: BatchTask, label: str) -> BatchResult:
         result = self._read(task)
@@ -93,9 +101,8 @@ class ModelReviewer:
         return result
 
     def _read(self, task: BatchTask) -> BatchResult:
-        question, batch = self.question(task)
-        answer = self._client.ask(question)
-        failure, smaller = answer.failure, []
+        conversation = self.begin(task)
+        failure, smaller = conversation.run(self._client), []
         if failure and failure.kind in TOO_BIG:
             try:
                 smaller = self._divide(task)
@@ -103,7 +110,8 @@ class ModelReviewer:
                 failure = no_room
         if not smaller:
             failed = {part.path: failure for part in task.parts} if failure else {}
-            return BatchResult([(claim, batch) for claim in answer.items], failed)
+            batch, claims, withdrawn = conversation.shown, conversation.claims, conversation.withdrawn
+            return BatchResult([(claim, batch) for claim in claims], [(claim, batch) for claim in withdrawn], failed)
         result = BatchResult()
         for piece in smaller:
             result.merge(self._read(piece))
@@ -133,7 +141,7 @@ class ModelReviewer:
         return [*first, *self._split_as_cached(smaller[1])] if self._is_cached(first[0]) else [task]
 
     def _is_cached(self, task: BatchTask) -> bool:
-        return self._pool.options.cache and self._client.is_cached(self.question(task)[0])
+        return self._pool.options.cache and self._client.is_cached(self.begin(task).question)
 
 
 def report_coverage(change: Change, context: PromptContext, failed: Mapping[str, ModelError]) -> ReviewerResult:
