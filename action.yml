@@ -11,7 +11,7 @@ inputs:
   label:
     description: Review only pull requests that have this label.
   with:
-    description: The whole panel, such as `builtin,openai:MODEL`.
+    description: The whole panel, such as `builtin,anthropic:MODEL`. Give a model its key in the step's `env`.
   fail-on:
     description: "`critical`, `major`, `minor`, or `policy` for the project's own. Without it the job never fails."
   inline:

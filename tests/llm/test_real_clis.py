@@ -174,6 +174,12 @@ def test_claude_gives_up_on_answers_that_break_the_schema(clis):
     assert error.kind == Failure.UNREADABLE and error.usage.cost_usd > 0
 
 
+@pytest.mark.parametrize(("name", "field"), [(CLAUDE, "output_config"), (CODEX, "reasoning")])
+def test_the_effort_reaches_the_server(clis, name, field):
+    make_model(name, ModelOptions(reasoning_effort="low")).ask(request())
+    assert clis.server.calls[-1].body[field]["effort"] == "low"
+
+
 def test_gemini_counts_the_call_that_chooses_its_model(clis):
     clis.server.script = Answer("ok", tokens=(100, 10))
     usage = make_model("gemini").ask(request()).usage

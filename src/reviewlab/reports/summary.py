@@ -11,7 +11,7 @@ from reviewlab.core.usage import Usage
 _MAX_NAMED = 8
 _RULES_ONLY = (
     "Only rules read this change, and they know a limited set of faults. To add a model: --with builtin,claude "
-    "(or codex, gemini, openai:MODEL)."
+    "(or codex, gemini, anthropic:MODEL, openai:MODEL)."
 )
 
 

@@ -22,6 +22,7 @@ _FORGES = ("github", "gitlab")
 _TARGETS_OF_FLAGS = {
     "program": _ASSISTANTS,
     "source": (*_FORGES, "pre-commit"),
+    "panel": _FORGES,
     "fail_on": _FORGES,
     "test_command": _FORGES,
     "setup_command": _FORGES,
@@ -41,6 +42,7 @@ def shared_flags(command: Command) -> Command:
 @click.option("--to", "root", type=FOLDER, metavar="DIR", help="Write the files to DIR, in place of the project.")
 @click.option("--command", "program", help="How to run reviewlab, in files that a team shares.  [default: this copy]")
 @click.option("--source", metavar="URL[@REV]", help="Where CI or pre-commit gets reviewlab.  [default: as this copy]")
+@click.option("--with", "panel", metavar="NAMES", help="The whole panel in CI, such as builtin,anthropic:MODEL.")
 @click.option("--fail-on", type=click.Choice([*SEVERITIES, "policy", "never"]), help="What fails.  [default: policy]")
 @click.option("--test-command", metavar="COMMAND", help="Have CI run these tests in the sandbox.")
 @click.option("--setup-command", metavar="COMMAND", help="What installs the tests' dependencies in CI.")
@@ -91,6 +93,9 @@ def _install_in_ci(plan: "InstallPlan", target: str, dry_run: bool, form: str, g
     plan.install(layout.additions(setup))
     if run_plan(plan, dry_run, form) and not plan.kept:
         log(f"Commit these files, and {layout.next_step}.")
+    for vendor in setup.vendors:
+        store = "the repository's secrets" if target == "github" else "the CI/CD variables, masked but not protected"
+        log(f"Add {vendor.key_variable} to {store}.")
     if "test_command" in given and "setup_command" not in given:
         log("The tests run with no network. If they have dependencies, give --setup-command to install those first.")
     for warning in filter(None, [source.warning, explain_pipeline(setup) if target == "gitlab" else ""]):

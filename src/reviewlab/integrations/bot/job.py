@@ -84,7 +84,9 @@ def describe_error(error: Exception) -> str:
     """An error's message with secrets masked, so that it can be published."""
     is_foreseen = isinstance(error, ReviewlabError | OSError)
     text = mask_secrets(str(error) if is_foreseen else f"a bug in reviewlab: {type(error).__name__}: {error}")
-    for key in map(read_variable, ("GITHUB_TOKEN", "GITLAB_TOKEN", "CI_JOB_TOKEN", "OPENAI_API_KEY")):
+    for key in map(
+        read_variable, ("GITHUB_TOKEN", "GITLAB_TOKEN", "CI_JOB_TOKEN", "OPENAI_API_KEY", "ANTHROPIC_API_KEY")
+    ):
         text = text.replace(key, MASK) if len(key) > len(MASK) else text
     return text
 
@@ -143,7 +145,9 @@ class BotRun:
         if is_classifier(model):
             raise ReviewlabError(f"{model} can only label hunks", f"Write it as {resolve_model(model)}.")
         if not is_model(model):
-            remedy = f"{suggest(model.partition(':')[0], PROVIDERS)} A model's id is written as openai:ID."
+            remedy = (
+                f"{suggest(model.partition(':')[0], PROVIDERS)} A model's id is written as openai:ID or anthropic:ID."
+            )
             raise ReviewlabError(f"there is no model named '{model}'", remedy)
         self.model_pools.append(ModelPool([model], self.user_settings, self.options.review.models))
         return self.model_pools[-1]

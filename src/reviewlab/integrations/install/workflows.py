@@ -40,7 +40,8 @@ def _prepare_tests(setup: Setup) -> Iterator[str]:
 def _use_action(setup: Setup) -> Iterator[str]:
     if setup.test_command:
         yield "# For the tests, this installs bubblewrap and lifts AppArmor's limit on user namespaces.\n"
-    yield f"- uses: {setup.source.action}\n  {_GOES_ON}\n" + "  with:\n" * bool(setup.inputs)
+    yield f"- uses: {setup.source.action}\n  {_GOES_ON}\n"
+    yield "  env:\n" * bool(setup.vendors) + _pass_keys(setup) + "  with:\n" * bool(setup.inputs)
     yield from (f"    {name}: {format_scalar(value)}\n" for name, value in setup.inputs.items())
 
 
@@ -58,6 +59,15 @@ def _use_pip(setup: Setup) -> Iterator[str]:
   {_GOES_ON}
   env:
     GITHUB_TOKEN: ${{{{ github.token }}}}
-  run: |
+{_pass_keys(setup)}  run: |
 """
     yield indent(f'"$RUNNER_TEMP/reviewlab/bin/reviewlab" {shlex.join(["bot", *setup.flags])}\n', "    ")
+
+
+def _pass_keys(setup: Setup) -> str:
+    """The `env` lines of the review's step, which alone gets a key. An address that is not set is the vendor's."""
+    return "".join(
+        f"    {name}: ${{{{ {store}.{name} }}}}\n"
+        for vendor in setup.vendors
+        for store, name in (("secrets", vendor.key_variable), ("vars", vendor.url_variable))
+    )
