@@ -67,9 +67,10 @@ def test_bench(clone, tmp_path, home):
     (home / "reviewlab/settings.toml").write_text("[models.openai]\ninput-price = 1\noutput-price = 1\n")
     smaller = {"twins ": "twins --max-cases 2 ", "bench run": "bench run --workers 1"}
     with ModelServer({"findings": [finding(quote="def mean", start_line=1, end_line=4)]}) as server:
-        replace = clone | smaller | {"--with claude": "--with openai:a"}
+        replace = clone | smaller | {"--with claude": "--with openai:a", "your-model": """echo '{"findings": []}'"""}
         printed = walk("bench.md", tmp_path, env=server.environment, replace=replace)
     assert "openai:a against builtin" in (tmp_path / "out/report.md").read_text()
+    assert "replies:asked\n2 cases scored, 0 failed" in printed
     assert "ruff\n2 cases scored, 0 failed" in printed
     assert load_calibration()["openai:a"]["*"][1] == 2
 

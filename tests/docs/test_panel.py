@@ -41,6 +41,11 @@ def test_evidence(shop):
     assert fence("evidence.md", "text") in walk("evidence.md", shop.root)
 
 
+def test_saved_replies(shop):
+    printed = walk("saved-replies.md", shop.root, replace={"your-model": """echo '{"findings": []}'"""})
+    assert "from the replies saved in asked" in printed and "Decision: approve" in printed
+
+
 def test_assistants(shop):
     set_user_settings(fence("assistants.md", "toml"))
     printed = walk("assistants.md", shop.root)

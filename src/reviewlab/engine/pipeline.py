@@ -6,6 +6,7 @@ from pathlib import Path
 
 from reviewlab.core.finding import Severity
 from reviewlab.core.project import Project, TextTree
+from reviewlab.core.prompt_files import is_saved
 from reviewlab.core.records import frozen
 from reviewlab.core.review import Acceptable, Reason, Review
 from reviewlab.core.usage import Usage
@@ -77,6 +78,10 @@ def draft_review(target: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
     stages.finalize_draft(draft)
     if prover:
         add_proof(draft, prover.prove(draft.findings, draft.panel.models))
+    if any(map(is_saved, draft.panel.names)):
+        from reviewlab.engine.panel.saved_replies import settle_replies
+
+        settle_replies(draft)
     return draft
 
 

@@ -15,6 +15,7 @@ from typing import Any, Literal, NamedTuple
 from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import Project, TextTree, Tree
+from reviewlab.core.prompt_files import REPLIES
 from reviewlab.core.text import count
 from reviewlab.engine.policy import EffectiveConfig, load_own_config
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
@@ -75,7 +76,7 @@ def smoke_test(settings: Settings, panel: Sequence[str], timeout: float) -> Iter
 
     It sends none of the user's code.
     """
-    names = [name for name in dict.fromkeys(panel) if name.partition(":")[0] not in ("builtin", "sarif")]
+    names = [name for name in dict.fromkeys(panel) if name.partition(":")[0] not in ("builtin", "sarif", REPLIES)]
     if not panel:
         statuses = _query_providers(settings).items()
         installed = [name for name, status in statuses if isinstance(status, Status) and status.installed]

@@ -49,7 +49,7 @@ class Budget:
 
     def admit(self, model: Model) -> None:
         """Raises if there is a cost limit and no way to know what this model costs."""
-        if self._max_cost and model.price is None and not model.reports_cost:
+        if self._max_cost and model.is_live and model.price is None and not model.reports_cost:
             table = f'[models."{model.name}"]' if ":" in model.name else f"[models.{model.name}]"
             remedy = f"Set input-price and output-price under {table} in your settings, or use --max-tokens."
             raise ReviewlabError(f"--max-cost cannot be kept, since the price of {model.name} is not known", remedy)
@@ -60,7 +60,8 @@ class Budget:
 
         Near the limit, it grants a shorter reply.
         """
-        price = model.price.highest if model.price else ASSUMED_PRICE
+        assumed = ASSUMED_PRICE if model.is_live else Price(0, 0)  # reading a saved reply spends nothing
+        price = model.price.highest if model.price else assumed
         with self._changed:
             self._changed.wait_for(
                 lambda: not self._open_calls or self._compute_max_output(price, input_tokens) >= output_tokens

@@ -37,7 +37,7 @@ class Question(Generic[Item]):
 
     `gaps` lists what the valid items leave unanswered. With `can_shrink`, the caller has a smaller question to try if
     this one is too large. With `is_optional`, well-formed JSON that does not answer it is an abstention.
-    `cache_breakpoints` is passed on to the `Request`.
+    `cache_breakpoints` and `is_follow_up` are passed on to the `Request`.
     """
 
     system: str
@@ -47,6 +47,7 @@ class Question(Generic[Item]):
     can_shrink: bool = False
     is_optional: bool = False
     cache_breakpoints: tuple[int, ...] = ()
+    is_follow_up: bool = False
 
 
 @dataclass(frozen=True)
@@ -219,10 +220,7 @@ class ModelClient:
         items += parsed.items
         problems = parsed.problems or (question.gaps(items) if question.gaps else [])
         if problems and not (question.is_optional and parsed.is_json):
-            detail = f"{self.model.locate_reply(_make_request(question))}: {'; '.join(problems[:_MAX_PROBLEMS])}"
-            raise CallFailed(Failure.FAULTY_REPLY, detail).for_user(
-                self.name, self.model.remedies[Failure.FAULTY_REPLY]
-            )
+            raise self.model.reject(_make_request(question), "; ".join(problems[:_MAX_PROBLEMS])).for_user(self.name)
 
     def _collect_items(self, question: Question[Item], reply: Reply, items: list[Item]) -> Parsed[Item]:
         """Adds the reply's valid items to `items`."""
@@ -325,5 +323,5 @@ def _make_key(model: Model, request: Request) -> str:
 
 
 def _make_request(question: Question[Any], deadline: float = 0, output_tokens: int | None = None) -> Request:
-    schema, breakpoints = question.shape.schema, question.cache_breakpoints
-    return Request(question.system, question.prompt, deadline, schema, output_tokens, cache_breakpoints=breakpoints)
+    request = Request(question.system, question.prompt, deadline, question.shape.schema, output_tokens)
+    return replace(request, cache_breakpoints=question.cache_breakpoints, is_follow_up=question.is_follow_up)

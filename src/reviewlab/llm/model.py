@@ -33,6 +33,7 @@ class Request:
     max_output_tokens: int | None = None
     may_resend: Callable[[], bool] = lambda: True
     cache_breakpoints: tuple[int, ...] = ()
+    is_follow_up: bool = False  # whether an earlier reply led to it
 
 
 @dataclass(frozen=True)
@@ -127,9 +128,9 @@ class Model(ABC):
                 span.fail("cut_short")
             return reply
 
-    def locate_reply(self, request: Request) -> str:
-        """Where a person finds the reply to this request, if it is not live."""
-        return self.name
+    def reject(self, request: Request, problem: str) -> CallFailed:
+        """The failure for a reply that cannot be used, and cannot be asked for again."""
+        return CallFailed(Failure.FAULTY_REPLY, problem)
 
     @abstractmethod
     def status(self) -> Status:

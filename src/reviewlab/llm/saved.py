@@ -1,11 +1,11 @@
 """`replies:DIR`: a model whose prompts are files in a folder, and whose replies are saved beside them."""
 
 import json
+import os
 from pathlib import Path
-from typing import ClassVar
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.prompt_files import PROMPT_SUFFIX, REPLY_SUFFIX, is_prompt_or_reply, name_prompt
+from reviewlab.core.prompt_files import CALLER, PROMPT_SUFFIX, REPLIES, REPLY_SUFFIX, is_prompt_or_reply, name_prompt
 from reviewlab.core.text import decode
 from reviewlab.llm.cancellation import Cancellation
 from reviewlab.llm.failures import NO_USAGE, UNKNOWN_USAGE, CallFailed, Failure
@@ -30,16 +30,20 @@ class PromptFolder:
     def reply_path(self, name: str) -> Path:
         return self.path / f"{name}{REPLY_SUFFIX}"
 
+    def has_reply(self, name: str) -> bool:
+        return os.path.lexists(self.reply_path(name))
+
     def list_answered(self) -> set[str]:
         return self._list_names(REPLY_SUFFIX)
 
     def list_unanswered(self) -> set[str]:
         return self._list_names(PROMPT_SUFFIX) - self.list_answered()
 
-    def write_prompt(self, name: str, text: str) -> None:
+    def write(self, path: Path, text: str) -> None:
+        """Writes one of its files, for the owner alone."""
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_atomically(self.prompt_path(name), text.encode(errors="replace"), mode=0o600, flush=False)
+            write_atomically(path, text.encode(errors="replace"), mode=0o600, flush=False)
         except OSError as error:
             cause = f"cannot write prompts to {self.path}: {error.strerror}"
             raise ReviewlabError(cause, "Name a folder that you can write to.") from error
@@ -50,54 +54,70 @@ class PromptFolder:
 
 
 class SavedReplies(Model):
-    """Answers a request from the folder, or else writes it there and fails. `asked` has the name of each request."""
+    """Answers a request from the folder, or else writes it there and fails.
 
-    provider = "replies"
+    It keeps account by name: of all that were `asked`, those whose reply is `missing`, and why each `faulty` one is.
+    """
+
+    provider = REPLIES
     traced_provider = "saved_replies"
     needs_model = True
     is_live = False
     default_context_tokens = 128_000
     overhead_tokens = 100
-    remedies: ClassVar = {
-        Failure.NO_REPLY: "Save the answer to each such prompt beside it, as NAME.reply.json, and run this again.",
-        Failure.FAULTY_REPLY: "Correct or replace that file, and run this again.",
-    }
 
     def __init__(self, model: str, options: ModelOptions, cancellation: Cancellation | None) -> None:
         super().__init__(model, options, cancellation)
-        self.folder = PromptFolder(Path(model).expanduser())
+        self.remedies = {}
+        self.folder = PromptFolder(Path(os.path.expanduser(model)))  # noqa: PTH111  `Path` raises for ~old
         self.asked: set[str] = set()
+        self.missing: set[str] = set()
+        self.follow_ups: set[str] = set()
+        self.faulty: dict[str, str] = {}
         if self.folder.path.exists() and not self.folder.path.is_dir():
             raise ReviewlabError(f"{model} is not a folder", "Name the folder that holds the prompts and replies.")
 
     def status(self) -> Status:
         return Status(installed=True)
 
-    def locate_reply(self, request: Request) -> str:
-        return self.folder.reply_path(_name_request(request)).name
+    def reject(self, request: Request, problem: str) -> CallFailed:
+        self.faulty[name := _name_request(request)] = problem
+        return CallFailed(Failure.FAULTY_REPLY, f"{name}{REPLY_SUFFIX}: {problem}")
 
     def _list_routing(self) -> list[object]:
         return []
 
     def _call(self, request: Request) -> Reply:
-        name = _name_request(request)
-        self.asked.add(name)
-        prompt, reply = self.folder.prompt_path(name), self.folder.reply_path(name)
-        if not reply.exists():
-            self.folder.write_prompt(name, f"{_format_request(request)}\n{self._describe_delivery(name)}\n")
-            raise CallFailed(Failure.NO_REPLY, f"{prompt.name} awaits an answer", NO_USAGE)
+        self.asked.add(name := _name_request(request))
+        if request.is_follow_up:
+            self.follow_ups.add(name)
+        if not self.folder.has_reply(name):
+            self.missing.add(name)
+            self.folder.write(self.folder.prompt_path(name), _format_request(request) + self._describe_delivery(name))
+            raise CallFailed(Failure.NO_REPLY, usage=NO_USAGE)
+        if not (path := self.folder.reply_path(name)).is_file():
+            raise self.reject(request, "it is not a regular file")
         try:
-            if not reply.is_file():
-                raise ReviewlabError("it is not a regular file")
-            text = decode(read_input(reply, MAX_REPLY_BYTES))
+            text = decode(read_input(path, MAX_REPLY_BYTES))
         except ReviewlabError as error:
-            raise CallFailed(Failure.FAULTY_REPLY, f"{reply.name}: {error.cause}") from error
+            raise self.reject(request, error.cause) from error
         if not text.strip():
-            raise CallFailed(Failure.FAULTY_REPLY, f"{reply.name}: it is empty")
+            raise self.reject(request, "it is empty")
         return Reply(text, UNKNOWN_USAGE)
 
     def _describe_delivery(self, name: str) -> str:
-        return f"The answer is to be saved beside this file, as {name}{REPLY_SUFFIX}."
+        return f"The answer is to be saved beside this file, as {name}{REPLY_SUFFIX}.\n"
+
+
+class Caller(SavedReplies):
+    """The assistant that is calling the MCP tools, which keep its prompts and replies in a folder for it."""
+
+    def __init__(self, folder: Path, options: ModelOptions, cancellation: Cancellation | None) -> None:
+        super().__init__(str(folder), options, cancellation)
+        self.name, self.model = CALLER, ""
+
+    def _describe_delivery(self, name: str) -> str:
+        return ""
 
 
 def _name_request(request: Request) -> str:
@@ -105,8 +125,8 @@ def _name_request(request: Request) -> str:
 
 
 def _format_request(request: Request) -> str:
-    text = f"{request.system.strip()}\n\n{request.prompt.strip()}\n\n# Your answer"
+    text = f"{request.system.strip()}\n\n{request.prompt.strip()}\n\n# Your answer\n"
     if request.schema is None:
         return text
     schema = json.dumps(request.schema, separators=(",", ":"))
-    return f"{text}\nOne JSON value and nothing else. It must match this JSON Schema:\n{schema}"
+    return f"{text}One JSON value and nothing else. It must match this JSON Schema:\n{schema}\n"

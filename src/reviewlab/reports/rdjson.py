@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from reviewlab.core.prompt_files import is_saved
 from reviewlab.core.review import Review
 from reviewlab.reports.annotations import format_message, list_annotations
 from reviewlab.reports.registry import Screen
@@ -22,7 +23,9 @@ def render(review: Review, screen: Screen) -> str:
         if fix := finding.fix:
             diagnostic["suggestions"] = [{"range": _build_range(fix.start_line, fix.end_line), "text": fix.replacement}]
         diagnostics.append(diagnostic)
-    return json.dumps({"source": {"name": "reviewlab"}, "diagnostics": diagnostics}, indent=2) + "\n"
+    saved = ", ".join(filter(is_saved, review.reviewers))
+    source = {"name": f"reviewlab with {saved}" if saved else "reviewlab"}
+    return json.dumps({"source": source, "diagnostics": diagnostics}, indent=2) + "\n"
 
 
 def _build_range(start: int, end: int) -> dict[str, Any]:

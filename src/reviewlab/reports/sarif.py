@@ -27,7 +27,12 @@ def render(review: Review, screen: Screen) -> str:
         # Code scanning drops a whole run that says otherwise. A file that failed is a result of its own.
         "invocations": [{"executionSuccessful": True}],
         "results": [_build_result(finding) for finding in findings],
-        "properties": {"decision": review.decision, "reasons": review.reasons},
+        "properties": {
+            "decision": review.decision,
+            "reasons": review.reasons,
+            "reviewers": review.reviewers,
+            "notes": review.notes,
+        },
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"

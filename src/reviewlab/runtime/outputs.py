@@ -35,8 +35,9 @@ _FILES: dict[Kind, tuple[bytes, ...]] = {
         rb'\{\s+"schema": \d+,\s+("decision": [^\n]*\s+"reasons"|"reviewers": \{.*"debate_rounds")',
         rb"<!doctype html>.{,999}<title>reviewlab: ",
         rb'\{.{,300}"driver": \{\s+"name": "reviewlab"',
-        rb'\{\s+"source": \{\s+"name": "reviewlab"',
+        rb'\{\s+"source": \{\s+"name": "reviewlab[" ]',
         rb'\[\]\n\Z|\[\s+\{\s+"description": [^\n]*\s+"check_name": [^\n]*\s+"fingerprint": "[0-9a-f]{16}"',
+        rb'([^\n]*prompt-[0-9a-f]{16}\.md\n)+\Z|\{\s+"schema": \d+,\s+"awaiting": \[',
         rb".*Nothing was sent\. Token counts [^\n]*\n\Z",
     ),
     "trace export": (

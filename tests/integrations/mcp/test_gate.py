@@ -97,7 +97,13 @@ def test_a_tool_must_be_listed_and_approved_by_name(repo, policy, approved, kind
 
 def test_the_project_cannot_add_a_tool_and_mistakes_in_the_policy_are_named(repo):
     repo.write({"reviewlab.toml": '[mcp]\nallow = ["t"]\n[mcp.tools.t]\ncommand = ["true"]\nside-effects = false'})
-    assert [tool.name for tool in Gate(repo.root).list_tools()] == ["review", "evidence", "explain"]
+    assert [tool.name for tool in Gate(repo.root).list_tools()] == [
+        "review",
+        "review_prompts",
+        "submit_replies",
+        "evidence",
+        "explain",
+    ]
     with pytest.raises(ReviewlabError, match="no tool '\\*'"):
         Gate(repo.root, approved=["*"])
     with pytest.raises(ReviewlabError, match="fixed program"):

@@ -54,7 +54,8 @@ def test_tools_are_typed_and_errors_keep_their_words(edited, major, mode, protoc
     spoken, listing, review, evidence, explained, failed, *refusals = json.loads(run.stdout)
     assert spoken == protocol
     read_only = {tool["name"]: tool["annotations"]["readOnlyHint"] for tool in listing["tools"]}
-    assert read_only == {"review": True, "evidence": True, "explain": True, "wait": False, "fail": True}
+    own = ("review", "review_prompts", "submit_replies", "evidence", "explain")
+    assert read_only == dict.fromkeys(own, True) | {"wait": False, "fail": True}
     assert all(tool["outputSchema"]["properties"] for tool in listing["tools"])
     assert (review["isError"], review["structuredContent"]["decision"]) == (False, "reject")
     assert json.loads(review["content"][0]["text"]) == review["structuredContent"]

@@ -10,7 +10,9 @@ import click
 
 from reviewlab.cli.options import FOLDER, POSITIVE, Command, Names, config_option, format_option, with_flags
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES, Category
+from reviewlab.core.prompt_files import is_saved
 from reviewlab.engine.reviewers.model.options import PanelOptions
 from reviewlab.runtime.folders import data_folder
 from reviewlab.runtime.outputs import check_output
@@ -74,7 +76,7 @@ def _check_report(context: click.Context, option: click.Parameter, folder: Path 
     return folder
 
 
-def build_runner(given: dict[str, Any]) -> tuple["BenchmarkRunner", "ReviewOptions"]:
+def build_runner(given: dict[str, Any], writes_prompts: bool = False) -> tuple["BenchmarkRunner", "ReviewOptions"]:
     from reviewlab.engine.pipeline import ReviewOptions
     from reviewlab.evals.bench.budget import RunBudget
     from reviewlab.evals.bench.runner import BenchmarkRunner
@@ -85,6 +87,8 @@ def build_runner(given: dict[str, Any]) -> tuple["BenchmarkRunner", "ReviewOptio
     sample = CaseSelection(given["cases"], given["category"], given["split"], given["max_cases"])
     execution = {name: given[name] for name in ("workers", "ray", "require_success", "preflight_timeout")}
     panel = ("builtin",) if given["panel"] is None else given["panel"]
+    if given["ray"] and (writes_prompts or any(map(is_saved, panel))):
+        raise ReviewlabError("a Ray cluster cannot reach a folder of prompts on this machine", "Leave out --ray.")
     config = given["config"] and given["config"].absolute()
     options = ReviewOptions(panel, given["fail_on"], config=config, models=models)
     return BenchmarkRunner(sample, budget=RunBudget(models.max_cost), **execution), options

@@ -60,15 +60,15 @@ def run(
         raise ReviewlabError("--saved runs no reviewer", "Leave out --with and --save-calibration.")
     if prompts and (saved or save_calibration):
         raise ReviewlabError("--write-prompts scores nothing", "Leave out --saved and --save-calibration.")
-    runner, options = build_runner(given)
+    runner, options = build_runner(given, writes_prompts=bool(prompts))
     if prompts:
         from reviewlab.evals.bench.prompts import write_case_prompts
 
         written = write_case_prompts(runner, options, prompts)
         show(written.render(form))
-        for line in written.summarize():
+        for line in written.summarise():
             log(line)
-        return 0
+        return INCOMPLETE if written.problems else 0
     if save_calibration and not runner.sample.has_described_case():
         raise refuse_calibration()
     path, name = out or make_run_path(".run"), saved.resolve().stem if saved else ",".join(options.panel)

@@ -29,7 +29,7 @@ def _gate_flags(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @click.group("mcp", short_help="Serve tools to a coding assistant, or call one.")
 def command() -> None:
-    """The read-only tools review, evidence and explain, and those that your settings allow under [mcp]."""
+    """Read-only tools that review and search the project, and those that your settings allow under [mcp]."""
 
 
 @command.command("serve")
@@ -49,7 +49,7 @@ def serve(**given: Any) -> None:
 def call(tool: str, arguments: str, **given: Any) -> int:
     """Call TOOL through the gate, and print its result as JSON.
 
-    TOOL is review, evidence, explain, or one that your settings allow under [mcp].
+    TOOL is review, review_prompts, submit_replies, evidence, explain, or one that your settings allow under [mcp].
     ARGUMENTS is a JSON object; - is standard input. Exit codes: 1 the tool failed, 2 it was refused or could not run.
     """
     gate, remedy = _open_gate(**given), """Give an object, such as '{"query": "retry"}'."""

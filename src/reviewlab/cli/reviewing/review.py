@@ -3,6 +3,7 @@
 import json
 import sys
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +81,8 @@ def command(
         other = "--estimate" if estimate else f"--format {form}"
         raise ReviewlabError(f"--write-prompts makes no report, so it cannot take {other}", "Leave one out.")
     models, prove = take_panel_options(chosen), take_prove_request(chosen)
-    options = ReviewOptions(**chosen, models=models, prove=prove)
+    subject = None if diff == "-" else repr((Path.cwd(), paths, diff))
+    options = ReviewOptions(**chosen, models=replace(models, subject=subject), prove=prove)
     selection = ChangeSelection(Path.cwd(), paths, staged, base, commit, _read_diff(diff) if diff else None)
     opening: AbstractContextManager[ReviewTarget]
     if pr:
@@ -98,14 +100,14 @@ def command(
             deliver(text + "\n", output)
         return 0
     if prompts:
-        from reviewlab.engine.panel.saved_replies import write_prompts
+        from reviewlab.engine.panel.writing import write_prompts
 
         with opening as target:
             written = write_prompts(target, options, prompts)
         deliver(written.render(form), output)
-        for line in written.summarize():
+        for line in written.summarise():
             log(line)
-        return 0
+        return EXIT_CODES["escalate"] if written.problems else 0
     with record_trace("reviewlab review", options.config, show_tree=log if timings else None):
         with opening as target:
             review = run_review(target, options)

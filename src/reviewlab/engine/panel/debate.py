@@ -131,7 +131,8 @@ class Debater:
             return [f"it has no verdict on report {number}" for number in numbers if number not in answered]
 
         prompt = render("debate", batch=batch, reports=reports)
-        answer = self._client.ask(Question(self._system, prompt, self._role.shape, list_missing, is_optional=True))
+        question = Question(self._system, prompt, self._role.shape, list_missing, is_optional=True, is_follow_up=True)
+        answer = self._client.ask(question)
         if answer.failure:
             return [answer.failure] * len(reports)
         verdicts = {item.id: item._replace(reason=batch.expand_citations(item.reason)) for item in answer.items}

@@ -1,9 +1,11 @@
 """The registry of reviewers: from the names given to `--with` to a panel."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.core.prompt_files import CALLER, REPLIES
 from reviewlab.core.records import frozen
 from reviewlab.core.usage import ReviewerUsage
 from reviewlab.engine.policy import EffectiveConfig
@@ -50,7 +52,7 @@ _MODELS = (*PROVIDERS, CLASSIFIER)
 
 
 def is_model(name: str) -> bool:
-    return _get_kind(name) in _MODELS
+    return name == CALLER or _get_kind(name) in _MODELS
 
 
 def is_analyser(name: str) -> bool:
@@ -61,11 +63,12 @@ def make_panel(names: Sequence[str], config: EffectiveConfig, options: PanelOpti
     chosen = tuple(dict.fromkeys(filter(None, map(str.strip, names))))
     if not chosen:
         raise ReviewlabError("the panel is empty", "Name at least one reviewer, such as 'builtin'.")
-    for kind in map(_get_kind, chosen):
+    _check_saved(chosen, options)
+    for kind in (_get_kind(name) for name in chosen if name != CALLER):
         if kind not in (known := (*_TOOLS, *_MODELS)):
             remedy = f"{suggest(kind, known)} A model on an endpoint is written openai:MODEL."
             raise ReviewlabError(f"there is no reviewer named '{kind}'", remedy)
-    readers = sum(_get_kind(name) in PROVIDERS for name in chosen)
+    readers = sum(name == CALLER or _get_kind(name) in PROVIDERS for name in chosen)
     if not readers and (options.focus or options.effort != PanelOptions.effort):
         options.progress("--focus and --effort only guide a model that reviews, and --with names none.")
     if readers < 2 and (options.debate or options.rounds):
@@ -76,6 +79,22 @@ def make_panel(names: Sequence[str], config: EffectiveConfig, options: PanelOpti
     from reviewlab.engine.reviewers.model.pool import ModelPool
 
     return Panel(chosen, tools, ModelPool(models, config.settings, options))
+
+
+def locate_folder(name: str) -> str:
+    """The real path of the folder in `replies:DIR`."""
+    return os.path.realpath(os.path.expanduser(name.partition(":")[2]))  # noqa: PTH111
+
+
+def _check_saved(names: Sequence[str], options: PanelOptions) -> None:
+    if CALLER in names and not options.caller_folder:
+        remedy = "It reviews through the MCP tool `review_prompts`. Elsewhere, use --write-prompts."
+        raise ReviewlabError(f"'{CALLER}' cannot be named, since it is the assistant that calls the tools", remedy)
+    saved = [name for name in names if _get_kind(name) == REPLIES]
+    if empty := [name for name in saved if not name.partition(":")[2]]:
+        raise ReviewlabError(f"'{empty[0]}' names no folder", f"Write it as {REPLIES}:DIR.")
+    if len(set(map(locate_folder, saved))) < len(saved):
+        raise ReviewlabError(f"{' and '.join(saved)} name one folder twice", "Give each model a folder of its own.")
 
 
 def _get_kind(name: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.core.prompt_files import is_saved
 from reviewlab.envs.agents.agent import Agent, BuiltinAgents
 from reviewlab.envs.agents.checkpoint import default_checkpoint, read_checkpoint_for
 from reviewlab.envs.agents.custom import CustomAgent
@@ -57,11 +58,12 @@ def make_agent(
     if _ALIASES.get(name, name) == LEARNER:
         table = read_checkpoint_for(environment, checkpoint or default_checkpoint(environment)).table
         return QLearningAgent(table, builtin.macros)
-    if provider in PROVIDERS:
+    models = [known for known in PROVIDERS if not is_saved(known)]  # an episode cannot wait for a saved reply
+    if provider in models:
         settings = files.merge_settings(files.read_user_file(), files.read_named_file(config) if config else None)
         return ModelAgent(name, settings.models.of(name), builtin.prompts, timeout, budget)
     if name.endswith(".py"):
         return CustomAgent.read(Path(name))
-    known = ("heuristic", LEARNER, "oracle", "blind", *PROVIDERS, *builtin.blind)
+    known = ("heuristic", LEARNER, "oracle", "blind", *models, *builtin.blind)
     remedy = f"{suggest(provider, known)} An agent of your own is a file that ends in .py."
     raise ReviewlabError(f"the {environment} environment has no agent named {name!r:.80}", remedy)

@@ -8,6 +8,7 @@ from hashlib import sha256
 
 from reviewlab.core.case import Case, FileTexts
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.prompt_files import is_saved
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.evals.bench.runfile import CaseAnswer, Record, strip_code
@@ -15,6 +16,8 @@ from reviewlab.evals.bench.saved import read_saved
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import find_changed_blocks
 from reviewlab.telemetry import Span, record, span
+
+STALE = "the saved reply is stale, since the case, the settings or the prompt changed"
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ def _answer(options: ReviewOptions, job: CaseJob) -> AnsweredCase:
     try:
         change, project = job.case.for_reviewers()
         if job.saved is None:
-            answer, paid = _review(ReviewTarget(change, project), options, job.allowance)
+            answer, paid = _review(ReviewTarget(change, project), name_subject(options, job.case), job.allowance)
         else:
             answer, paid = read_saved(job.saved, change, project, options.fail_on or "major"), 0.0
     except ReviewlabError as error:
@@ -74,17 +77,25 @@ def _answer(options: ReviewOptions, job: CaseJob) -> AnsweredCase:
     return AnsweredCase(Record(strip_code(job.case), job.compute_digest(), blocks, answer), paid)
 
 
+def name_subject(options: ReviewOptions, case: Case) -> ReviewOptions:
+    """The options for one of many cases, and of an ablation's runs, that share a folder of prompts."""
+    models = options.models
+    subject = repr((case.id, models.effort, models.evidence, models.grounding, models.debate_rounds))
+    return replace(options, models=replace(models, subject=subject, shares_folder=True))
+
+
 def _review(target: ReviewTarget, options: ReviewOptions, allowance: float | None) -> tuple[CaseAnswer, float | None]:
     started = time.monotonic()
     models = replace(options.models, max_cost=allowance)
     review = run_review(target, replace(options, models=models, use_calibration=False))
     if review.interrupted:
         raise KeyboardInterrupt
-    usage, is_live = review.usage, not review.usage.cached_calls
+    usage, is_live = review.usage, not (review.usage.cached_calls or any(map(is_saved, review.reviewers)))
     cost, seconds = (usage.cost_usd, round(time.monotonic() - started, 4)) if is_live else (None, None)
     comments = tuple(map(Comment.of, review.findings))
     causes = [file.reason for file in review.files if file.coverage == "failed"]
     causes = causes or [reason.text for reason in review.rationale if reason.kind == "failure"]
+    causes += [STALE] * any(reason.text.startswith("stale in ") for reason in review.rationale)
     causes += [f"there was nothing to read: {reason}" for reason in review.rationale if reason.kind == "empty"]
     failure = "; ".join(dict.fromkeys(causes))
     return CaseAnswer(comments, review.decision, cost, seconds, failure, review.decision is None), usage.cost_usd

@@ -10,6 +10,7 @@ from pathlib import Path
 from reviewlab import __version__
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import TextTree
+from reviewlab.core.prompt_files import is_saved
 from reviewlab.core.text import count
 from reviewlab.engine.pipeline import ReviewOptions
 from reviewlab.engine.policy import load_own_config, load_settings
@@ -39,13 +40,13 @@ class SystemUnderTest:
 
     @property
     def reads_only_saved_replies(self) -> bool:
-        return not self.models and any(name.startswith("replies:") for name in self.options.panel)
+        return not self.models and any(map(is_saved, self.options.panel))
 
     @property
     def models(self) -> list[str]:
         """The models that will be called."""
         is_live = not (self.saved or self.options.models.offline)
-        names = (name for name in self.options.panel if is_model(name) and not name.startswith("replies:"))
+        names = (name for name in self.options.panel if is_model(name) and not is_saved(name))
         return list(dict.fromkeys(names)) if is_live else []
 
 
@@ -83,7 +84,8 @@ class BenchmarkRunner:
             records = self._answer_all(system, self._find_pending(system, run, saved), run)
             with closing(records), ProgressBar(len(ids)) as bar:
                 for record in records:
-                    run.append(record)
+                    if record.answer.failure or record != run.record(record.case.id):
+                        run.append(record)
                     if record.answer.failure and self.require_success:
                         log(f"Stopping, since {record.case.id} failed.")
                         break

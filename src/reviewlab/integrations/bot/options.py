@@ -9,6 +9,7 @@ from pathlib import Path
 from dotenv.parser import parse_stream
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.prompt_files import is_saved
 from reviewlab.core.text import decode
 from reviewlab.engine.pipeline import ReviewOptions
 from reviewlab.engine.prove.request import RunRequest
@@ -51,6 +52,9 @@ class BotOptions:
         label, max_files = (_TD_LABEL, _TD_MAX_FILES) if any(models) else ("", 0)
         panel = self.review.panel or ["builtin", *([f"classifier:{classifier}"] if classifier else [])]
         test_command = self.tests.test_command or read_variable("TD_AGENT_TEST_COMMAND") or None
+        if saved := [name for name in (*panel, self.planner, self.suggester) if name and is_saved(name.strip())]:
+            cause = f"the bot cannot use {saved[0]}, since a pull request could bring its own replies"
+            raise ReviewlabError(cause, "Name a model that it can call.")
         if self.tests.mutants and not test_command:
             raise ReviewlabError("--mutants needs tests to run", "Add --test-command.")
         return replace(

@@ -1,6 +1,7 @@
 """reviewlab's own tools: `review`, `evidence`, `explain` and `apply_fix`."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 from pydantic import ConfigDict, Field, model_validator
@@ -9,7 +10,7 @@ from reviewlab.core.change import Change
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.finding import Evidence, Finding
 from reviewlab.core.project import Project
-from reviewlab.core.review import Coverage, Decision
+from reviewlab.core.review import Coverage, Decision, Review
 from reviewlab.core.usage import Usage
 from reviewlab.engine.finishing import Scrubber
 from reviewlab.engine.fix.file_bytes import read_branch
@@ -19,7 +20,7 @@ from reviewlab.engine.last_review import find_by_fingerprint, load_last_findings
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.policy import load_own_config, read_own_rules
 from reviewlab.engine.prove.request import RunRequest
-from reviewlab.engine.sources.target import ChangeSelection, open_target
+from reviewlab.engine.sources.target import ChangeSelection, ReviewTarget, open_target
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree, WorkingTree
 from reviewlab.integrations.mcp.tool import ArgvText, McpTool, ProjectPath, ToolArguments, ToolContext, ToolResult
@@ -53,6 +54,10 @@ class ReviewArguments(ToolArguments):
             raise ValueError("give at most one of staged, base, commit and diff")
         return self
 
+    def select(self, root: Path) -> ChangeSelection:
+        diff = self.diff.encode(errors="replace") or None
+        return ChangeSelection(root, self.paths, self.staged, self.base or None, self.commit or None, diff)
+
 
 @dataclass(frozen=True)
 class FileCoverage:
@@ -79,15 +84,20 @@ class ReviewToolResult(ToolResult):
 
 
 def _review(arguments: ReviewArguments, context: ToolContext) -> ReviewToolResult:
-    diff = arguments.diff.encode(errors="replace") or None
-    selection = ChangeSelection(
-        context.root, arguments.paths, arguments.staged, arguments.base or None, arguments.commit or None, diff
-    )
+    options = make_options(context)
+    with open_target(arguments.select(context.root), options.read_exclusions) as target:
+        review = run_review(target, options)
+    return report_review(review, target, context)
+
+
+def make_options(context: ToolContext) -> ReviewOptions:
     models = replace(context.models, on_start=context.cancellation.on_cancel)
     # The assistant that asks may have written the uncommitted edits.
-    options = ReviewOptions(context.reviewers, config=context.config, models=models, trust_uncommitted=False)
-    with open_target(selection, options.read_exclusions) as target:
-        review = run_review(target, options)
+    return ReviewOptions(context.reviewers, config=context.config, models=models, trust_uncommitted=False)
+
+
+def report_review(review: Review, target: ReviewTarget, context: ToolContext) -> ReviewToolResult:
+    """Keeps the review for the tools that take a fingerprint, and cuts it down to what an assistant can take."""
     if target.repository:
         save_last_review(target.repository.root, review, read_branch(target.repository))
     context.reported.update({finding.fingerprint: finding for finding in review.findings[:MAX_FINDINGS]})

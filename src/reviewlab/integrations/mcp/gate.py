@@ -1,4 +1,4 @@
-"""Checks and runs every tool call. Beyond reviewlab's three read-only tools, only what the user allows can run."""
+"""Checks and runs every tool call. Beyond reviewlab's read-only tools, only what the user allows can run."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, is_dataclass
@@ -15,12 +15,13 @@ from reviewlab.engine.reviewers.model.options import PanelOptions
 from reviewlab.engine.tracing import record_trace
 from reviewlab.git.repository import NotARepository, Repository
 from reviewlab.integrations.mcp.builtin_tools import APPLY_FIX, EVIDENCE, EXPLAIN, REVIEW
+from reviewlab.integrations.mcp.caller import REVIEW_PROMPTS, SUBMIT_REPLIES
 from reviewlab.integrations.mcp.commands import make_command_tool
 from reviewlab.integrations.mcp.tool import CancelToken, McpTool, Refused, ToolArguments, ToolContext
 from reviewlab.settings.files import user_settings_path
 from reviewlab.telemetry import span
 
-_ALWAYS_ALLOWED = (REVIEW, EVIDENCE, EXPLAIN)
+_ALWAYS_ALLOWED = (REVIEW, REVIEW_PROMPTS, SUBMIT_REPLIES, EVIDENCE, EXPLAIN)
 
 
 class ToolResponse(NamedTuple):

@@ -21,7 +21,8 @@ from reviewlab.integrations.mcp.tool import CancelToken, McpTool
 
 _INSTRUCTIONS = (
     "reviewlab reviews changes to this project. Call `review` before you say that a change is done, and fix what "
-    "it finds. Only a person may dismiss a finding."
+    "it finds. For a thorough review, in which you read the change too, call `review_prompts`. Only a person "
+    "may dismiss a finding."
 )
 _CALLS_AT_ONCE = 4
 

@@ -59,7 +59,7 @@ class Conversation:
     def run(self, client: ModelClient) -> ModelError | None:
         """Asks until an answer wants no look-up. After a failure, every claim so far stands."""
         while True:
-            answer = client.ask(self.question)
+            answer = client.ask(replace(self.question, is_follow_up=bool(self.rounds)))
             claims = [item for item in answer.items if isinstance(item, ModelClaim)]
             lookups = [item for item in answer.items if isinstance(item, Lookup)]
             earlier = [claim for claim in self.claims if not any(map(claim.overlaps, claims))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from math import inf
+from pathlib import Path
 from typing import NamedTuple
 
 from reviewlab.core.errors import ReviewlabError, suggest
@@ -74,6 +75,8 @@ class PanelOptions:
     """Options for the models. Cost and token limits are for the panel; `timeout` and `concurrency` are per model.
 
     Only an ablation turns off `evidence` or `grounding`. With `files`, models review only those paths.
+    `subject` tells what is reviewed from all else that has prompts in a folder, and `shares_folder` says that much else
+    does. `caller_folder` holds the prompts and replies of the reviewer `caller`.
     """
 
     focus: Sequence[str] = ()
@@ -89,6 +92,9 @@ class PanelOptions:
     evidence: bool = True
     grounding: bool = True
     files: Collection[str] | None = None
+    subject: str | None = None
+    shares_folder: bool = False
+    caller_folder: Path | None = None
     progress: Callable[[str], None] = _ignore
     on_start: Callable[[Callable[[], None]], None] = _ignore  # is handed what interrupts the models from any thread
 

@@ -6,13 +6,16 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import TypeVar
 
+from reviewlab.core.prompt_files import CALLER, REPLIES
 from reviewlab.core.usage import ReviewerUsage
 from reviewlab.engine.reviewers.model.options import PanelOptions, is_classifier, resolve_model
 from reviewlab.llm.budget import Budget
 from reviewlab.llm.cancellation import Cancellation
 from reviewlab.llm.client import ModelClient, ReplyCache
+from reviewlab.llm.model import Model
 from reviewlab.llm.options import ClientOptions
 from reviewlab.llm.registry import make_model
+from reviewlab.llm.saved import Caller
 from reviewlab.settings.schema import Settings
 from reviewlab.telemetry import in_current_span
 
@@ -37,7 +40,11 @@ class ModelPool:
         cache = ReplyCache() if options.cache else None
         client_options = ClientOptions(options.timeout, options.concurrency, options.offline)
         for name in names:
-            model = make_model(resolve_model(name), settings.models.of(name), self._cancellation)
+            model: Model
+            if name == CALLER and options.caller_folder:
+                model = Caller(options.caller_folder, settings.models.of(REPLIES), self._cancellation)
+            else:
+                model = make_model(resolve_model(name), settings.models.of(name), self._cancellation)
             self.budget.admit(model)
             group = self.classifiers if is_classifier(name) else self.clients
             group[name] = ModelClient(name, model, client_options, self.budget, cache)
