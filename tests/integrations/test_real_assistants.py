@@ -1,6 +1,7 @@
 """The real CLIs, in a project where `install` has run. Their model is the scripted server."""
 
 import json
+import re
 import sys
 from hashlib import sha256
 
@@ -21,7 +22,8 @@ COMMANDS = {
     "claude": "claude -p --permission-mode acceptEdits --allowedTools mcp__reviewlab",
     "codex": "codex exec --strict-config --sandbox workspace-write --dangerously-bypass-hook-trust"
     " -c analytics.enabled=false",
-    "gemini": "gemini -m gemini-2.5-pro --approval-mode auto_edit --allowed-tools mcp_reviewlab_review",
+    "gemini": "gemini -m gemini-2.5-pro --approval-mode auto_edit --allowed-tools mcp_reviewlab_review,"
+    "mcp_reviewlab_review_prompts,mcp_reviewlab_submit_replies",
 }
 REVIEW_CALLS = {
     "claude": ("mcp__reviewlab__review", {}),
@@ -65,6 +67,33 @@ def test_it_loads_the_agent_and_calls_a_tool(real_clis, edited, name, sdk):
     assert (FINDING in first, FINDING in last) == (False, True)
     spans = real_clis.reviewlab("trace", "export", cwd=edited.root).stdout
     assert '"execute_tool review"' in spans
+
+
+@each_assistant
+def test_it_reads_every_page_of_a_prompt_and_is_the_reviewer(real_clis, repo, name):
+    lines = [f"let value_{number} = compute(first_argument, second_argument);" for number in range(250)]
+    repo.commit()
+    repo.write({"values.rs": "\n".join(lines) + "\n"})
+
+    def calling(tool, **arguments):
+        if name == "codex":
+            return Answer(tool=("exec", f"text(await tools.mcp__reviewlab__{tool}({json.dumps(arguments)}))"))
+        return Answer(tool=(REVIEW_CALLS[name][0].removesuffix("review") + tool, arguments))
+
+    def script(call):
+        seen = json.dumps(call.body)
+        if "review is finished" in seen:
+            return "done"
+        if not (tokens := re.findall(r"(next_cursor|prompt_id)\W+([0-9a-f]{16}-[0-9a-f]{10})", seen)):
+            return calling("review_prompts")
+        if (latest := tokens[-1])[0] == "next_cursor":
+            return calling("review_prompts", cursor=latest[1])
+        return calling("submit_replies", replies=[{"prompt_id": latest[1], "reply": {"findings": []}}])
+
+    # The files that `install` writes are part of the change too.
+    last = converse(real_clis, repo, name, script=script)[-1]
+    assert [line for line in lines if line not in last] == []
+    assert "by the caller" in last
 
 
 @each_assistant

@@ -46,6 +46,7 @@ def test_default_file_explains_every_key_with_examples_that_work(tmp_path):
         ("[rules]\ngaurd-removed = 'off'", "Did you mean 'guard-removed'"),
         ("exclude = [", "not valid TOML"),
         ("test-command = 'make'", "may not set it"),
+        ("[mcp]\nreviewers = ['replies:own']", "may not set it"),
         ("[models.claude]\nexecutable = './x'", "may not set it"),
     ],
 )

@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from typing import ClassVar
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.prompt_files import CALLER, PROMPT_SUFFIX, REPLIES, REPLY_SUFFIX, is_prompt_or_reply, name_prompt
@@ -65,10 +66,10 @@ class SavedReplies(Model):
     is_live = False
     default_context_tokens = 128_000
     overhead_tokens = 100
+    remedies: ClassVar = {}
 
     def __init__(self, model: str, options: ModelOptions, cancellation: Cancellation | None) -> None:
         super().__init__(model, options, cancellation)
-        self.remedies = {}
         self.folder = PromptFolder(Path(os.path.expanduser(model)))  # noqa: PTH111  `Path` raises for ~old
         self.asked: set[str] = set()
         self.missing: set[str] = set()

@@ -106,6 +106,12 @@ def test_a_failure_is_visible_and_is_red_only_under_fail_on(scene, variables, ca
     assert scene.bot("--fail-on", "major", **variables).code == 3
 
 
+def test_saved_replies_are_refused(scene):
+    scene.open({"b.py": CLEAN})
+    run = scene.bot("--with", "builtin,replies:own", "--fail-on", "major")
+    assert (run.code, "could bring its own replies" in run.summary) == (3, True)
+
+
 def test_a_bug_in_a_tool_is_published_as_an_incomplete_review(scene, monkeypatch):
     monkeypatch.setattr("reviewlab.integrations.bot.reviewing.draft_review", lambda *_: 1 / 0)
     scene.open({"b.py": CLEAN})

@@ -65,7 +65,8 @@ def write_prompts(target: ReviewTarget, options: ReviewOptions, folder: Path) ->
         draft = draft_review(target, options)  # for the prompts of a debate, or of reproductions
     if draft.panel.interrupted:
         raise KeyboardInterrupt
-    awaiting, answered, problems = {}, 0, list_obstacles(draft)
+    awaiting: dict[Path, bool] = {}
+    answered, problems = 0, list_obstacles(draft)
     for model in list_saved_models(draft):
         awaiting |= {model.folder.prompt_path(name): name in model.follow_ups for name in model.missing}
         answered += len(model.asked - model.missing - model.faulty.keys())
