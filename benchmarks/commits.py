@@ -74,8 +74,8 @@ def review_all(
         yield from pool.map(lambda commit: review(repository, commit, python, home), commits)
 
 
-def review(repository: Path, commit: str, python: str, home: str) -> Result:
-    command = [python, "-I", "-m", "reviewlab", "review", "--commit", commit, "--format", "json"]
+def review(repository: Path, commit: str, python: str, home: str, flags: Sequence[str] = ()) -> Result:
+    command = [python, "-I", "-m", "reviewlab", "review", "--commit", commit, "--format", "json", *flags]
     variables = os.environ | {"REVIEWLAB_HOME": home}
     try:
         run = subprocess.run(

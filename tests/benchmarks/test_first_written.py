@@ -3,7 +3,10 @@
 import json
 import subprocess
 import sys
+from functools import partial
+from pathlib import Path
 
+from tests.engine.panel.scene import AFTER, BEFORE, claim, reply
 from tests.support.repo import Repo
 
 
@@ -35,3 +38,21 @@ def test_scores(benchmarks, tmp_path):
     ]
     assert "- far (wrong-logic): missed" in report
     assert "quiet" not in report
+
+
+def test_saved_replies_are_scored_once_every_prompt_has_one(benchmarks, tmp_path):
+    shop = Repo.create(tmp_path / "acme+shop")
+    shop.commit(BEFORE)
+    row = {"id": "a", "repo": "acme/shop", "commit": shop.commit(AFTER), "kind": "edge-case", "path": "cart.py"}
+    (tmp_path / "bugs.jsonl").write_text(json.dumps(row | {"lines": [7]}))
+    command = [sys.executable, benchmarks / "saved_replies.py", "bugs.jsonl", "prompts", "--repos", tmp_path]
+    run = partial(subprocess.run, command, cwd=tmp_path, capture_output=True, text=True)
+
+    for answer in ({"lookups": [{"kind": "uses", "query": "average"}]}, reply(claim())):
+        waiting = run()
+        assert waiting.returncode == 1
+        Path(waiting.stdout.strip()).with_suffix(".reply.json").write_text(json.dumps(answer))
+
+    report = run(check=True).stdout
+    assert "| Caught: all bugs | 1 of 1 | 100.0% |" in report
+    assert "asked for on 1 of 1" in report
