@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -15,7 +16,8 @@ from tests.support.tools import installed, run_installer
 
 pytestmark = pytest.mark.heavy
 
-SDK = "anthropic==2.25.0"
+# The headers that must agree. Version 2 has moved to a later version of the API, and to a bearer token.
+SDKS = {"1.17.0": ("x-api-key", "anthropic-version"), "2.25.0": ("authorization",)}
 THEIRS = """
 import json, sys, anthropic
 schema, limit = json.load(sys.stdin)
@@ -48,16 +50,17 @@ print(json.dumps([reply.text, reply.cached.written, reply.usage.output_tokens]))
 """
 
 
-def install(folder):
+def install(version, folder):
     run_installer(sys.executable, "-m", "venv", folder / "env")
-    run_installer(folder / "env/bin/pip", "install", SDK)
+    run_installer(folder / "env/bin/pip", "install", f"anthropic=={version}")
 
 
+@pytest.mark.parametrize("version", SDKS)
 @pytest.mark.parametrize(("path", "limit"), [("", 21_333), ("/gateway/", 21_334)])
-def test_both_clients_send_the_same_request_and_read_the_same_reply(home, path, limit):
+def test_both_clients_send_the_same_request_and_read_the_same_reply(home, version, path, limit):
     if subprocess.run("unshare -rn true", shell=True, capture_output=True).returncode:
         pytest.skip("the SDK runs only in a network namespace, which this user may not make")
-    python = installed("anthropic-sdk", SDK, install) / "env/bin/python"
+    python = installed(f"anthropic-{version}", version, partial(install, version)) / "env/bin/python"
     clients = [(python, THEIRS, convert_schema(CLAIMS.schema)), (sys.executable, OURS, CLAIMS.schema)]
     replies = []
     with loopback_namespace() as (enter, listener), ModelServer(listener=listener) as server:
@@ -67,6 +70,6 @@ def test_both_clients_send_the_same_request_and_read_the_same_reply(home, path, 
             replies.append(subprocess.check_output([*enter, program, "-c", code], input=given, env=variables))
     theirs, ours = server.calls
     assert (ours.path, ours.body) == (theirs.path, theirs.body)
-    for header in ("x-api-key", "anthropic-version", "anthropic-beta", "content-type", "authorization"):
+    for header in (*SDKS[version], "anthropic-beta", "content-type"):
         assert ours.headers.get(header) == theirs.headers.get(header)
     assert list(map(json.loads, replies)) == [['{"findings": []}', 14, 50]] * 2

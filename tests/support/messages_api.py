@@ -8,6 +8,7 @@ KEY = "plain-looking"
 _FIELDS = {"model", "max_tokens", "system", "messages", "output_config", "thinking", "stream"}
 _KEYWORDS = {"type", "properties", "required", "additionalProperties", "items", "enum", "const", "anyOf", "allOf"}
 _KEYWORDS |= {"description", "title", "$ref", "$defs"}
+_VERSIONS = ("2023-06-01", "2026-10-21")
 _EFFORTS = ("low", "medium", "high", "xhigh", "max")
 
 
@@ -69,7 +70,7 @@ class MessagesApi:
         self._text, self._refusals, self._prefixes = text, refusals or {}, set()
 
     def __call__(self, call):
-        if call.headers.get("x-api-key") != KEY:
+        if call.headers.get("x-api-key") != KEY and call.headers.get("authorization") != f"Bearer {KEY}":
             return error(401, "authentication_error", "invalid x-api-key")
         if fault := next(self._find_faults(call), None):
             return error(400, "invalid_request_error", fault)
@@ -83,7 +84,7 @@ class MessagesApi:
         yield from (f"{name}: Extra inputs are not permitted" for name in body.keys() - _FIELDS)
         yield from (fault for sign, fault in self._refusals.items() if sign in json.dumps(body))
         checks = {
-            "anthropic-version: header is required": call.headers.get("anthropic-version") == "2023-06-01",
+            "anthropic-version: header is required": call.headers.get("anthropic-version") in _VERSIONS,
             "max_tokens: Field required": body.get("max_tokens"),
             "Streaming is required": body.get("max_tokens", 0) <= 21_333 or body.get("stream"),
             "messages: Unexpected role": {turn["role"] for turn in body["messages"]} <= {"user", "assistant"},

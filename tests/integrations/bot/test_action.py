@@ -82,6 +82,11 @@ def test_an_old_python_on_path_gives_way_to_one_in_the_tool_cache(tmp_path, syst
     assert calls.endswith("-m venv\npip install\n")
 
 
+def test_the_installation_gets_no_key(tmp_path):
+    write_program(tmp_path / "bin/python3", f'echo "[$ANTHROPIC_API_KEY$GATEWAY_KEY$KEPT]" >>{tmp_path}/calls')
+    assert set(run_on_stand_ins(tmp_path, ANTHROPIC_API_KEY="a", GATEWAY_KEY="b", KEPT="c").split()) == {"[c]"}
+
+
 def test_a_failed_installation_is_visible_and_not_red(scene, tmp_path):
     scene.open({"Roles.java": faulty("a")})
     run = run_action(scene, tmp_path / "missing")

@@ -10,6 +10,7 @@ from reviewlab.llm.endpoint.transport import Response
 from reviewlab.llm.model import Reply, Request
 
 _HOST = "api.anthropic.com"
+_API_VERSION = "2023-06-01"  # not the latest, which some gateways and models lack
 
 
 class MessagesEndpoint(Endpoint):
@@ -31,7 +32,13 @@ class MessagesEndpoint(Endpoint):
         return f"{base}/v1/messages"
 
     def _make_headers(self) -> dict[str, str]:
-        return {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if (key := self._access.key) else {})
+        headers = {"anthropic-version": _API_VERSION}
+        if key := self._access.key:
+            headers["x-api-key"] = key
+            # Newer SDKs send the key as a bearer token, and a gateway may read only one of the two.
+            if self.server_address != _HOST:
+                headers["Authorization"] = f"Bearer {key}"
+        return headers
 
     def _call(self, request: Request) -> Reply:
         # The API requires a limit.
