@@ -64,6 +64,15 @@ def test_corrected_labels_are_scored_with_no_new_call(live, server):
     assert not server.calls
 
 
+def test_a_run_is_not_resumed_with_another_model_under_the_same_name(live, server, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+    (config := tmp_path / "models.toml").write_text("[models.'anthropic:a']\nmodel = 'b'")
+    live("--max-cases", 1, "--with", "anthropic:a", "--config", config)
+    assert {(call.protocol, call.model) for call in server.calls} == {("messages", "b")}
+    with pytest.raises(ReviewlabError, match="models"):
+        live("--with", "anthropic:a")
+
+
 def test_a_run_is_not_resumed_with_another_panel(live):
     live("--max-cases", 1)
     with pytest.raises(ReviewlabError, match="reviewers"):

@@ -9,9 +9,9 @@ from reviewlab.core.prompt_files import CALLER, REPLIES
 from reviewlab.core.records import frozen
 from reviewlab.core.usage import ReviewerUsage
 from reviewlab.engine.policy import EffectiveConfig
-from reviewlab.engine.reviewers.model.options import CLASSIFIER, PanelOptions
+from reviewlab.engine.reviewers.model.options import PanelOptions
 from reviewlab.engine.reviewers.reviewer import Reviewer
-from reviewlab.llm.registry import PROVIDERS
+from reviewlab.llm.registry import CLASSIFIER, PROVIDERS
 
 if TYPE_CHECKING:
     from reviewlab.engine.reviewers.model.pool import ModelPool

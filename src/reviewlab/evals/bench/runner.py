@@ -1,6 +1,6 @@
 """Runs a benchmark: selects the cases, checks the models, and records each answer as it arrives."""
 
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -22,6 +22,7 @@ from reviewlab.evals.bench.jobs import AnsweredCase, CaseJob, answer_job, run_pr
 from reviewlab.evals.bench.runfile import Header, PlannedCases, Record, RunFile, strip_code
 from reviewlab.evals.bench.saved import ResultLookup, open_saved
 from reviewlab.evals.bench.selection import CaseSelection
+from reviewlab.llm.registry import Providers
 from reviewlab.rules.registry import FAMILIES, load_family
 from reviewlab.rules.rule import ProofRule
 from reviewlab.runtime.progress import ProgressBar, log
@@ -157,6 +158,7 @@ def _make_header(system: SystemUnderTest) -> Header:
         "reviewlab": __version__,
         "reviewers": [f"saved:{system.saved.name}"] if system.saved else sorted(options.panel),
         "settings": sha256(repr(policy).encode()).hexdigest()[:16],
+        "models": _digest_models(options.panel, config.settings.models),
         "fail-on": options.fail_on,
         "effort": models.effort,
         "focus": sorted(models.focus),
@@ -166,6 +168,14 @@ def _make_header(system: SystemUnderTest) -> Header:
         "rules-off": sorted(options.rules_off),
     }
     return Header(system.name, setup)
+
+
+def _digest_models(panel: Sequence[str], tables: Providers) -> str | None:
+    """Stands for the settings that decide which model answers to each name. None if there are none."""
+    options = {name: tables.of(name.strip()) for name in filter(is_model, panel)}
+    chosen = {name: (own.model, own.base_url, own.reasoning_effort) for name, own in options.items()}
+    given = sorted(entry for entry in chosen.items() if any(entry[1]))
+    return sha256(repr(given).encode()).hexdigest()[:16] if given else None
 
 
 def plan_ablation(options: ReviewOptions) -> list[SystemUnderTest]:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.records import frozen
+from reviewlab.llm.registry import CLASSIFIER
 
-CLASSIFIER = "classifier"
 FOCUSES = ("security", "bugs", "performance", "architecture", "testing")
 
 
