@@ -73,7 +73,7 @@ _MESSAGES = {
         "Raise the limit, which --estimate helps to choose; finished calls are not paid for again.",
     ),
     Failure.NOT_CACHED: ("has no cached reply to replay", "Run the review once without --offline."),
-    Failure.NO_REPLY: ("is missing a reply", "Answer the prompt that was written for it."),
+    Failure.NO_REPLY: ("is missing a reply", "Answer its prompt, which --write-prompts lists."),
     Failure.FAULTY_REPLY: ("has a faulty reply", "Correct or replace it, and run this again."),
 }
 # These say more than the status that comes with them: a spent quota is a 429, and a bad Google key is a 400.

@@ -95,7 +95,7 @@ class SavedReplies(Model):
         if not self.folder.has_reply(name):
             self.missing.add(name)
             self.folder.write(self.folder.prompt_path(name), _format_request(request) + self._describe_delivery(name))
-            raise CallFailed(Failure.NO_REPLY, usage=NO_USAGE)
+            raise CallFailed(Failure.NO_REPLY, "an earlier reply led to a follow-up" * request.is_follow_up, NO_USAGE)
         if not (path := self.folder.reply_path(name)).is_file():
             raise self.reject(request, "it is not a regular file")
         try:

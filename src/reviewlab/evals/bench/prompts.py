@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from reviewlab.core.case import Case
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.panel.writing import WrittenPrompts, write_prompts
 from reviewlab.engine.pipeline import ReviewOptions
 from reviewlab.engine.sources.target import ReviewTarget
@@ -34,4 +35,11 @@ def write_case_prompts(runner: BenchmarkRunner, options: ReviewOptions, folder: 
 
 
 def _write(options: ReviewOptions, folder: Path, case: Case) -> WrittenPrompts:
-    return write_prompts(ReviewTarget(*case.for_reviewers()), name_subject(options, case), folder)
+    try:
+        return write_prompts(ReviewTarget(*case.for_reviewers()), name_subject(options, case), folder)
+    except ReviewlabError:
+        raise
+    except Exception as error:
+        # One odd case must not leave the others without prompts.
+        cause = f"a bug in reviewlab: {type(error).__name__}: {error}"
+        return WrittenPrompts(folder, {}, 0, [f"{case.id} has no prompt, since it met {cause}"])
