@@ -48,8 +48,8 @@ def test_a_changed_function_gets_its_body_definitions_callers_and_tests_and_no_n
         ("body", "shop/prices.py"),
         ("definition", "shop/rounding.py"),
         ("caller", "shop/cart.py"),
-        ("test", "tests/test_prices.py"),
         ("definition", "shop/tax.py"),
+        ("test", "tests/test_prices.py"),
     ]
     for evidence in (piece.evidence for piece in pieces):
         lines = (repo.root / evidence.path).read_text().splitlines()

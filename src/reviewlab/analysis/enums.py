@@ -5,7 +5,7 @@ types that are tagged with one.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from reviewlab.analysis.languages.registry import suffixes_like
@@ -83,13 +83,20 @@ def find_dispatches(enum: Enum, members: Iterable[str]) -> Iterator[tuple[FileSy
     paths = project.layout.search(max(sorted(words), key=len), suffixes_like(enum.symbol.path)) or []
     likely = [path for path in paths if words <= find_words(project.layout.read(path) or "")]
     for file in filter(None, map(project.file, likely[:_MAX_FILES])):
-        for definition in file.document.outline:
-            if definition.kind == "class" or not words <= find_words(definition.text):
-                continue
+        for dispatch, handled in list_file_dispatches(enum, file, words.issubset):
+            if members <= handled:
+                yield file, dispatch, handled
+
+
+def list_file_dispatches(
+    enum: Enum, file: FileSymbols, may_hold: Callable[[set[str]], bool]
+) -> Iterator[tuple[Dispatch, set[str]]]:
+    """Each dispatch, with the members that it handles, in the definitions whose words `may_hold` accepts."""
+    for definition in file.document.outline:
+        if definition.kind != "class" and may_hold(find_words(definition.text)):
             node = file.lower(definition.source)
             for dispatch in _list_dispatches(node) if node else ():
-                if members <= (handled := _list_handled(dispatch, enum, file)):
-                    yield file, dispatch, handled
+                yield dispatch, _list_handled(dispatch, enum, file)
 
 
 def _list_literals(type_: Type) -> tuple[str, ...]:
@@ -169,7 +176,7 @@ def _read_equalities(condition: n.Node) -> list[tuple[n.Node, n.Node]]:
 def _list_handled(dispatch: Dispatch, enum: Enum, file: FileSymbols) -> set[str]:
     type_ = file.type_of(dispatch.subject)
     if isinstance(enum.symbol, ClassSymbol):
-        symbols = (file.resolve_name(label.text, label) for label in dispatch.labels)
+        symbols = (file.resolve_name(label.text, label) or file.resolve(label) for label in dispatch.labels)
         if handled := {one.name for one in symbols if one is enum.symbol.enum_members.get(one.name)}:
             return handled
         # Java's labels are bare names, which are looked up in the subject's type.

@@ -43,7 +43,7 @@ def find_broken_references(file: FileSymbols, root: n.Node, is_chosen: Callable[
             if not file.resolve(node) and node.id in node.text and unbound.is_undefined(node, file):
                 yield Reference("name", node.id, node.line, node=node)
         elif isinstance(found := _resolve_member(node, file), Missing) and found.owner:
-            line = node.line if isinstance(node, n.Keyword) else _find_member_line(node)
+            line = node.line if isinstance(node, n.Keyword) else find_member_line(node)
             yield Reference("member", node.name, line, found.owner, node)
 
 
@@ -58,7 +58,7 @@ def _resolve_member(node: n.Attribute | n.Keyword, file: FileSymbols) -> Symbol:
     return cls.member(node.name) if isinstance(cls, ClassSymbol) and cls.shape.kind == "struct" else UNKNOWN
 
 
-def _find_member_line(node: n.Attribute) -> int:
-    """In Java, a method's node covers its whole call."""
+def find_member_line(node: n.Attribute) -> int:
+    """The line with the member's name. In Java, a method's node covers its whole call."""
     name = node.source.child_by_field_name("name")
     return name.start_point[0] + 1 if name else node.end_line

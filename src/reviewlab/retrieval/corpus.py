@@ -7,6 +7,10 @@ from typing import TYPE_CHECKING
 
 from reviewlab.analysis.languages.testcode import TestCode
 from reviewlab.analysis.symbols.layout import Layout
+from reviewlab.analysis.symbols.sources import MAX_RECOVERED
+from reviewlab.analysis.syntax.document import Document
+from reviewlab.analysis.syntax.language import Language
+from reviewlab.core.paths import suffix
 from reviewlab.core.project import MaskedTree, TextTree, Tree
 from reviewlab.retrieval.chunks import MAX_CHUNKS, Chunk, Outline, Symbol
 from reviewlab.retrieval.excerpts import QuotedFile
@@ -50,7 +54,7 @@ class Corpus:
     def symbols(self) -> "ProjectSymbols":
         from reviewlab.analysis.symbols.project import ProjectSymbols
 
-        return ProjectSymbols(self.layout)
+        return ProjectSymbols(self.layout, _parse)
 
     def chunks_with(self, term: str, limit: int = -1) -> list[int]:
         """The ids of the chunks that hold a term. Which ones a `limit` leaves out is arbitrary."""
@@ -90,6 +94,11 @@ class Corpus:
         return self._sources[path]
 
 
+def _parse(_path: str, language: Language, text: str) -> Document:
+    # Stepping over errors takes seconds in a large file, and ends at a time limit, which no prompt may depend on.
+    return Document(language, text, recovers=len(text) <= MAX_RECOVERED)
+
+
 class _IndexedLayout(Layout):
     """The indexed files, masked, for the symbol layer. It counts as a part of the project, so nothing is missing."""
 
@@ -99,6 +108,10 @@ class _IndexedLayout(Layout):
 
     def read(self, path: str) -> str | None:
         return self._corpus.source(path).text if path in self._corpus.files else None
+
+    def search_any(self, words: tuple[str, ...], suffixes: tuple[str, ...]) -> list[str] | None:
+        paths = {path for word in words for path in self._corpus.paths_with(word.lower())}
+        return sorted(path for path in paths if suffix(path) in suffixes)
 
     def may_declare(self, path: str, name: str) -> bool:
         return path in self.shared(_find_defining, self._corpus, name)

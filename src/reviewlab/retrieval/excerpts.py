@@ -18,7 +18,7 @@ _PROSE = {
     "//": rf"/\*(?s:.*?)(?:\*/|\Z)|//.*|{_STRINGS}",
 }
 _REFERENCE = re.compile(r"(?<![\w$])([A-Za-z_$][\w$]*)(?=(\(|=(?![=>])|\??:(?!:)|\.(?!\.))?)")
-_QUALIFIER = re.compile(r"([\w$]*)(?:\(\))?[?!]?(?:(?<!\.)\.|::)#?$")
+_QUALIFIER = re.compile(r"([\w$]*)(?:\(\))?[?!]?(?:(?<!\.)\.|::|->)#?$")
 _OPENING = re.compile(r"([\w$]++)(?:<[^()]{0,80}>)?\(\s*")
 _WORD = re.compile(r"[\w$]+")
 _LAST_WORD = re.compile(r"[\w$]++(?!\.)")
@@ -84,7 +84,7 @@ class QuotedFile:
         line = self._code[number - 1] if number <= len(self._code) else ""
         for found in _REFERENCE.finditer(line):
             at = found.start()
-            dotted = _QUALIFIER.search(line, max(at - 60, 0), at) if at and line[at - 1] in ".:#" else None
+            dotted = _QUALIFIER.search(line, max(at - 60, 0), at) if at and line[at - 1] in ".:#>" else None
             # A keyword argument, and the key of an object or a parameter before its type, refer to nothing.
             is_label = found[2] == "=" or (
                 found[2] in (":", "?:") and not self._colon_opens_blocks and "case " not in line

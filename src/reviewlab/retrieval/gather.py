@@ -1,50 +1,66 @@
 """The evidence for each file of a change, best first."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
+from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.core.change import Change
 from reviewlab.core.file_change import FileChange
 from reviewlab.core.finding import Evidence
 from reviewlab.core.paths import is_source
 from reviewlab.core.project import Project, TextTree
+from reviewlab.retrieval.attributes import find_assignments
 from reviewlab.retrieval.candidates import (
     Candidate,
+    ChangedSymbol,
     Role,
     find_body,
-    find_definitions,
     find_edited,
     find_removed,
     find_similar,
-    find_users,
 )
 from reviewlab.retrieval.chunks import Outline, is_eligible
 from reviewlab.retrieval.corpus import Corpus
+from reviewlab.retrieval.definitions import find_definitions
+from reviewlab.retrieval.endpoints import find_sibling_endpoints
 from reviewlab.retrieval.excerpts import QuotedFile
 from reviewlab.retrieval.index import Progress, nothing_excluded, query_index
 from reviewlab.retrieval.ranking import Boosts, Query
+from reviewlab.retrieval.siblings import find_siblings
+from reviewlab.retrieval.switches import find_switches
 from reviewlab.retrieval.terms import terms
+from reviewlab.retrieval.users import find_users
 
 MAX_CHANGED_SYMBOLS = 12  # of one file, beyond which a changed function gets only its body
-MAX_PIECES = 24  # of one file, apart from bodies
+MAX_PIECES = 32  # of one file, apart from bodies
 MAX_PIECE_LENGTH = 3000  # in characters, apart from bodies
 MAX_QUERY_TERMS = 12
 MAX_TERM_CHUNKS = 150  # a term in more chunks than this finds nothing similar
 
-ROLE_WEIGHTS: dict[Role, float] = {"body": 1.0, "definition": 0.7, "caller": 0.6, "test": 0.4, "similar": 0.35}
+ROLE_WEIGHTS: dict[Role, float] = {
+    "body": 1.0, "endpoint": 0.85, "switch": 0.85, "definition": 0.7, "attribute": 0.7, "caller": 0.6,
+    "sibling": 0.5, "similar": 0.25, "test": 0.2,
+}  # fmt: skip
 RELEVANCE_SHARE = 0.25  # how far BM25 and the boosts can raise a piece above its role's worth
 REDECLARED = 1.3  # for the users of what was removed or has a new signature
-IN_A_TEST = 0.5  # for whatever explains a change to a test
+IN_A_TEST = 0.3  # for whatever explains a change to a test
 IN_THE_DIFF = 0.5  # for lines that another file's diff shows, perhaps in another prompt
+GAP = "…"  # the line that stands for those left out of an excerpt
 
 
 @dataclass(frozen=True)
 class Piece:
-    """A piece of evidence. `score` says how much it is worth a model's tokens, and is comparable across roles."""
+    """A piece of evidence, and the `lines` that it quotes.
+
+    `score` says how much it is worth a model's tokens, and is comparable across roles.
+    """
 
     evidence: Evidence
     role: Role
     score: float
+    lines: Collection[int]
 
 
 def gather_evidence(
@@ -55,7 +71,7 @@ def gather_evidence(
     is_excluded: Callable[[str], bool] = nothing_excluded,
     progress: Progress | None = None,
 ) -> dict[str, list[Piece]]:
-    """The evidence for each changed file, by path. A file's pieces neither overlap nor only repeat its own hunks."""
+    """The evidence for each changed file, by path. No piece only repeats its file's hunks, or mostly another piece."""
     found: dict[str, list[Piece]] = {file.path: [] for file in change.files}
     # For a file known only by its hunks, the tree may hold another version.
     whole = (file for file in change.files if file.hunks and file.whole and file.kind == "file")
@@ -92,7 +108,9 @@ class _EvidenceFinder:
 
     def _find_candidates(self, file: FileChange, source: QuotedFile) -> Iterator[tuple[Candidate, Query]]:
         head, shown, unranked = self.head, self.shown[file.path], Query(self.head, ())
-        for rank, changed in enumerate(find_edited(file, source.outline) if source.text else ()):
+        edited = find_edited(file, source.outline) if source.text else []
+        yield from ((candidate, unranked) for candidate in self._ask_symbols(file, edited[:MAX_CHANGED_SYMBOLS]))
+        for rank, changed in enumerate(edited):
             yield from ((candidate, unranked) for candidate in find_body(source, changed))
             if rank >= MAX_CHANGED_SYMBOLS:
                 continue
@@ -111,12 +129,25 @@ class _EvidenceFinder:
                 users = find_users(head, file.old_path or file.path, symbol, shown, REDECLARED, is_removed=True)
                 yield from ((candidate, unranked) for candidate in users)
 
+    def _ask_symbols(self, file: FileChange, edited: Sequence[ChangedSymbol]) -> Iterator[Candidate]:
+        """The kinds of evidence that only the symbol layer can find."""
+        head = self.head
+        if not edited or head.is_test(file.path) or not (symbols := head.symbols.file(file.path)):
+            return
+        with suppress(Unparsable):  # code that is nested past the parser's limit
+            yield from find_assignments(head, symbols, edited, self.shown[file.path])
+            yield from find_switches(head, symbols, edited)
+            yield from find_sibling_endpoints(head, symbols, edited)
+            for changed in edited:
+                yield from find_siblings(head, symbols, changed, is_new=_is_new(file, changed))
+
     def _score(self, file: FileChange, candidate: Candidate, query: Query, boosts: Boosts) -> Piece | None:
-        start, end = candidate.span
-        is_shown = self.shown.get(candidate.path, set()).issuperset(range(start, end + 1))
-        if start > end or (is_shown and candidate.path == file.path):
+        source = self.head.source(candidate.path)
+        lines = _close_gaps(source, candidate.lines)
+        is_shown = self.shown.get(candidate.path, set()).issuperset(lines)
+        if not lines or (is_shown and candidate.path == file.path):
             return None
-        evidence = self.head.source(candidate.path).quote(start, end, candidate.note)
+        evidence = _quote(source, lines, candidate.note)
         relevance = 1.0
         if candidate.role != "body":
             if len(evidence.text) > MAX_PIECE_LENGTH:
@@ -125,18 +156,36 @@ class _EvidenceFinder:
             relevance = min(query.bm25(found) + sum(boosts.compute(candidate.path, found).values()), 1)
         score = ROLE_WEIGHTS[candidate.role] * candidate.strength * (1 + RELEVANCE_SHARE * relevance)
         score *= (IN_A_TEST if self.head.is_test(file.path) else 1) * (IN_THE_DIFF if is_shown else 1)
-        return Piece(evidence, candidate.role, round(score, 4))
+        return Piece(evidence, candidate.role, round(score, 4), lines)
+
+
+def _is_new(file: FileChange, changed: ChangedSymbol) -> bool:
+    return bool(changed.symbol and changed.symbol.start in file.added and not changed.is_redeclared)
+
+
+def _close_gaps(source: QuotedFile, chosen: Collection[int]) -> tuple[int, ...]:
+    """The lines in order, with any single one between them, which costs little more than marking its absence."""
+    lines = {line for line in chosen if 0 < line <= len(source.lines)}
+    return tuple(sorted(lines | {line + 1 for line in lines if line + 2 in lines}))
+
+
+def _quote(source: QuotedFile, lines: Sequence[int], note: str) -> Evidence:
+    rows = [source.lines[lines[0] - 1]]
+    for previous, line in pairwise(lines):
+        rows += [GAP] * (line > previous + 1) + [source.lines[line - 1]]
+    return Evidence(note, source.path, lines[0], lines[-1], "\n".join(rows))
 
 
 def _select_best(pieces: Sequence[Piece]) -> list[Piece]:
-    """The best pieces that do not overlap. A body wins an overlap, and otherwise the higher score."""
+    """The best pieces that are mostly new. A body displaces only other bodies, since a prompt may lack room for it."""
     kept: list[Piece] = []
-    taken: set[tuple[str | None, int]] = set()
+    quoted: dict[bool, set[tuple[str | None, int]]] = {True: set(), False: set()}
     others = 0
     for piece in sorted(pieces, key=lambda piece: (piece.role != "body", -piece.score)):
-        evidence = piece.evidence
-        lines = {(evidence.path, line) for line in range(evidence.start_line or 0, (evidence.end_line or 0) + 1)}
-        if others < MAX_PIECES and taken.isdisjoint(lines):
+        lines = {(piece.evidence.path, line) for line in piece.lines}
+        taken = quoted[piece.role == "body"]
+        is_new = taken.isdisjoint(lines) if piece.role == "body" else 2 * len(lines - taken) > len(lines)
+        if others < MAX_PIECES and is_new:
             kept.append(piece)
             taken |= lines
             others += piece.role != "body"

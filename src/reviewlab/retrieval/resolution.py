@@ -1,14 +1,19 @@
 """How certain it is that a name in one file means a definition in another.
 
-The symbol layer says where an import leads, and what a member on a changed line is. Parsing every file that holds a
-name would triple the cost of evidence, so the rest is rated from the index's outlines.
+These ratings come from the index's outlines. They stand in where the symbol layer has no answer, as for a receiver of
+unknown type, and spare it the parsing of a file whose imports settle the matter.
 """
 
 import posixpath
 
 from reviewlab.analysis.languages.paths import family_of, module_of, share_a_package
 from reviewlab.analysis.languages.registry import semantics_of
+from reviewlab.analysis.symbols.classes import ClassSymbol
+from reviewlab.analysis.symbols.declarations import Declared
+from reviewlab.analysis.symbols.positions import find_member
 from reviewlab.analysis.symbols.scoping import load_scoping
+from reviewlab.analysis.symbols.symbol import UNKNOWN
+from reviewlab.analysis.symbols.symbol import Symbol as Meaning
 from reviewlab.analysis.syntax.language import Import
 from reviewlab.retrieval.chunks import Symbol
 from reviewlab.retrieval.corpus import Corpus
@@ -17,7 +22,7 @@ from reviewlab.retrieval.terms import is_distinctive
 
 CERTAIN, LIKELY, POSSIBLE, NO = 1.0, 0.8, 0.6, 0.0
 
-_ITSELF = ("self", "this", "cls")
+_ITSELF = ("self", "this", "$this", "cls")
 
 
 def may_use(corpus: Corpus, user: str, defined_in: str) -> bool:
@@ -108,22 +113,30 @@ def _rate_import(corpus: Corpus, importer: str, imported: Import, defined_in: st
     return LIKELY if any(defined_in.startswith(f"{package}/") for package in packages) else NO
 
 
-def resolve_member(corpus: Corpus, user: QuotedFile, reference: Reference) -> list[tuple[str, Symbol]] | None:
-    """The definitions of a member, by its receiver's type. Empty for an external one, and None if it is not known."""
-    from reviewlab.analysis.symbols.declarations import Declared
-    from reviewlab.analysis.symbols.positions import find_member
-
+def rate_use(corpus: Corpus, user: QuotedFile, reference: Reference, defined_in: str, symbol: Symbol) -> float:
+    """As `rate_reference`, but outside tests a call on a value is settled by its receiver's type, if that is known."""
+    rating = rate_reference(corpus, user, reference, defined_in, symbol)
+    is_on_a_value = reference.qualifier not in (None, *_ITSELF)
+    if rating == CERTAIN or not (symbol.owner and reference.is_call and is_on_a_value) or corpus.is_test(user.path):
+        return rating
     file = corpus.symbols.file(user.path)
     node = find_member(file, reference.line, user.lines[reference.line - 1], reference.name) if file else None
     if not (file and node and (found := file.resolve(node))):
-        return None
+        return rating
     if not isinstance(found, Declared):
-        return None if "()" in found.qualified_name else []
-    named = corpus.symbols_named(found.name, found.path)
-    return [(found.path, symbol) for symbol in named if symbol.label == found.local_name] or None
+        return rating if is_opaque(found) else NO
+    if (found.path, found.local_name) == (defined_in, symbol.label):
+        return CERTAIN
+    # A call through a base class or an interface may run it. Go's types implement one without naming it.
+    home = corpus.symbols.file(defined_in)
+    own = home.lookup_dotted(symbol.owner, home.scope, "type") if home else None
+    if not (found.owner and isinstance(own, ClassSymbol)):
+        return rating
+    if own.inherits(found.owner):
+        return LIKELY
+    return rating if found.owner.shape.kind == "interface" else NO
 
 
-def needs_types(user: QuotedFile, reference: Reference) -> bool:
-    """Whether it is a call on a value, which the outline cannot tie to a class."""
-    qualifier = reference.qualifier
-    return reference.is_call and qualifier not in (None, *_ITSELF) and not _find_imports_as(user, qualifier or "")
+def is_opaque(found: Meaning) -> bool:
+    """Whether the symbol layer's answer leaves it open that the name is the project's, as a library's result does."""
+    return found is UNKNOWN or "()" in found.external_name

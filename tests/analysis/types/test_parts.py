@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from reviewlab.analysis.languages.python.runtime import find_minimum, parse_lower_bound
 from reviewlab.analysis.types import modules as loading
 from reviewlab.analysis.types.checker import UNKNOWN_MODULE, hide_literals
 from reviewlab.analysis.types.faults import name_class
 from reviewlab.analysis.types.modules import Modules
-from reviewlab.analysis.types.versions import find_minimum, parse_lower_bound
 from reviewlab.core.project import TextTree
 
 
@@ -41,7 +41,7 @@ def test_lower_bound(specifier, minor):
     ],
 )
 def test_minimum_is_the_nearest_declared(texts, minor):
-    minimum = find_minimum(open_modules({"api/a.py": "", **texts}), "api/a.py")
+    minimum = find_minimum("api/a.py", texts.get("api/a.py", ""), texts.get)
     assert (minimum and minimum.version[1]) == minor
 
 

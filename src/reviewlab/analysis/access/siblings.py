@@ -1,8 +1,6 @@
 """The check that the endpoints around a new one have in common, and that it lacks."""
 
-import posixpath
 import re
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -10,19 +8,15 @@ from typing import NamedTuple
 
 from reviewlab.analysis.access import protections
 from reviewlab.analysis.access.endpoints import Endpoint, Guard, read_attached
+from reviewlab.analysis.access.neighbours import MIN_SIBLINGS, FileEndpoints
 from reviewlab.analysis.access.requirements import Requirement, RequirementReader
-from reviewlab.analysis.access.routes import EXPORTS, Route, list_routes
+from reviewlab.analysis.access.routes import Route, list_routes
 from reviewlab.analysis.compare.comparison import FileComparison
 from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.indexes import index_by
 from reviewlab.core.paths import is_test
-from reviewlab.core.patterns import Pattern
 
-_MIN_SIBLINGS = 2
-_MAX_SIBLINGS = 8  # on each side
 _MAX_FILES = 4
-_GENERIC_SEGMENT = Pattern(r"api|v\d+|ajax|")
 
 
 class Gap(NamedTuple):
@@ -104,25 +98,23 @@ class Gap(NamedTuple):
 
 
 class Siblings:
-    """The endpoints of a changed file."""
+    """Compares the new endpoints of a changed file with their siblings."""
 
     def __init__(self, comparison: FileComparison) -> None:
         self._comparison = comparison
         self._file = comparison.new.symbols
-        self._reader = RequirementReader()
-        self._endpoints = [Endpoint(route, self._file, self._reader) for route in list_routes(self._file)]
-        self._by_key = index_by(self._endpoints, lambda endpoint: set(_list_keys(endpoint.route)))
+        self._endpoints = FileEndpoints(self._file)
 
     def find_gaps(self) -> Iterator[Gap]:
         for endpoint in self._list_added():
-            siblings = self._choose_siblings(endpoint)
-            if len(siblings) >= _MIN_SIBLINGS and (guard := _find_missing(endpoint, siblings)):
+            siblings = self._endpoints.choose_siblings(endpoint)
+            if len(siblings) >= MIN_SIBLINGS and (guard := _find_missing(endpoint, siblings)):
                 yield Gap(self._comparison, endpoint, guard, siblings)
 
     def _list_added(self) -> Iterator[Endpoint]:
         """The endpoints that the change wrote. One that was edited, renamed or moved is not new."""
         comparison, file = self._comparison, self._comparison.file
-        added = [one for one in self._endpoints if one.route.node.line in file.added]
+        added = [one for one in self._endpoints.all if one.route.node.line in file.added]
         old = list_routes(comparison.old.symbols) if added and file.before else []
         known = {one.label for one in old}
         gone = {one.handler.key for one in old if one.node.line in file.removed}
@@ -145,41 +137,6 @@ class Siblings:
         text = self._file.document.text
         bases = re.findall(r"\w+", " ".join(re.findall(r"(?m)^class \w+\((.*)", text)))
         return Counter([*re.findall(r"\b(\w+)\(", text), *bases])
-
-    def _choose_siblings(self, endpoint: Endpoint) -> list[Endpoint]:
-        """The nearest for the same resource or router. Reading is often public where writing is not."""
-        line = endpoint.route.node.line
-        for key in _list_keys(endpoint.route)[: None if endpoint.writes else 2]:
-            group = self._by_key[key] if key != "" else []
-            at = bisect_left(group, line, key=lambda one: one.route.node.line)
-            near = group[max(at - _MAX_SIBLINGS, 0) : at + _MAX_SIBLINGS + 1]
-            near += self._neighbours if key == EXPORTS and len(near) <= _MIN_SIBLINGS else []
-            others = [one for one in near if one is not endpoint and not one.is_public]
-            writers = [one for one in others if one.writes and endpoint.writes]
-            if len(others) >= _MIN_SIBLINGS:
-                return writers if len(writers) >= _MIN_SIBLINGS else others
-        return []
-
-    @cached_property
-    def _neighbours(self) -> list[Endpoint]:
-        """Where files are routes, those of the folder above and of the folders beside this one."""
-        project = self._file.project
-        folder, name = posixpath.split(self._file.path)
-        above = posixpath.dirname(folder)
-        folders = (
-            one for one in sorted(project.layout.folders) if above in (one, posixpath.dirname(one)) and one != folder
-        )
-        paths = [path for one in folders if (path := f"{one}/{name}") in project.layout]
-        files = filter(None, map(project.file, paths[:_MAX_FILES]))
-        return [Endpoint(route, file, self._reader) for file in files for route in list_routes(file)]
-
-
-def _list_keys(route: Route) -> list[object]:
-    """What it may share with its siblings: its path's first telling segment, its router, or being routed at all."""
-    has_prefix = isinstance(route.group, tuple) and route.group[0]  # that of its class
-    segment = next((one for one in route.path.split("/") if not _GENERIC_SEGMENT.fullmatch(one)), "")
-    resource = f"/{segment}" if segment[:1].isalpha() and not has_prefix and route.group != EXPORTS else ""
-    return [resource, route.group, type(route.node) if route.is_routed and not has_prefix else ""]
 
 
 def _find_missing(endpoint: Endpoint, siblings: list[Endpoint]) -> Guard | None:

@@ -11,7 +11,7 @@ from reviewlab.core.project import Project, Tree, blob_id
 if TYPE_CHECKING:
     from reviewlab.analysis.symbols.project import ProjectSymbols
 
-_MAX_RECOVERED = 20_000  # characters, of a file that the change does not touch
+MAX_RECOVERED = 20_000  # characters, of a file that the change does not touch
 
 
 class Sources:
@@ -62,7 +62,7 @@ class Sources:
     def parse(self, path: str, language: Language, text: str, other: OtherVersion | None = None) -> Document:
         if (path, text) not in self._documents:
             # Stepping over errors in a large file takes seconds. Without it, what the file may hide is unknown.
-            recovers = len(text) <= _MAX_RECOVERED or any(path in changed for changed in self._changed.values())
+            recovers = len(text) <= MAX_RECOVERED or any(path in changed for changed in self._changed.values())
             self._documents[path, text] = Document(language, text, recovers=recovers, other=other)
             self.size += len(text)
         return self._documents[path, text]

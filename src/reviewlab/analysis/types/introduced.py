@@ -4,6 +4,7 @@ from collections.abc import Collection, Container, Iterable, Sequence
 from contextlib import ExitStack, closing
 
 from reviewlab.analysis.languages.platform import Version
+from reviewlab.analysis.languages.python.runtime import find_minimum
 from reviewlab.analysis.syntax.indexes import group_by
 from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.analysis.types.certainty import is_certain, is_standard_import
@@ -24,7 +25,6 @@ from reviewlab.analysis.types.members import Members
 from reviewlab.analysis.types.modules import Modules, is_portable
 from reviewlab.analysis.types.places import PythonFile
 from reviewlab.analysis.types.probes import TypeProbe, hide_arguments, is_whole_type, list_subjects
-from reviewlab.analysis.types.versions import find_minimum
 from reviewlab.core.change import FileChange
 from reviewlab.core.project import Project
 from reviewlab.git.offline import find_repository, open_offline
@@ -92,7 +92,9 @@ class TypeCheck:
         self._head = Modules(head, after, self._excluded)
         self._members = Members(self._head)
         self._site = find_site_packages(find_repository(head), self._head.paths)
-        self._minimums = {path: find_minimum(self._head, path) for path in self.checked}
+        self._minimums = {
+            path: find_minimum(path, self._head.read(path) or "", self._head.read) for path in self.checked
+        }
         # One run serves every package of a monorepo. The latest of their minimums can only miss a fault.
         self._minimum = max((found.version for found in self._minimums.values() if found), default=None)
         self._version = min(max(self._minimum or NEWEST, OLDEST), NEWEST)

@@ -63,7 +63,7 @@ def estimate_review(target: ReviewTarget, options: ReviewOptions) -> CostEstimat
     draft = start_review(target, options)
     if not (pool := draft.panel.models):
         raise ReviewlabError("--estimate plans calls to models, and the panel has none", "Name one with --with.")
-    context = prepare_context(draft.select_files(), draft.config, pool)
+    context = prepare_context(draft, draft.select_files(), pool)
     if pool.interrupted:
         raise KeyboardInterrupt
     plans, clients = {}, pool.clients | pool.classifiers

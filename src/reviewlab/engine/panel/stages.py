@@ -25,6 +25,7 @@ from reviewlab.telemetry import span
 if TYPE_CHECKING:
     from reviewlab.engine.reviewers.classifier.reviewer import Classifier
     from reviewlab.engine.reviewers.model.batch import PromptContext
+    from reviewlab.engine.reviewers.model.leads import Lead
     from reviewlab.engine.reviewers.model.pool import ModelPool
     from reviewlab.engine.reviewers.model.reviewer import ModelReviewer
 
@@ -66,15 +67,10 @@ class ReviewDraft:
 def run_reviewers(draft: ReviewDraft) -> None:
     """Runs the local tools, then all the models at once. In that order, bad input to a tool costs no model call."""
     for tool in draft.panel.tools:
-        # Rules must see a secret to report it. `finalize_draft` masks what they quote.
-        target = draft.select_files(with_lock_files=is_analyser(tool.name))
-        change, project = target.unmasked_change, target.unmasked_project
-        review, policies = partial(_run_reviewer, tool, project=project), draft.config.policies
-        is_own = not is_analyser(tool.name)  # a scanner of dependencies is there to report on libraries
-        draft.results[tool.name] = review_own_code(review, change, project, policies) if is_own else review(change)
+        draft.results[tool.name] = _run_tool(draft, tool)
     if pool := draft.panel.models:
         target = draft.select_files()
-        context = draft.context = prepare_context(target, draft.config, pool)
+        context = draft.context = prepare_context(draft, target, pool)
         models = _run_shielded(draft, partial(make_model_reviewers, pool, context, draft.config))
         names = [model.name for model in models]
         pool.log(f"Asking {', '.join(names)} about {count(len(context.listings), 'file')}")
@@ -135,7 +131,9 @@ def debate_findings(draft: ReviewDraft) -> None:
 
     findings = list(map(draft.scrubber.scrub_finding, draft.findings))  # models are shown what rules found
     challengers = [name for name in pool.clients if not draft.results[name].failed]
-    outcomes, errors = _run_shielded(draft, partial(debate, findings, challengers, pool, draft.context))
+    # A debate judges the findings that were made, and has no use for further questions.
+    context = replace(draft.context, leads=[lead for lead in draft.context.leads if lead.is_certain])
+    outcomes, errors = _run_shielded(draft, partial(debate, findings, challengers, pool, context))
     draft.findings = [outcome for outcome in outcomes if isinstance(outcome, Finding)]
     draft.withheld[:0] = (outcome for outcome in outcomes if isinstance(outcome, Withheld))
     draft.failures += (Reason("failure", error) for error in errors)
@@ -148,20 +146,21 @@ def finalize_draft(draft: ReviewDraft) -> None:
     draft.withheld = [replace(held, finding=draft.scrubber.scrub_finding(held.finding)) for held in draft.withheld]
 
 
-def prepare_context(target: ReviewTarget, config: EffectiveConfig, pool: "ModelPool") -> "PromptContext":
+def prepare_context(draft: ReviewDraft, target: ReviewTarget, pool: "ModelPool") -> "PromptContext":
     """Gathers what the models will be shown, once for all of them."""
-    from reviewlab.engine.reviewers.model.batch import PromptContext, gather_context
+    from reviewlab.engine.reviewers.model.batch import PromptContext, gather_context, shows_evidence
     from reviewlab.engine.reviewers.model.listing import Listing
 
-    change = target.change
+    change, config = target.change, draft.config
     if (chosen := pool.options.files) is not None:
         change = replace(change, files=tuple(file for file in change.files if file.path in chosen))
     try:
         if pool.clients:
             # The index masks each file itself, as it reads it.
-            return gather_context(
+            context = gather_context(
                 change, target.unmasked_project, config.policies, config.instruction_tree, pool.options
             )
+            return replace(context, leads=_find_leads(draft, target)) if shows_evidence(pool.options) else context
     except KeyboardInterrupt:
         pool.interrupt()
     # Classifiers are shown hunks and nothing else.
@@ -178,6 +177,26 @@ def make_model_reviewers(
         *(ModelReviewer(client, pool, context) for client in pool.clients.values()),
         *(Classifier(name, pool, context, config.policies) for name in pool.classifiers),
     ]
+
+
+def _find_leads(draft: ReviewDraft, target: ReviewTarget) -> "list[Lead]":
+    """The rules run for this even if `builtin` is not on the panel, so that a prompt never depends on who else is."""
+    from reviewlab.engine.reviewers.builtin import BuiltinReviewer
+    from reviewlab.engine.reviewers.model.leads import list_leads
+
+    policies = draft.config.policies
+    if (result := draft.results.get(BuiltinReviewer.name)) is None:
+        result = _run_tool(draft, BuiltinReviewer(policies, draft.config.custom_rules))
+    return list_leads(result, target.unmasked_change, target.unmasked_project, policies)
+
+
+def _run_tool(draft: ReviewDraft, tool: Reviewer) -> ReviewerResult:
+    # Rules must see a secret to report it. `finalize_draft` masks what they quote.
+    target = draft.select_files(with_lock_files=is_analyser(tool.name))
+    change, project = target.unmasked_change, target.unmasked_project
+    review = partial(_run_reviewer, tool, project=project)
+    is_own = not is_analyser(tool.name)  # a scanner of dependencies is there to report on libraries
+    return review_own_code(review, change, project, draft.config.policies) if is_own else review(change)
 
 
 def _run_reviewer(reviewer: Reviewer, change: Change, project: Project) -> ReviewerResult:

@@ -43,8 +43,8 @@ def lines_sent(prompts):
 def test_every_changed_line_is_sent_once_within_the_context(change, extra, context, effort):
     evidence = {
         file.path: [
-            Piece(Evidence("body", file.path, 1, 25), "body", 1),
-            *(Piece(Evidence("caller", f"{n}.py", 1, 25, extra), "caller", 0.5) for n in range(5)),
+            Piece(Evidence("body", file.path, 1, 25), "body", 1, range(1, 26)),
+            *(Piece(Evidence("caller", f"{n}.py", 1, 25, extra), "caller", 0.5, range(1, 26)) for n in range(5)),
         ]
         for file in change.files
     }

@@ -1,14 +1,16 @@
 """Builds batches: parts of the diff, with the instructions and evidence that fit in one prompt."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 from reviewlab.core.change import Change
-from reviewlab.core.finding import Evidence
+from reviewlab.core.finding import Evidence, Finding
+from reviewlab.core.hunks import Row
 from reviewlab.core.project import Project, Tree
 from reviewlab.core.secrets import mask_secrets
+from reviewlab.engine.reviewers.model.leads import Lead, Release, find_releases
 from reviewlab.engine.reviewers.model.listing import Listing
 from reviewlab.engine.reviewers.model.options import EFFORTS, Effort, PanelOptions
 from reviewlab.engine.reviewers.model.packing import FilePart
@@ -25,10 +27,15 @@ SMALLEST_ROOM = 700  # in tokens, as are the rest
 DIFF_SHARE = 0.55  # of a prompt's room; evidence takes what the diff, the intent and the instructions leave
 _INTENT_SHARE = 0.05
 _INSTRUCTIONS_SHARE = 0.15
+_LEADS_SHARE = 0.1
 _MAX_INTENT = 600
+_MAX_QUESTIONS = 6
 _FRAME_TOKENS = 150
 _HEADING_TOKENS = 25
+_SECTION_TOKENS = 60  # of the heading over facts or questions
 _CITATION = re.compile(r"\[E(\d{1,4})\]")
+
+_Excerpt = tuple[Evidence, Collection[int]]  # with the lines that it quotes
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,12 @@ class PromptContext:
     evidence: Mapping[str, Sequence[Piece]] = field(default_factory=dict)
     instructions: Mapping[str, Sequence[Evidence]] = field(default_factory=dict)
     browser: CodeBrowser | None = None
+    releases: Mapping[str, Release] = field(default_factory=dict)
+    leads: Sequence[Lead] = ()
+
+
+def shows_evidence(options: PanelOptions) -> bool:
+    return options.evidence and EFFORTS[options.effort].evidence_share > 0
 
 
 def gather_context(
@@ -47,7 +60,9 @@ def gather_context(
 ) -> PromptContext:
     with span("evidence", {"gen_ai.operation.name": "retrieval"}):
         evidence: Mapping[str, Sequence[Piece]] = {}
-        if options.evidence and EFFORTS[options.effort].evidence_share:
+        releases: dict[str, Release] = {}
+        if shows_evidence(options):
+            releases = dict(find_releases(change, project, policies))
             is_excluded = policies.excluded.__contains__
             evidence = gather_evidence(
                 change, project, focus=options.focus, is_excluded=is_excluded, progress=options.progress
@@ -59,6 +74,7 @@ def gather_context(
             evidence,
             _collect_instructions(change, policies, instruction_tree),
             browser if options.evidence and EFFORTS[options.effort].lookups and project.head.blob_ids() else None,
+            releases,
         )
 
 
@@ -89,6 +105,8 @@ class Batch:
     instructions: Sequence[Evidence] = ()
     bodies: Sequence[Evidence] = ()
     evidence: Sequence[Evidence] = ()
+    releases: Sequence[Release] = ()
+    leads: Sequence[Lead] = ()
 
     def list_cited(self, text: str) -> list[Evidence]:
         return [piece for found in _CITATION.finditer(text) if (piece := self._resolve_citation(found))]
@@ -116,6 +134,10 @@ def build_batch(
     instructions = _truncate_instructions(list(applying), int(room * _INSTRUCTIONS_SHARE))
     diff = sum(part.tokens for part in parts)
     left = room - _FRAME_TOKENS - diff - estimate_tokens(quote_text(intent)) - sum(map(_count_tokens, instructions))
+    releases = list(dict.fromkeys(context.releases[path] for path in paths if path in context.releases))
+    left -= sum(_HEADING_TOKENS + estimate_tokens(quote_name(release.path)) for release in releases)
+    leads, spent = _select_leads(context.leads, parts, min(int(room * _LEADS_SHARE), left))
+    left -= spent
 
     pieces = [piece for path in paths for piece in context.evidence.get(path, ())]
     pieces.sort(key=lambda piece: -piece.score)
@@ -123,9 +145,10 @@ def build_batch(
     parts, bodies = _add_function_bodies(parts, pieces, min(left, max(effort.body_tokens, share)))
     widening = sum(part.tokens for part in parts) - diff
     allowance = max(share - widening, effort.evidence_floor) + sum(map(_count_tokens, wanted))
-    others = [*wanted, *(piece.evidence for piece in pieces if piece.role != "body")]
+    others: list[_Excerpt] = [(piece, _list_lines(piece)) for piece in wanted]
+    others += ((piece.evidence, piece.lines) for piece in pieces if piece.role != "body")
     evidence = _select_new_evidence(others, parts, min(left - widening, allowance))
-    return Batch(parts, intent, instructions, bodies, evidence)
+    return Batch(parts, intent, instructions, bodies, evidence, releases, leads)
 
 
 def truncate(text: str, tokens: int) -> str:
@@ -146,6 +169,30 @@ def _truncate_instructions(instructions: Sequence[Evidence], room: int) -> list[
     return [kept[instruction] for instruction in instructions if instruction in kept]
 
 
+def _select_leads(leads: Sequence[Lead], parts: Sequence[FilePart], room: int) -> tuple[list[Lead], int]:
+    """The first leads that are about these parts and fit, and the tokens that they take."""
+    chosen: list[Lead] = []
+    spent = 0
+    for lead in (lead for lead in leads if any(_is_about(lead.finding, part) for part in parts)):
+        alike = sum(other.is_certain == lead.is_certain for other in chosen)
+        cost = _count_tokens(Evidence("", lead.finding.path, text=lead.text)) + (0 if alike else _SECTION_TOKENS)
+        if spent + cost <= room and (lead.is_certain or alike < _MAX_QUESTIONS):
+            chosen.append(lead)
+            spent += cost
+    return chosen, spent
+
+
+def _is_about(finding: Finding, part: FilePart) -> bool:
+    """Whether the part has the row of its file's diff that is nearest to the finding."""
+    if finding.path != part.path or not part.rows:
+        return False
+
+    def measure(rows: Iterable[Row]) -> int:
+        return min(abs((row.new if finding.side == "new" else row.old) - finding.start_line) for row in rows)
+
+    return measure(part.rows) <= measure(part.listing.rows)
+
+
 def _add_function_bodies(
     parts: Sequence[FilePart], pieces: Sequence[Piece], room: int
 ) -> tuple[list[FilePart], list[Evidence]]:
@@ -163,12 +210,12 @@ def _add_function_bodies(
     return widened, bodies
 
 
-def _select_new_evidence(evidence: Iterable[Evidence], parts: Sequence[FilePart], room: int) -> list[Evidence]:
+def _select_new_evidence(evidence: Iterable[_Excerpt], parts: Sequence[FilePart], room: int) -> list[Evidence]:
     """Selects the pieces that fit, skipping those whose lines are mostly in the prompt already."""
     seen: set[tuple[str | None, int]] = {(part.path, row.new) for part in parts for row in part.rows if row.mark != "-"}
     chosen = []
-    for piece in evidence:
-        lines = {(piece.path, line) for line in _list_lines(piece)}
+    for piece, quoted in evidence:
+        lines = {(piece.path, line) for line in quoted}
         if room > _HEADING_TOKENS and 2 * len(lines - seen) > len(lines) and (cost := _count_tokens(piece)) <= room:
             chosen.append(piece)
             seen |= lines

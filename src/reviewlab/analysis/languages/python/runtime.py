@@ -3,9 +3,9 @@
 import posixpath
 import re
 
-from reviewlab.analysis.languages.platform import Minimum, Version, count_lines
+from reviewlab.analysis.languages.platform import Minimum, Read, Version, count_lines
+from reviewlab.analysis.languages.runtime import Runtime
 from reviewlab.analysis.symbols.layout import list_ancestors
-from reviewlab.analysis.types.modules import Modules
 
 _QUOTED = r"""[ \t]*[=:][ \t]*["']([^"'\n]*)"""
 _CHECK = (
@@ -23,19 +23,19 @@ _DECLARATIONS = (
 _SCRIPT = rf"(?m)^# requires-python{_QUOTED}"
 
 
-def find_minimum(modules: Modules, path: str) -> Minimum | None:
+def find_minimum(path: str, own: str, read: Read) -> Minimum | None:
     """What a script's own metadata declares, or the nearest package, or else the version that it is run with."""
-    if "# /// script" in (own := modules.read(path) or ""):
+    if "# /// script" in own:
         return _search(_SCRIPT, path, own)
     for folder in list_ancestors(path):
         files = [(posixpath.join(folder, name), pattern) for name, pattern in _DECLARATIONS]
         for file, pattern in files:
-            if (text := modules.read(file) or "") and (minimum := _search(pattern, file, text)):
+            if (text := read(file) or "") and (minimum := _search(pattern, file, text)):
                 return minimum
-        if any(file in modules.paths for file, _ in files):
+        if any(read(file) is not None for file, _ in files):
             break
     image = posixpath.join(folder, "Dockerfile")
-    return _search(_CHECK, path, own) or _search(_IMAGE, image, modules.read(image) or "")
+    return _search(_CHECK, path, own) or _search(_IMAGE, image, read(image) or "")
 
 
 def _search(pattern: str, path: str, text: str) -> Minimum | None:
@@ -55,3 +55,6 @@ def parse_lower_bound(specifier: str) -> Version | None:
             return None
         bounds.append(max(map(int, minors)))
     return 3, min(bounds)
+
+
+RUNTIME = Runtime("Python", find_minimum)
