@@ -1,7 +1,6 @@
 """Real Maven and Gradle. A bare build first fills the caches, as a user's own would have."""
 
 import os
-import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -64,16 +63,15 @@ def test_no_module_hides_another(command):
     assert outcomes(run) == {"b:p.ReproTest#works": "failed"}, run.output_tail
 
 
-def test_coverage_is_unknown_until_jacoco_is_here_and_then_tells_modules_apart(command):
+def test_jacoco_is_downloaded_unless_the_build_is_offline_and_tells_modules_apart(command):
     app = "package p;\nclass App {\n  static int one() {\n    return %s;\n  }\n}\n"
     apps = {f"{name}/src/main/java/p/App.java": app % number for name, number in (("a", 1), ("b", 2))}
     project = BUILDS[command] | SOURCES | apps | {"a/src/test/java/p/AppTest.java": TEST % "App.one() == 1"}
     shutil.rmtree(TOOLS / "maven-repository/org/jacoco/org.jacoco.cli", ignore_errors=True)
-    run = run_project(project, command, cover=apps)
+    run = run_project(project, f"{command} --offline", cover=apps)
     assert (run.status, run.coverage) == ("completed", None)
+    assert "the build is offline" in run.coverage_problem
 
-    for remedy in re.findall("`(.*?)`", run.coverage_problem):
-        subprocess.run(remedy.split(), check=True)
     run = run_project(project, command, cover=apps)
     assert run.coverage, (run.coverage_problem, run.output_tail)
     assert [(4 in run.coverage[path].ran, 4 in run.coverage[path].missed) for path in apps] == [

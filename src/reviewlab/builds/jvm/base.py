@@ -44,6 +44,15 @@ class BuildTool:
         tools = [home / "bin" for home in [*homes, *([jdk] if jdk else [])]]
         return Launch(argv, env | ({"JAVA_HOME": str(jdk)} if jdk else {}), shown, tools)
 
+    def find_downloader(self, request: TestRequest, user_folder: Path) -> Path | None:
+        """The user's own copy of the tool, to run outside the sandbox. None if the command says to stay offline."""
+        if self.is_named_by(request.argv[0]) and not {"-o", "--offline"}.isdisjoint(request.argv):
+            return None
+        word = request.argv[0] if self.is_named_by(request.argv[0]) else f"{self.program}w"
+        program = self._find(request, word, user_folder) or self._find(request, self.program, user_folder)
+        checkout = request.scratch.checkout
+        return None if program and checkout and program.is_relative_to(checkout.resolve()) else program
+
     def is_wrapper(self, word: str) -> bool:
         return Path(word).name == f"{self.program}w"
 

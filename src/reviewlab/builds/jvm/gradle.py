@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+from reviewlab.builds.jvm import jacoco_jars
 from reviewlab.builds.jvm.base import BuildTool, JvmBuildSystem, select_classes
 from reviewlab.builds.jvm.jacoco import prepare_agent
 from reviewlab.builds.jvm.maven import find_local_repository
@@ -76,7 +77,7 @@ class Gradle(JvmBuildSystem):
             "GRADLE_USER_HOME": str(home.path / ".gradle"),
             "REVIEWLAB_OFFLINE": "false" if request.sandbox.options.network else "true",
             "REVIEWLAB_CLASSES": "" if request.only is None else ",".join(select_classes(request.only)),
-            "REVIEWLAB_AGENT": prepare_agent(request, find_local_repository()),
+            "REVIEWLAB_AGENT": prepare_agent(request, lambda: self._fetch_jacoco(request, user_folder)),
             **({"GRADLE_RO_DEP_CACHE": str(cache.parent)} if cache.is_dir() else {}),
         }
         if self.recognises(argv) and request.only is not None:
@@ -85,6 +86,11 @@ class Gradle(JvmBuildSystem):
             argv = [word for before, word in pairs if before != "--tests" and word.partition("=")[0] != "--tests"]
         launch = self.tool.launch(request, argv, env, user_folder)
         return replace(launch, read_only=[*launch.read_only, cache])
+
+    def _fetch_jacoco(self, request: TestRequest, user_folder: Path) -> None:
+        program = self.tool.find_downloader(request, user_folder)
+        argv = [str(program), "-q", "--no-daemon", "-g", str(user_folder), "fetch"] if program else None
+        jacoco_jars.fetch(argv, jacoco_jars.GRADLE_PROJECT, find_local_repository())
 
     def failed_to_compile(self, output: str) -> CodeKind | None:
         if not (tasks := _COMPILE_TASK.findall(output)):

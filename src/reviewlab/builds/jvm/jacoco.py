@@ -3,76 +3,36 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from hashlib import sha256
-from pathlib import Path
 from posixpath import basename, join, splitext
-from typing import NamedTuple
 
 from reviewlab.builds.junit import MAX_REPORT_BYTES, BadReport, parse_xml
+from reviewlab.builds.jvm.jacoco_jars import AGENT, REPORTER, Jar, is_cached
 from reviewlab.builds.results import CoverageUnknown, FileCoverage
 from reviewlab.builds.system import TestRequest
 from reviewlab.core.paths import count_shared_folders
 from reviewlab.core.text import decode
-from reviewlab.runtime.atomic import write_atomically
-from reviewlab.runtime.folders import cache_folder
 from reviewlab.sandbox.job import RunResult
 from reviewlab.sandbox.scratch import Scratch
 
-VERSION = "0.8.16"
-
 _FOLDER = ".reviewlab/jacoco"
 _DATA, _REPORT = f"{_FOLDER}/ran.exec", f"{_FOLDER}/report.xml"
+_NO_JARS = f"{_FOLDER}/no-jars.txt"
 _MAX_QUOTED = 200
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.S)
 _PACKAGE = re.compile(r"(?m)^\s*package\s+([\w$.\s]+);")
 _DOCTYPE = re.compile(rb'<!DOCTYPE report PUBLIC "[^"]*" "report.dtd">')
 
 
-class Jar(NamedTuple):
-    """One of JaCoCo's jars, with its checksum."""
-
-    artifact: str
-    classifier: str
-    sha256: str
-
-    @property
-    def name(self) -> str:
-        return f"{self.artifact}-{VERSION}-{self.classifier}.jar"
-
-    @property
-    def coordinates(self) -> str:
-        return f"org.jacoco:{self.artifact}:{VERSION}:jar:{self.classifier}"
-
-    @property
-    def cache_path(self) -> Path:
-        return cache_folder() / "jacoco" / self.name
-
-
-_AGENT = Jar("org.jacoco.agent", "runtime", "37ae2f374ad77e85c59c6e5b46565226c3ac3cb460ac19de0bcb844ac2f43e33")
-_REPORTER = Jar("org.jacoco.cli", "nodeps", "1f2a806225623fbd9f53d1ee0e42a6975323de0adebe01c12fc464ed147d756a")
-JARS = (_AGENT, _REPORTER)
-
-
-def is_cached() -> bool:
-    return all(jar.cache_path.is_file() for jar in JARS)
-
-
-def cache_jars(candidates: Iterable[bytes]) -> None:
-    """Keeps those that have a jar's checksum."""
-    wanted = {jar.sha256: jar for jar in JARS}
-    for data in candidates:
-        if jar := wanted.get(sha256(data).hexdigest()):
-            write_atomically(jar.cache_path, data)
-
-
-def prepare_agent(request: TestRequest, local_repository: Path) -> str:
-    """The JVM option that measures a run, if it should be and the jars are here. Nothing is downloaded."""
+def prepare_agent(request: TestRequest, fetch_jars: Callable[[], None]) -> str:
+    """The JVM option that measures a run, if it should be and the jars can be had."""
     if not (paths := list_sources(request)):
         return ""
-    if not is_cached():
-        found = (local_repository / "org/jacoco" / jar.artifact / VERSION / jar.name for jar in JARS)
-        cache_jars(path.read_bytes() for path in found if path.is_file())
-    return make_agent_option(request.scratch, paths) if is_cached() else ""
+    try:
+        fetch_jars()
+    except CoverageUnknown as error:
+        request.scratch.home.write(_NO_JARS, str(error).encode(errors="replace"))
+        return ""
+    return make_agent_option(request.scratch, paths)
 
 
 def list_sources(request: TestRequest) -> list[str]:
@@ -86,7 +46,7 @@ def make_agent_option(scratch: Scratch, paths: Collection[str]) -> str:
     # No pattern stands for the default package alone, so its classes are named.
     loose = (f"{_stem(path)}*" for path in paths if not _find_package(scratch, path))
     classes = ":".join([*(f"{package}/*" for package in packages if package), *loose])
-    return f"-javaagent:{_copy_jar(scratch, _AGENT)}=destfile={scratch.home.path / _DATA},includes={classes}"
+    return f"-javaagent:{_copy_jar(scratch, AGENT)}=destfile={scratch.home.path / _DATA},includes={classes}"
 
 
 def read_coverage(
@@ -98,8 +58,7 @@ def read_coverage(
 ) -> dict[str, FileCoverage]:
     """The coverage of those `paths` that were compiled. `sources` are the files from before the build."""
     if not is_cached():
-        commands = " and ".join(f"`mvn dependency:get -Dtransitive=false -Dartifact={jar.coordinates}`" for jar in JARS)
-        raise CoverageUnknown(f"JaCoCo is not on this machine; run {commands} once")
+        raise CoverageUnknown(scratch.home.read_text(_NO_JARS))
     classes = {name for name in scratch.project.files() if name.endswith(".class")}.difference(sources)
     # A report cannot hold two classes of one name, so each module has its own.
     by_output: dict[str, dict[str, str]] = defaultdict(dict)
@@ -128,7 +87,7 @@ def _make_report(
     """The report on these packages of an output folder, and what the reporter printed."""
     home = scratch.home
     home.remove(_REPORT)
-    reporter = ["java", "-XX:TieredStopAtLevel=1", "-jar", _copy_jar(scratch, _REPORTER), "report"]
+    reporter = ["java", "-XX:TieredStopAtLevel=1", "-jar", _copy_jar(scratch, REPORTER), "report"]
     folders = [word for package in packages for word in ("--classfiles", join(".", output, package))]
     result = run([*reporter, str(home.path / _DATA), *folders, "--xml", str(home.path / _REPORT)])
     if result.exit_code != 0 or (report := home.read(_REPORT, MAX_REPORT_BYTES)) is None:

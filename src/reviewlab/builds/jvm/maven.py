@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, SubElement, parse, tostring
 
+from reviewlab.builds.jvm import jacoco_jars
 from reviewlab.builds.jvm.base import BuildTool, JvmBuildSystem, select_classes
 from reviewlab.builds.jvm.jacoco import prepare_agent
 from reviewlab.builds.results import CodeKind, LoadError
@@ -69,12 +70,18 @@ class Maven(JvmBuildSystem):
             argv = [word for word in argv if word not in _STOP_EARLY and not word.startswith(overridden)]
             argv += ["--batch-mode", "--fail-never", *([] if request.sandbox.options.network else ["--offline"])]
         env = {"MAVEN_OPTS": " ".join(properties), "MAVEN_ARGS": "--fail-never"}
-        if agent := prepare_agent(request, cache):
+        if agent := prepare_agent(request, lambda: self._fetch_jacoco(request, cache)):
             # A POM's own `<argLine>` would drop an agent given in any other way, and two agents kill the JVM.
             env["JAVA_TOOL_OPTIONS"] = f'"{agent}"'
             env["MAVEN_OPTS"] += " -Djacoco.skip=true"
         launch = self.tool.launch(request, argv, env, Path.home() / ".m2")
         return replace(launch, read_only=[*launch.read_only, cache])
+
+    def _fetch_jacoco(self, request: TestRequest, cache: Path) -> None:
+        # `compile` needs only plugins that the user's builds use too, unlike `dependency:get`.
+        program = self.tool.find_downloader(request, Path.home() / ".m2")
+        argv = [str(program), "-q", "--batch-mode", f"-Dmaven.repo.local={cache}", "compile"] if program else None
+        jacoco_jars.fetch(argv, jacoco_jars.MAVEN_PROJECT, cache)
 
     def failed_to_compile(self, output: str) -> CodeKind | None:
         goals = _COMPILE_GOAL.findall(output)

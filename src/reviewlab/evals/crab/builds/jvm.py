@@ -2,9 +2,10 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from hashlib import sha256
 
-from reviewlab.builds.jvm import jacoco
+from reviewlab.builds.jvm import jacoco, jacoco_jars
 from reviewlab.builds.results import CoverageUnknown, TestRun
 from reviewlab.evals.crab.builds.workspace import FetchError, LineHits, MissingToolError, Workspace
 from reviewlab.sandbox.job import RunResult, Termination
@@ -13,21 +14,10 @@ _NOT_FOUND = (126, 127)
 _NAMES_DEPENDENCIES = re.compile(r"(^|/)(\.mvn|gradle|buildSrc|build-logic)/|(^|/)gradle\.properties$|\.lockfile$")
 _SOURCE_SET = re.compile(r"(.*/)?src/\w+/\w+/")
 _MAX_JAR_BYTES = 4 << 20
-_JACOCO_POM = ".reviewlab/fetch-jacoco/pom.xml"
-_DEPENDENCY = """<dependency><groupId>org.jacoco</groupId><artifactId>{}</artifactId><version>{}</version>
-<classifier>{}</classifier><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
-</exclusions></dependency>"""
-_POM = """<project><modelVersion>4.0.0</modelVersion><groupId>reviewlab</groupId><artifactId>jacoco</artifactId>
-<version>1</version><dependencies>{}</dependencies></project>"""
 _OPTIONS = ("-q", "-Djacoco.skip=true")
 # Surefire downloads its runner only once it has test classes in hand. This gives it all of them, and no method.
 _NO_TEST = ("-Dtest=*#reviewlabRunsNoTest", "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false")
 _JACOCO_PROJECT = ".reviewlab/fetch-jacoco"
-_JACOCO_BUILD = """repositories { mavenCentral() }
-configurations { jars { transitive = false } }
-dependencies { jars %s }
-task fetch(type: Copy) { from configurations.jars; into 'jars' }
-"""
 _INIT_SCRIPT = b"""\
 gradle.taskGraph.whenReady { graph ->
     graph.allTasks.findAll { it instanceof Test }.each { task ->
@@ -63,7 +53,7 @@ class JvmToolkit(ABC):
             self._launcher = notes[key]
         elif wrapper and workspace.run([wrapper, "--version"], network=True).exit_code == 0:
             self._launcher = wrapper
-        if not jacoco.is_cached():
+        if not jacoco_jars.is_cached():
             self._cache_jacoco()
         if is_known:
             return
@@ -85,7 +75,7 @@ class JvmToolkit(ABC):
         return self._test(None)
 
     def test_with_coverage(self, path: str) -> TestRun:
-        if not jacoco.is_cached():
+        if not jacoco_jars.is_cached():
             raise CoverageUnknown(self._no_jacoco)
         return self._test(jacoco.make_agent_option(self._workspace.scratch, [path]))
 
@@ -105,7 +95,7 @@ class JvmToolkit(ABC):
 
     @abstractmethod
     def _fetch_jacoco(self) -> RunResult:
-        """Downloads `jacoco.JARS` to anywhere in the home."""
+        """Downloads `jacoco_jars.JARS` to anywhere in the home."""
 
     @abstractmethod
     def _test(self, agent: str | None) -> TestRun:
@@ -113,9 +103,14 @@ class JvmToolkit(ABC):
 
     def _cache_jacoco(self) -> None:
         errors = self._workspace.summarize_errors(self._require_tool(self._fetch_jacoco()).output)
-        self._no_jacoco = f"JaCoCo {jacoco.VERSION} could not be downloaded: {errors}"
-        home, names = self._workspace.scratch.home, tuple(jar.name for jar in jacoco.JARS)
-        jacoco.cache_jars(home.read(name, _MAX_JAR_BYTES) or b"" for name in home.files() if name.endswith(names))
+        self._no_jacoco = f"JaCoCo {jacoco_jars.VERSION} could not be downloaded: {errors}"
+        home, names = self._workspace.scratch.home, tuple(jar.name for jar in jacoco_jars.JARS)
+        jacoco_jars.cache_jars(home.read(name, _MAX_JAR_BYTES) or b"" for name in home.files() if name.endswith(names))
+
+    def _write_project(self, files: Mapping[str, str]) -> str:
+        for name, text in files.items():
+            self._workspace.scratch.home.write(f"{_JACOCO_PROJECT}/{name}", text.encode())
+        return self._workspace.home_path(_JACOCO_PROJECT)
 
     def _require_tool(self, run: RunResult) -> RunResult:
         if run.exit_code in _NOT_FOUND or (run.exit_code and re.search(r"JAVA_HOME.* (not|invalid)", run.output[:500])):
@@ -154,9 +149,7 @@ class MavenToolkit(JvmToolkit):
         return self._workspace.run([self._launcher, *_OPTIONS, *_NO_TEST, "test"], network=True)
 
     def _fetch_jacoco(self) -> RunResult:
-        wanted = "".join(_DEPENDENCY.format(jar.artifact, jacoco.VERSION, jar.classifier) for jar in jacoco.JARS)
-        self._workspace.scratch.home.write(_JACOCO_POM, _POM.format(wanted).encode())
-        pom = self._workspace.home_path(_JACOCO_POM)
+        pom = f"{self._write_project(jacoco_jars.MAVEN_PROJECT)}/pom.xml"
         return self._workspace.run([self._launcher, "-q", "-f", pom, "compile"], network=True)
 
     def _test(self, agent: str | None) -> TestRun:
@@ -186,10 +179,7 @@ class GradleToolkit(JvmToolkit):
         )
 
     def _fetch_jacoco(self) -> RunResult:
-        wanted = ", ".join(f"'org.jacoco:{jar.artifact}:{jacoco.VERSION}:{jar.classifier}'" for jar in jacoco.JARS)
-        self._workspace.scratch.home.write(f"{_JACOCO_PROJECT}/settings.gradle", b"")
-        self._workspace.scratch.home.write(f"{_JACOCO_PROJECT}/build.gradle", (_JACOCO_BUILD % wanted).encode())
-        project = self._workspace.home_path(_JACOCO_PROJECT)
+        project = self._write_project(jacoco_jars.GRADLE_PROJECT)
         return self._workspace.run([self._launcher, "-p", project, "fetch"], network=True)
 
     def _test(self, agent: str | None) -> TestRun:
