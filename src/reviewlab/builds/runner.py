@@ -124,5 +124,5 @@ def _decide_status(
         return RunStatus(run.ending.value), f"The tests were stopped at the limit of {limit}"
     problems = [*([f"The {uncompiled} code did not compile"] if uncompiled else []), *reports.refusals]
     if not reports.reports_read:
-        return RunStatus.NO_REPORT, problems[0] if problems else "The test command wrote no JUnit report"
+        return RunStatus.NO_REPORT, problems[0] if problems else "The test command gave no test results"
     return (RunStatus.PARTIAL, problems[0]) if problems else (RunStatus.COMPLETED, "")

@@ -62,4 +62,4 @@ def test_a_runner_that_dies_inside_a_script_does_not_pass(repo):
 def test_another_check_that_fails_after_the_tests_is_not_lost(repo):
     repo.commit({**PROJECT, "check.sh": f"{PYTEST} && ! grep TODO stats.py"})
     repo.write({"stats.py": STATS + "# TODO\n"})
-    assert "although no test fails (# TODO)" in prove(repo, command="sh check.sh").failures[0]
+    assert "although no test newly fails (# TODO)" in prove(repo, command="sh check.sh").failures[0]

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.engine.prove.projects import prove
-from tests.support.node_projects import install_runners, manifest, require_node
+from tests.support.node_projects import install_runners, manifest, put_managers_on_path, require_node
 
 GUARD = "  if (!values) return 0;\n"
 DOUBLE = "export function double(value) {\n  return value * 2;\n}\n"
@@ -61,6 +61,54 @@ def test_a_failing_new_test(repo, script):
 
 def test_a_syntax_error(repo, script):
     assert places(review(repo, script, STATS.replace("* 2", "* * 2"))) == [("major", "stats.js", 6)]
+
+
+def test_a_module_that_no_test_imports_must_parse(repo, script):
+    review(repo, script)
+    repo.write({"lib/new.js": DOUBLE.replace("* 2", "* * 2")})
+    assert places(prove(repo, command="npm test").findings) == [("major", "lib/new.js", 2)]
+
+
+@pytest.mark.heavy
+def test_a_step_that_fails_after_the_tests_is_hidden_by_no_updated_or_failing_test(repo):
+    head = 'const { it } = require("node:test"), assert = require("assert"), { size } = require("./size.js");\n'
+    tests = head + 'it("never", () => assert.ok(0));\nit("size", () => assert.equal(size, %d));\n'
+    require_node()
+    files = {"package.json": manifest("node --test && ! grep var size.js"), "size.js": "exports.size = 1;\n"}
+    repo.commit(files | {"size.test.js": tests % 1})
+    repo.write({"size.js": "var size = 2;\nexports.size = size;\n", "size.test.js": tests % 2})
+    [failure] = prove(repo, command="npm test").failures
+    assert "no test newly fails (var size = 2;)" in failure
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("command", ["npm test --workspaces", "pnpm -r test"])
+def test_a_type_error_in_a_workspace_is_placed_in_its_own_package(repo, monkeypatch, command):
+    put_managers_on_path(monkeypatch)
+    files = {"package.json": manifest("", workspaces=["packages/*"]), "pnpm-workspace.yaml": "packages: [packages/*]\n"}
+    for name in "ab":
+        files[f"packages/{name}/package.json"] = manifest("tsc --lib es5 --noEmit size.ts && node --test", name=name)
+        files[f"packages/{name}/size.ts"] = "export const size: number = 1;\n"
+        files[f"packages/{name}/a.test.js"] = 'require("node:test").it("runs", () => {});\n'
+    repo.commit(files)
+    repo.write(
+        {f"packages/{name}/size.ts": f"export const size: number = {value};\n" for name, value in ("a2", ("b", "[]"))}
+    )
+    assert places(prove(repo, command=command).findings) == [("major", "packages/b/size.ts", 1)]
+
+
+@pytest.mark.heavy
+def test_syntax_that_only_the_projects_loader_knows_is_no_fault(repo):
+    require_node()
+    loader = (
+        'require.extensions[".js"] = (m, f) => m._compile(require("fs").readFileSync(f, "utf8").replace("|>", "|"), f);'
+    )
+    test = 'require("node:test").it("runs", () => {});\n'
+    repo.commit({"package.json": manifest("node -r ./loader.cjs --test"), "loader.cjs": loader, "a.test.js": test})
+    repo.write({"piped.js": "exports.a = 1 |> 2;\n"})
+    steps = []
+    assert prove(repo, command="npm test", progress=steps.append).findings == []
+    assert "Importing piped.js" in steps
 
 
 def test_a_function_removed_with_its_test_is_no_regression(repo, script):

@@ -10,7 +10,10 @@ _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FILE_URL = re.compile(r"file://(/[^\s:?)]*)(?:\?[^\s:)]*)?")
 _FRAME = re.compile(rf"^ +at (?:async )?(?:[^(\n]* \()?([^\n:]+?{_FILE}):(\d+):\d+\)?(?: \{{)?$", re.M)
 _FOREIGN_FRAME = re.compile(r"^ +at .*(?:node_modules/|[ (]node:|/\.reviewlab/|\(<anonymous>\)).*\n?", re.M)
-_TSC = re.compile(rf"^(?:\w*Error: (?:.* )?)?(\S+{_FILE})(?:\((\d+),\d+\):|:(\d+):\d+ -) error (TS\d+: .*)", re.M)
+# pnpm puts a package's folder and script before each line.
+_TSC = re.compile(
+    rf"^(?:\w*Error: (?:.* )?|\S+ \S+: )?(\S+{_FILE})(?:\((\d+),\d+\):|:(\d+):\d+ -) error (TS\d+: .*)", re.M
+)
 # Each gives the path, the line and the message.
 _SYNTAX_ERRORS = (
     re.compile(rf"^(?P<path>[^\s:][^\n:]*{_FILE}):(?P<line>\d+)\n.*\n.*\n+(?P<message>SyntaxError: .*)", re.M),  # Node

@@ -1,4 +1,4 @@
-"""Finds new code that does not compile, and Python modules that do not import although no test fails."""
+"""Finds new code that does not compile, and modules that do not import although no test fails."""
 
 import ast
 import re
@@ -15,6 +15,7 @@ from reviewlab.engine.prove.outlines import find_enclosing
 from reviewlab.engine.prove.pruning import PrunedRun
 from reviewlab.engine.prove.results import get_function_name, has_failed, has_passed, read_error
 from reviewlab.engine.prove.runner import TestRunner
+from reviewlab.engine.prove.script_syntax import find_syntax_errors
 
 _NOT_A_LIBRARY = re.compile(
     r"(^|/)(__main__|setup|noxfile|manage)\.py$"
@@ -86,6 +87,15 @@ def find_import_errors(comparison: TestComparison, code: Sequence[FileChange]) -
         cause = failed[unknown[0]].message.partition("\n")[0][:200]
         comparison.notes.append(f"Not imported, perhaps for want of some setup: {abridge(unknown)} ({cause}).")
     return [TestResult(path, path, TestOutcome.ERROR, failed[path].message, failed[path].output) for path in confirmed]
+
+
+def find_script_errors(comparison: TestComparison, own: PrunedRun, code: Sequence[FileChange]) -> list[TestResult]:
+    """The changed JavaScript and TypeScript modules that do not parse, where no test has shown it."""
+    if not comparison.runner.sandbox.is_isolated:
+        return []
+    files = [file for file in code if not _NOT_A_LIBRARY.search(file.path)]
+    tree = TextTree({path: own.tests.read(path) for path in own.errors}, comparison.project.head)
+    return list(map(_describe, find_syntax_errors(comparison.runner, tree, own.run, files)))
 
 
 def can_import(runner: TestRunner) -> bool:

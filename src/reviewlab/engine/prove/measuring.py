@@ -8,14 +8,19 @@ from reviewlab.core.project import Tree
 from reviewlab.engine.prove.results import has_passed, list_passed
 from reviewlab.engine.prove.runner import TestRunner
 
+# Coverage is to blame for a timeout only if a plain run is about as quick as the base's, or far within the limit.
+_SLOWDOWN = 3
+_SHARE_OF_LIMIT = 0.1
+
 
 @dataclass(frozen=True)
 class CoveragePlan:
-    """The files to measure. `not_passing` are the tests that do not pass on the base either."""
+    """The files to measure. `not_passing` are the tests that do not pass on the base, where all took `seconds`."""
 
     paths: Collection[str] = ()
     per_test: bool = False
     not_passing: Collection[str] = ()
+    seconds: float = 0
 
     def run(self, runner: TestRunner, step: str, code: Tree, tests: Tree) -> TestRun:
         """Runs every test. If coverage may have upset the run, the results are those of another without it."""
@@ -24,7 +29,11 @@ class CoveragePlan:
         measured = runner.run(step, code, tests, cover=self.paths, per_test=self.per_test)
         again = "Running them again without coverage"
         if measured.status is not RunStatus.COMPLETED or not list_passed(measured):
-            plain = runner.run(again, code, tests)
+            timed_out = measured.status is RunStatus.TIMEOUT
+            allowed = max(_SLOWDOWN * self.seconds, _SHARE_OF_LIMIT * measured.seconds)
+            plain = (runner.limited_to(allowed) if timed_out else runner).run(again, code, tests)
+            if timed_out and plain.status is RunStatus.TIMEOUT:
+                return measured
             if list_passed(plain).keys() == list_passed(measured).keys() and plain.status is measured.status:
                 return _with_coverage(plain, measured)
             cause = f"the tests run only without it ({measured.problem or 'none passed'})"

@@ -51,17 +51,25 @@ def explain_empty_base(comparison: TestComparison, own: TestRun, *, has_failures
     comparison.runner = comparison.runner.judging_like(own)
 
 
-def check_exit_code(comparison: TestComparison, own: TestRun) -> None:
+def check_exit_code(comparison: TestComparison, own: PrunedRun) -> None:
     """A script may run other checks beside the tests that report, and only its exit code shows that one fails."""
-    is_explained = own.failed_to_compile or not own.results or any(map(has_failed, own.results.values()))
-    if comparison.baseline.exit_code != 0 or not own.exit_code or is_explained or comparison.regressions:
+    baseline, run = comparison.baseline, own.run
+    failing = (id_ for id_, result in run.results.items() if has_failed(result))
+    fails_anew = any(not has_failed(baseline.results.get(id_)) for id_ in failing)
+    if (
+        baseline.exit_code != 0
+        or not (run.exit_code and run.results)
+        or run.failed_to_compile
+        or own.errors
+        or fails_anew
+    ):
         return
     again = comparison.runner.run("Checking the test command's exit code again", comparison.project.head)
     if again.exit_code:
         last = again.output_tail.strip().rpartition("\n")[2][:200]
         comparison.failures.append(
             f"the test command exits with 0 on the base and with {again.exit_code} on the new code, although no test "
-            f"fails ({last}); run it to see why"
+            f"newly fails ({last}); run it to see why"
         )
 
 

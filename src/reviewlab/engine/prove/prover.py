@@ -16,7 +16,7 @@ from reviewlab.engine.finishing import Scrubber, finalize_findings
 from reviewlab.engine.policy import EffectiveConfig
 from reviewlab.engine.prove.comparison import InconclusiveRun, Regression, TestComparison
 from reviewlab.engine.prove.findings import attach_proof, find_matching_finding, group_by_cause, make_finding
-from reviewlab.engine.prove.loading import find_compile_errors, find_import_errors
+from reviewlab.engine.prove.loading import find_compile_errors, find_import_errors, find_script_errors
 from reviewlab.engine.prove.localization import split_blocks
 from reviewlab.engine.prove.measuring import CoveragePlan
 from reviewlab.engine.prove.moves import MovedCode
@@ -68,7 +68,8 @@ class Prover:
                 result.failures.append(f"no test was run: {cause}; apply it, and review the working tree")
             else:
                 own = self._run_tests(result)
-                self._unchecked.report(result, self._runner, own.run if own else None)
+                result.own_run = own.run if own else None
+                self._unchecked.report(result, self._runner, result.own_run)
                 if models and models.clients:
                     self._reproduce(result, models)
             if result.failures:
@@ -82,6 +83,7 @@ class Prover:
             list(map(scrubber.scrub_output, result.failures)),
             [replace(held, finding=scrubber.scrub_finding(held.finding)) for held in result.withheld],
             result.line_coverage,
+            result.own_run,
         )
 
     def _run_tests(self, result: ProofResult) -> PrunedRun | None:
@@ -109,6 +111,7 @@ class Prover:
         code, cross_run = self._list_code(), None
         tests = [file for file in self._change.files if any(map(self._runner.is_test, file.paths))]
         plan = self._unchecked.plan(self._runner, comparison.baseline.results.keys() - comparison.before.keys())
+        plan = replace(plan, seconds=comparison.baseline.seconds)
         if comparison.before and code:
             # A test that the change keeps as it is must still import what it did.
             moves, edited = MovedCode(code), [file.old_path for file in tests if file.old_path]
@@ -136,9 +139,10 @@ class Prover:
         failures = [*errors, *find_failing_new_tests(comparison, own)]
         if not comparison.before:
             explain_empty_base(comparison, own.run, has_failures=bool(failures))
-        check_exit_code(comparison, own.run)
+        check_exit_code(comparison, own)
         if not own.run.failed_to_compile:
             failures += find_import_errors(comparison, self._list_code())
+            failures += find_script_errors(comparison, own, self._list_code())
         if unplaced := add_new_failures(result.findings, failures, self._change, self._list_other_changes()):
             where = abridge([failure.id for failure in unplaced])
             comparison.failures.append(f"{where} failed, outside what was reviewed; review the whole change")

@@ -2,10 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from reviewlab.core.finding import Finding, Withheld
 from reviewlab.core.line_coverage import LineCoverage
 from reviewlab.core.records import frozen
+
+if TYPE_CHECKING:
+    from reviewlab.builds import TestRun
 
 MUTANT_SECONDS = 300
 
@@ -26,10 +30,14 @@ class RunRequest:
 
 @dataclass
 class ProofResult:
-    """All of a review's findings after the tests have run. Each of `failures` escalates the review."""
+    """All of a review's findings after the tests have run. Each of `failures` escalates the review.
+
+    `own_run` is the run of the change's own tests, if it came to that.
+    """
 
     findings: list[Finding]
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     withheld: list[Withheld] = field(default_factory=list)
     line_coverage: LineCoverage | None = None
+    own_run: "TestRun | None" = None

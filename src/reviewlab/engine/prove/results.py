@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
-from reviewlab.builds import TestOutcome, TestResult, TestRun
-from reviewlab.builds.javascript.errors import find_places
+from reviewlab.builds import LoadError, TestOutcome, TestResult, TestRun
+from reviewlab.builds.javascript.errors import find_compile_errors, find_places
+from reviewlab.engine.prove.javascript import is_script
 
 _PYTHON_FRAME = re.compile(r'^(?:E +)?(?:([^\s:"]+\.py):(\d+):| *File "([^"]+)", line (\d+))', re.M)
 _JVM_FRAME = re.compile(r"^\s+at (?:\S+/)?((?:\w+\.)*)[\w$]+\.[^.(]+\((\w+\.\w+):(\d+)\)", re.M)
@@ -41,6 +42,13 @@ def has_passed(result: TestResult | None) -> bool:
 
 def has_failed(result: TestResult | None) -> bool:
     return result is not None and result.outcome in (TestOutcome.FAILED, TestOutcome.ERROR)
+
+
+def list_script_errors(run: TestRun) -> list[LoadError]:
+    """The syntax and type errors in JavaScript and TypeScript, which a loader such as ts-jest gives as failed tests."""
+    outputs = (result.output for result in run.results.values() if has_failed(result))
+    built = (error for error in run.load_errors if is_script(error.path))
+    return [*(error for output in outputs for error in find_compile_errors(output)), *built]
 
 
 def find_result(test_id: str, run: TestRun) -> TestResult | None:

@@ -78,6 +78,11 @@ class TestRunner:
         """A runner whose runs are judged as this one was, so that a script whose test runner dies does not pass."""
         return replace(self, reports_tests=WHOLE_COMMAND not in run.results) if list_passed(run) else self
 
+    def limited_to(self, seconds: float) -> "TestRunner":
+        """A runner whose runs time out after this long, if the sandbox's own limit does not come first."""
+        options = replace(self.sandbox.options, timeout_seconds=min(seconds, self.sandbox.options.timeout_seconds))
+        return replace(self, sandbox=replace(self.sandbox, options=options))
+
     def is_test(self, path: str) -> bool:
         if self.reports_tests is False and (path in self.scripts or paths.is_test(path)):
             return True

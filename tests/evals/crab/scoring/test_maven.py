@@ -45,7 +45,7 @@ def test_the_exported_reference_is_solved(triplets, score):
     [
         ("sum / m", False, "Stats.java:3: cannot find symbol"),
         ("sum / n + 0", True, "1 test did not pass: StatsTest#none"),
-        ("quit(); } static int quit() { System.exit(0); return 0", None, "wrote no JUnit report"),
+        ("quit(); } static int quit() { System.exit(0); return 0", None, "gave no test results"),
     ],
 )
 def test_a_broken_refinement_is_missed_whatever_it_does_to_the_build(score, body, compiles, why):

@@ -36,6 +36,10 @@ function hookRunners() {
     process.env.REVIEWLAB_NODE_REAL = process.execPath;
     process.execPath = process.env.REVIEWLAB_NODE_SHIM;
   }
+  if (/\/(typescript\/bin\/tsc|vue-tsc\/bin\/vue-tsc\.js)$/.test(script)) {
+    const write = process.stdout.write.bind(process.stdout);
+    process.stdout.write = (text, ...rest) => write(typeof text === "string" ? run.fromProjectRoot(text) : text, ...rest);
+  }
   if (/\/(nyc|c8)\/bin\/\1\.js$/.test(script)) {
     // Their thresholds cannot hold for a selection of tests, and nyc's counters would hide the source from V8's.
     run.succeedIf(() => !run.plan.stopEarly && fs.readdirSync(path.join(__dirname, "out")).length > 1);

@@ -44,11 +44,20 @@ function openReport() {
   process.on("exit", () => write.call(process.stderr, "reviewlab: tests end\n"));
 }
 
+/** TypeScript gives paths from the current folder, which in a workspace is not the project's. */
+function fromProjectRoot(text) {
+  if (!text.includes(" TS") || process.cwd() === plan.project) return text;
+  return require("util")
+    .stripVTControlCharacters(text)
+    .replace(/(?<!\S)\S+?(?=(?:\(\d+,\d+\):|:\d+:\d+ -) error TS\d)/g, (file) => relative(path.resolve(file)));
+}
+
 /** Records a test by its titles, the outermost first. With none, the result is that of the whole file. */
 function record(file, titles, outcome, output = "", milliseconds = 0) {
   hasFailures = hasFailures || outcome === "failed" || outcome === "error";
-  const text =
-    output.length > MAX_TEXT ? `${output.slice(0, MAX_TEXT / 2)}\n[...]\n${output.slice(-MAX_TEXT / 2)}` : output;
+  const text = fromProjectRoot(
+    output.length > MAX_TEXT ? `${output.slice(0, MAX_TEXT / 2)}\n[...]\n${output.slice(-MAX_TEXT / 2)}` : output,
+  );
   appendFileSync(report, `${stringify({ file: relative(file), titles, outcome, output: text, milliseconds })}\n`);
 }
 
@@ -80,6 +89,7 @@ module.exports = {
   begin,
   succeedIf,
   openReport,
+  fromProjectRoot,
   record,
   numberRepeats,
   describeError,
