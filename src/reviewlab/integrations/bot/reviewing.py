@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from reviewlab.builds import RunStatus, TestOutcome, TestRun
+from reviewlab.builds import TestOutcome, TestRun
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_prose, is_source, is_test
 from reviewlab.core.project import TextTree
@@ -16,7 +16,7 @@ from reviewlab.engine.pipeline import add_proof, conclude, draft_review
 from reviewlab.engine.policy import load_config
 from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND
 from reviewlab.engine.prove.prover import Prover
-from reviewlab.engine.prove.runner import explain_inconclusive, hit_a_limit, open_runner
+from reviewlab.engine.prove.results import has_failed
 from reviewlab.engine.reviewers.classifier.reviewer import suggest
 from reviewlab.engine.reviewers.registry import is_model
 from reviewlab.engine.sources.target import ReviewTarget
@@ -72,7 +72,7 @@ def suggest_refactors(job: BotRun) -> str:
 
 
 def run_tests(job: BotRun) -> str:
-    """Runs the tests once. If some fail, or mutants are asked for, all of `--prove` follows."""
+    """Does all of `--prove`, since tests that pass may do so only because the change deletes one."""
     if not job.options.tests.test_command:
         return "there is no test command"
     if job.trigger.why_no_code:
@@ -81,41 +81,27 @@ def run_tests(job: BotRun) -> str:
             job.mark_incomplete("no run on this commit has kept the tests' result; run the review's job again")
         return job.tests
     target = _get_target(job)
-    head = target.unmasked_project.head
-    if not target.repository or isinstance(head, TextTree):
+    if not target.repository or isinstance(target.unmasked_project.head, TextTree):
         raise ReviewlabError("there is no checkout of this pull request", "Add actions/checkout before the bot.")
-    runner = open_runner(target.repository.root, head.blob_ids(), job.user_settings, job.options.tests)
-    run = runner.run("Running the tests", head)
-    job.has_run_tests = not hit_a_limit(run)
-    failed = sum(result.outcome in (TestOutcome.FAILED, TestOutcome.ERROR) for result in run.results.values())
-    job.tests = _describe_tests(run, failed)
+    draft = _get_draft(job)
+    proof = Prover(target, draft.config, job.options.tests).prove(draft.findings, None)
+    add_proof(draft, proof)
+    _conclude(job)
+    if not (run := proof.own_run):
+        job.tests = "gave no clear result"
+        return job.tests
+    failed = sum(map(has_failed, run.results.values()))
+    job.has_run_tests, job.tests = True, _describe_tests(run, failed)
     if failed or run.exit_code != 0:
         job.test_output = Scrubber(target.unmasked_change, target.unmasked_project).scrub_output(run.output_tail)
-    if hit_a_limit(run):
-        job.mark_incomplete(explain_inconclusive(run, "on the new code"))
-    elif failed or run.load_errors or (job.options.tests.mutants and run.results and not run.exit_code):
-        add_proof(
-            _get_draft(job),
-            Prover(target, _get_draft(job).config, job.options.tests).prove(_get_draft(job).findings, None),
-        )
-        _conclude(job)
-    elif run.exit_code:
+    if run.exit_code and not (failed or run.load_errors or proof.failures):
         job.mark_incomplete(
             f"the test command failed with exit code {run.exit_code}, and reported no test as the cause"
         )
-    elif run.status is RunStatus.NO_REPORT:
-        job.mark_incomplete(explain_inconclusive(run, "on the new code"))
-    elif WHOLE_COMMAND in run.results and runner.system:
-        # A script exits with 0 too if the test runner that it starts is made to quit.
-        base = runner.run("Running the tests on the base", target.unmasked_project.base)
-        if base.results and WHOLE_COMMAND not in base.results:
-            job.mark_incomplete("the test command reports its tests on the base, and none on the new code")
     return job.tests
 
 
 def _describe_tests(run: TestRun, failed: int) -> str:
-    if hit_a_limit(run):
-        return "stopped at a limit"
     if failed and WHOLE_COMMAND not in run.results:
         return f"{failed:,} of {len(run.results):,} failed"
     if run.exit_code:
