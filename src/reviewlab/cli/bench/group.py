@@ -66,7 +66,7 @@ def run(
 
         written = write_case_prompts(runner, options, prompts)
         show(written.render(form))
-        for line in written.summarise():
+        for line in written.summarise(options):
             log(line)
         return INCOMPLETE if written.problems else 0
     if save_calibration and not runner.sample.has_described_case():

@@ -105,7 +105,7 @@ def command(
         with opening as target:
             written = write_prompts(target, options, prompts)
         deliver(written.render(form), output)
-        for line in written.summarise():
+        for line in written.summarise(options):
             log(line)
         return EXIT_CODES["escalate"] if written.problems else 0
     with record_trace("reviewlab review", options.config, show_tree=log if timings else None):

@@ -37,11 +37,11 @@ class WrittenPrompts:
         record = {"schema": SCHEMA, "awaiting": awaiting, "answered": self.answered, "problems": self.problems}
         return json.dumps(record, indent=2) + "\n"
 
-    def summarise(self) -> Iterator[str]:
+    def summarise(self, options: ReviewOptions) -> Iterator[str]:
         yield from self.problems
         if others := PromptFolder(self.folder).list_unanswered() - {path.stem for path in self.awaiting}:
             yield f"{self.folder} also holds {count(len(others), 'unanswered prompt')} that this run does not need."
-        reading = f"run this with --with {REPLIES}:{self.folder} in place of --write-prompts"
+        reading = f"run this with --with {','.join(_choose_panel(options, self.folder))} and no --write-prompts"
         if self.awaiting:
             follow_ups = sum(self.awaiting.values())
             among = f", including {count(follow_ups, 'follow-up')} to earlier replies" if follow_ups else ""
@@ -56,22 +56,26 @@ def write_prompts(target: ReviewTarget, options: ReviewOptions, folder: Path) ->
     """Writes each question that has no reply in `folder`, or in another folder on the panel. It calls no model."""
     if "," in str(folder):
         raise ReviewlabError(f"--with could not name {folder}, which has a comma", "Choose another folder.")
-    panel = [name for name in options.panel if is_saved(name) or not is_model(name)]
-    if locate_folder(own := f"{REPLIES}:{folder}") not in map(locate_folder, filter(is_saved, panel)):
-        panel.append(own)
-    options = replace(options, panel=panel, models=replace(options.models, progress=PanelOptions().progress))
+    quiet = replace(options.models, progress=PanelOptions().progress)
+    options = replace(options, panel=_choose_panel(options, folder), models=quiet)
     draft = read_batches(target, options)
-    if not is_waiting(draft) and (options.prove or len(list_saved_models(draft)) > 1):
+    if not _is_waiting(draft) and (options.prove or len(list_saved_models(draft)) > 1):
         draft = draft_review(target, options)  # for the prompts of a debate, or of reproductions
     if draft.panel.interrupted:
         raise KeyboardInterrupt
     awaiting: dict[Path, bool] = {}
-    answered, problems = 0, list_obstacles(draft)
+    answered, problems = 0, _list_obstacles(draft)
     for model in list_saved_models(draft):
         awaiting |= {model.folder.prompt_path(name): name in model.follow_ups for name in model.missing}
         answered += len(model.asked - model.missing - model.faulty.keys())
         problems += (f"{model.folder.reply_path(name)} is faulty: {why}" for name, why in sorted(model.faulty.items()))
     return WrittenPrompts(folder, awaiting, answered, problems)
+
+
+def _choose_panel(options: ReviewOptions, folder: Path) -> list[str]:
+    """The panel with the folder in place of every model that would be called."""
+    panel, own = [name for name in options.panel if is_saved(name) or not is_model(name)], f"{REPLIES}:{folder}"
+    return panel if locate_folder(own) in map(locate_folder, filter(is_saved, panel)) else [*panel, own]
 
 
 def read_batches(target: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
@@ -80,11 +84,11 @@ def read_batches(target: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
     return draft_review(target, replace(options, panel=panel, models=models, prove=None))
 
 
-def is_waiting(draft: ReviewDraft) -> bool:
+def _is_waiting(draft: ReviewDraft) -> bool:
     return any(model.missing or model.faulty for model in list_saved_models(draft))
 
 
-def list_obstacles(draft: ReviewDraft) -> list[str]:
+def _list_obstacles(draft: ReviewDraft) -> list[str]:
     """What no reply can put right, such as a spent budget."""
     models = list_saved_models(draft)
     about_replies = tuple(f"{model.name} {what}" for model in models for what in ("is missing", "has a faulty"))

@@ -80,7 +80,7 @@ def ask_for_test(
         prompt = render("reproduce", finding=finding, code="".join(listing.number_rows(rows)), path=path, example=start)
         if estimate_tokens(prompt) <= client.room(system, _TESTS):
             break
-    return client.ask(Question(system, prompt, _TESTS, is_optional=True))
+    return client.ask(Question(system, prompt, _TESTS, is_optional=True, is_follow_up=True))
 
 
 def reproduce(runner: TestRunner, target: ReviewTarget, findings: Sequence[Finding], pool: ModelPool) -> ProofResult:
