@@ -8,7 +8,7 @@ import pytest
 
 import reviewlab
 from reviewlab.analysis.languages.registry import language_of
-from reviewlab.analysis.mutation.mutants import find_mutants, list_kept_lines, spread
+from reviewlab.analysis.mutation.mutants import find_mutants, spread
 from reviewlab.analysis.mutation.mutations import find_mutations, list_mutable_suffixes
 from reviewlab.analysis.syntax.document import Document
 
@@ -32,6 +32,15 @@ def mutate(suffix, line):
         ("py", "if a and b is not None: return 1", "if b is not None: return 1"),
         ("py", "self.items.append(a)", "pass"),
         ("py", "if len(a) > 0: return 1", "if len(a) < 0: return 1"),
+        ("py", "c = load(a, strip=b, mode='r')", "c = load(a, mode='r')"),
+        ("py", "if b == 'gold': a = a * 2", "if True: a = a * 2"),
+        ("go", "if b == 1 { a = a * 2 }", "if true { a = a * 2 }"),
+        ("java", "if (b == 1) a = a * 2;", "if (true) a = a * 2;"),
+        ("py", "c = load(a, strip=b)", "c = load(a)"),
+        ("py", "return a * b", "return None"),
+        ("java", "return a * b;", "return 0;"),
+        ("js", "return a * b", "return undefined"),
+        ("go", "return a * b", "return 0"),
         ("java", "if (a > b) return 1;", "if (a >= b) return 1;"),
         ("java", "items.add(a);", ";"),
         ("js", "if (a === b) return 1", "if (a !== b) return 1"),
@@ -61,6 +70,9 @@ def test_a_line_gets_its_most_productive_mutant(suffix, line, mutated):
         ("py", "self.file.close()"),
         ("py", "if not isinstance(a, Item): a = item(a)"),
         ("py", "self.is_open = False"),
+        ("py", "self._is_dirty = True"),
+        ("py", "if sys.version_info >= (3, 12): pass"),
+        ("py", "c = zip(a, 'ab', strict=True)"),
         ("py", "LIMIT = 10"),
         ("java", "list.ensureCapacity(a + 1);"),
         ("js", "console.log(a - b)"),
@@ -90,9 +102,15 @@ def test_a_boundary_that_changes_nothing_is_not_shifted(line):
 
 
 def test_positions_of_different_items_have_no_boundary():
-    code = "def f(a):\n for i, x in a:\n  if x: last = i\n for i, x in a:\n  if not x: yield last > i\n"
+    code = "def f(a):\n for i, x in a:\n  if x: last = i\n for i, x in a:\n  yield last > i\n"
 
     assert [mutant.new for mutant in find_mutants("a.py", code, {5})] == ["<"]
+
+
+def test_a_late_branch_of_a_chain_is_mutated():
+    code = "def f(a):\n if a == 1: g()\n elif a == 2: h()\n elif a == 3: i()\n elif a < 9: j()\n"
+
+    assert [mutant.new for mutant in find_mutants("a.py", code, {5})] == ["<="]
 
 
 def test_an_operator_that_a_line_has_twice_is_quoted_with_its_operands():
@@ -104,13 +122,47 @@ def test_an_operator_that_a_line_has_twice_is_quoted_with_its_operands():
 def test_each_function_has_a_turn_before_any_has_another():
     code = "def f(a):\n    b = a < 1\n    c = a < 2\n    return b, c\ndef g(a):\n    return a == 3\n"
 
-    assert [mutant.line for mutant in spread(find_mutants("a.py", code, range(1, 7)))] == [2, 6, 3]
+    assert [mutant.line for mutant in spread(find_mutants("a.py", code, range(1, 7)))] == [2, 6, 3, 4]
 
 
-def test_a_statement_that_is_only_laid_out_anew_is_not_new():
-    old, new = "def f(a):\n    g(a < 1)\n    return a\n", "def f(a):\n    g(\n        a < 1)\n    return a + 1\n"
+@pytest.mark.parametrize(
+    ("line", "mutated"),
+    [
+        ("if a.is_open and b.is_paid: return 1", "if a.is_open: return 1"),
+        ("if a == 'x' or a == 'y': return 1", "if a == 'x': return 1"),
+        ("if b and a: a.sort()", "if a: a.sort()"),
+        ("if b is None or not isinstance(a, str): raise TypeError", "if b is None: raise TypeError"),
+        ("if b is not None and isinstance(a, str): return 1", "if b is not None and not isinstance(a, str): return 1"),
+        ("while a.more() and b.more(): pass", None),
+        ("c = a.get('on', False)", None),
+        ("c = a.rstrip()", None),
+        ("if a not in b: b = b | {a}", "if a in b: b = b | {a}"),
+        ("if a < time.time(): return 1", "if a > time.time(): return 1"),
+        ("c = ''; c += a", None),
+    ],
+)
+def test_a_mutant_that_is_likely_equivalent_gives_way_to_a_plainer_one(line, mutated):
+    assert [mutant.mutated.strip() for mutant in mutate("py", line)] == ([mutated] if mutated else [])
 
-    assert list_kept_lines("a.py", old, {2, 3}, new, {2, 3, 4}) == {2, 3}
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.py", "class A:\n def set(self, v): self.mode = %s\n def f(self, a):\n  if a.on and self.mode == 1: g()\n"),
+        ("A.java", "class A {\n void set(int v) { mode = %s; }\n void f(B a) {\n if (a.on && mode == 1) g(); } }\n"),
+        ("a.js", "class A {\n set(v) { this.mode = %s }\n f(a) {\n if (a.on && this.mode == 1) g() } }\n"),
+        (
+            "a.go",
+            "package p\nfunc (s *A) set(v int) {s.mode = %s}\nfunc (t *A) f(a B) {\nif a.on && t.mode == 1 {g()}}",
+        ),
+        ("a.py", "def f(a, v):\n given = %s\n mode = given + 1\n if a.on and mode == 1: g()\n"),
+    ],
+)
+def test_a_clause_is_dropped_only_if_a_caller_can_decide_it(path, code):
+    (chosen,), (internal,) = (find_mutants(path, code % value, {4}) for value in ("v", "2"))
+
+    assert "mode" not in chosen.mutated
+    assert "a.on" not in internal.mutated
 
 
 def test_twins_keep_to_their_own_operators_and_languages():

@@ -3,6 +3,7 @@
 import pytest
 
 from reviewlab.engine.pipeline import ReviewOptions, run_review
+from reviewlab.engine.prove.old_code import OldCode
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.sources.target import ChangeSelection, open_target
 from tests.engine.prove.projects import PYTEST
@@ -49,6 +50,53 @@ def test_a_boundary_that_no_test_checks_survives(repo):
     assert (survivor.start_line, survivor.severity, survivor.title) == (6, "minor", SURVIVOR)
     assert summary == "Of 2 mutants on changed lines that tests run: 1 killed, 1 survived."
     assert result.decision == "approve"
+
+
+@pytest.mark.heavy
+def test_an_unchecked_argument_result_and_effect_survive_once_for_each_cause(repo):
+    code = """\
+def rank(names, backwards=False):
+    return sorted(names, reverse=backwards)
+
+
+def price(count):
+    return count * 3
+
+
+def label(tags):
+    tags.append("new")
+    tags.append("sale")
+"""
+    tests = (
+        "import shop\ndef test_all():\n    assert shop.rank('ba') == ['a', 'b']\n    shop.price(1), shop.label([])\n"
+    )
+
+    result, survivors, _ = review(repo, code, tests)
+
+    assert {survivor.start_line: survivor.title.partition(", every")[0] for survivor in survivors} == {
+        2: "With `reverse=backwards` removed",
+        6: "With `count * 3` changed to `None` on this line",
+        10: 'With `tags.append("new")` removed',
+    }
+    assert [held.finding.start_line for held in result.withheld if "same cause" in held.why] == [11]
+    assert 11 in [evidence.start_line for survivor in survivors for evidence in survivor.evidence]
+
+
+@pytest.mark.parametrize(
+    ("new", "kept"),
+    [
+        ("def f(a):\n    g(\n        a < 1)\n    h(a)\n    return a + 1\n", {2, 3}),
+        ("def k(a):\n  g(a < 1)\n  h(a)\n  i(a)\n  return a\n", {2, 3, 5}),
+        ("def k(a):\n  g(a < 1)\n  return 1\n", set()),
+    ],
+)
+def test_code_that_only_moved_or_was_laid_out_anew_is_not_new(repo, new, kept):
+    repo.commit({"a.py": "def f(a):\n    g(a < 1)\n    h(a)\n    return a\n"})
+    repo.write({"a.py": new})
+    with open_target(ChangeSelection(repo.root)) as target:
+        change = target.unmasked_change
+
+        assert OldCode(change).list_kept_lines(change.by_path["a.py"]) == kept
 
 
 @pytest.mark.heavy

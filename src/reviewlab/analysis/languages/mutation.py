@@ -11,6 +11,8 @@ class MutationSupport(NamedTuple):
     opposite_functions: Mapping[str, str] = {}
     binding_test: str = ""  # a pattern for a condition that declares a variable
     empty_statement: str = "{}"
+    true: str = "true"
+    empty_values: Mapping[str, str] = {}  # by a function's declared result; "*" stands for any
     adds_numbers_to_strings: bool = False  # so a sum with one number need not be a number
     is_compiled: bool = True  # a build may reject a mutant before any test runs
     always_compiles: bool = False  # no mutation needs a build to show that it is valid code

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from reviewlab.analysis.languages.mutation import MutationSupport
 from reviewlab.analysis.mutation.source import SourceText
+from reviewlab.analysis.mutation.state import InternalState
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Document
 from reviewlab.analysis.syntax.language import Semantics
@@ -41,6 +42,11 @@ def is_integer(node: n.Node) -> bool:
     return isinstance(node, n.Literal) and type(node.value) is int
 
 
+def is_empty(node: n.Node | None) -> bool:
+    """Whether it is written as null, false, zero, or an empty string or collection."""
+    return not node.value if isinstance(node, n.Literal) else isinstance(node, n.Collection) and not node.items
+
+
 def is_simple(node: n.Node) -> bool:
     """Whether it binds so tightly that it can stand anywhere without parentheses."""
     return isinstance(node, n.Name | n.Literal | n.Attribute | n.Index | n.Call)
@@ -55,6 +61,7 @@ class MutationContext:
     semantics: Semantics
     support: MutationSupport
     fields: dict[str, str]
+    state: InternalState
 
     def operator(self, left: n.Node, right: n.Node) -> tuple[int, int] | None:
         """Where the operator between two operands stands. None if a comment or anything else is there too."""
@@ -98,10 +105,10 @@ class MutationContext:
 
 
 def list_contexts(document: Document, functions: Iterable[n.Function]) -> Iterator[MutationContext]:
-    source, language = SourceText(document.text), document.language
+    source, language, state = SourceText(document.text), document.language, InternalState(document)
     fields = _merge_types(_fields(document)) if language.semantics.static_types else {}
     for function in functions:
-        yield MutationContext(source, function, language.semantics, language.load("mutation"), fields)
+        yield MutationContext(source, function, language.semantics, language.load("mutation"), fields, state)
 
 
 def _fields(document: Document) -> Iterator[tuple[str, str]]:

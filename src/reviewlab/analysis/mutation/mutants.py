@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from reviewlab.analysis.languages import registry
-from reviewlab.analysis.mutation import operators
+from reviewlab.analysis.mutation import deletions, operators
 from reviewlab.analysis.mutation.context import MutationContext, Rewrite, list_contexts
+from reviewlab.analysis.mutation.equivalence import is_likely_equivalent
 from reviewlab.analysis.mutation.unproductive import is_off_limits, is_unproductive
-from reviewlab.analysis.statements import list_statements
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Document
 from reviewlab.analysis.syntax.lowering import Unparsable
@@ -20,7 +20,9 @@ _OPERATORS: tuple[Callable[[n.Node, MutationContext], Iterator[Rewrite]], ...] =
     operators.boundary_shifted,
     operators.clause_dropped,
     operators.connective_swapped,
-    operators.statement_removed,
+    deletions.statement_removed,
+    deletions.argument_dropped,
+    deletions.condition_dropped,
     operators.loop_exit_swapped,
     operators.accumulation_lost,
     operators.update_reversed,
@@ -34,6 +36,7 @@ _OPERATORS: tuple[Callable[[n.Node, MutationContext], Iterator[Rewrite]], ...] =
     operators.null_check_inverted,
     operators.operands_swapped,
     operators.constant_off_by_one,
+    deletions.result_dropped,
     operators.arguments_swapped,
 )
 
@@ -62,17 +65,6 @@ class Mutant:
         lines = content.split("\n")
         lines[self.line - 1] = self.mutated
         return "\n".join(lines)
-
-
-def list_kept_lines(path: str, old: str, removed: Collection[int], new: str, added: Collection[int]) -> set[int]:
-    """The added lines whose statements their function had before, and which were only moved or laid out anew."""
-    if removed and (language := registry.language_of(path)):
-        with suppress(Unparsable):
-            before = {(one.name, one.node.key) for one in list_statements(Document(language, old), removed)}
-            after = list(list_statements(Document(language, new), added))
-            edited = {line for one in after if (one.name, one.node.key) not in before for line in one.lines}
-            return {line for one in after for line in one.lines} - edited
-    return set()
 
 
 def is_mutable(path: str) -> bool:
@@ -122,13 +114,16 @@ def _list_rewrites(context: MutationContext, lines: set[int]) -> Iterator[tuple[
     pending: list[n.Node] = [context.function]
     while pending:
         node = pending.pop()
-        if not _touches(node.line, node.end_line, lines) or is_off_limits(node):
+        # An `elif` holds the later branches, but its lines end before them.
+        if not (isinstance(node, n.If | n.Block) or _touches(node.line, node.end_line, lines)) or is_off_limits(node):
             continue
         pending += [node.body] if isinstance(node, n.Function) else reversed(node.children)
         for rank, operator in enumerate(_OPERATORS):
             for rewrite in operator(node, context):
                 old = context.source.read(rewrite.start, rewrite.end)
-                if rewrite.text != old and "\n" not in old and not is_unproductive(operator, node, rewrite, context):
+                if rewrite.text == old or "\n" in old or is_unproductive(operator, node, rewrite, context):
+                    continue
+                if not is_likely_equivalent(operator, node, rewrite, context):
                     yield rank, node, rewrite
 
 
@@ -137,8 +132,8 @@ def _make_mutant(path: str, line: int, rank: int, node: n.Node, rewrite: Rewrite
     start, end = data.rfind(b"\n", 0, rewrite.start) + 1, data.find(b"\n", rewrite.end)
     before, after = read(start, rewrite.start), read(rewrite.end, len(data) if end < 0 else end)
     old, new = read(rewrite.start, rewrite.end), rewrite.text
-    if new == context.support.empty_statement:
-        new = ""
+    if new in ("", context.support.empty_statement):
+        old, new = old.strip(", \t"), ""
     elif (before + after).count(old) and rewrite.shown.line == rewrite.shown.end_line:
         # The line has `old` twice, so the expression around it says which is meant.
         first, last = rewrite.shown.offset, rewrite.shown.end_offset

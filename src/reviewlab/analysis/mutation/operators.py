@@ -11,7 +11,6 @@ from reviewlab.analysis.mutation.context import (
     replace_node,
 )
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.queries import is_statement
 from reviewlab.core.text import split_words
 
 _BOUNDARIES = make_symmetric({"<": "<=", ">": ">="})
@@ -233,11 +232,3 @@ def opposite_call(node: n.Node, context: MutationContext) -> Iterator[Rewrite]:
         )
         effect = f"`{other}` does the opposite of `{node.name}`"
         yield Rewrite(start, start + len(node.name), other, node, "Wrong function", effect)
-
-
-def statement_removed(node: n.Node, context: MutationContext) -> Iterator[Rewrite]:
-    """Removes a call, or a store to a field or an item. Without a local's assignment, code would only fail to run."""
-    is_store = isinstance(node, n.Assign) and isinstance(node.target, n.Attribute | n.Index) and not node.type
-    is_call = isinstance(node.operand if isinstance(node, n.Unary) else node, n.Call)
-    if (is_store and isinstance(node.parent, n.Block)) or (is_call and is_statement(node)):
-        yield replace_node(node, context.support.empty_statement, node, "Missing statement", "its effect is lost")

@@ -1,20 +1,31 @@
-"""Tells the mutants that no test could kill, or that nobody should write a test to kill."""
+"""Tells the mutants that nobody should write a test to kill."""
 
 from collections.abc import Iterator
 
 from reviewlab.analysis.arid import is_arid_itself
-from reviewlab.analysis.mutation import operators
-from reviewlab.analysis.mutation.context import MutationContext, Rewrite, is_integer
+from reviewlab.analysis.mutation import deletions, operators
+from reviewlab.analysis.mutation.context import MutationContext, Rewrite, is_empty
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.queries import find_statement
+from reviewlab.analysis.syntax.queries import find_statement, is_tested
+from reviewlab.core.patterns import Pattern
 from reviewlab.core.text import split_words
 
 _TUNING = frozenset({
     "timeout", "deadline", "sleep", "delay", "backoff", "jitter", "elapsed", "monotonic", "random", "epsilon",
     "cache", "cached", "caches", "memo", "capacity", "cap", "grow", "reserve", "pool", "debug", "verbose",
 })  # fmt: skip
-_HOUSEKEEPING = frozenset({"close", "flush", "lock", "unlock", "rlock", "runlock", "acquire", "release", "dispose"})
-_SIZES = ("len", "size", "length")
+_HOUSEKEEPING = frozenset({
+    "close", "flush", "fsync", "lock", "unlock", "rlock", "runlock", "acquire", "release", "dispose", "wait",
+    "shutdown",
+})  # fmt: skip
+# Options that matter only in a crash, a race or a misuse.
+_SAFEGUARDS = ("strict", "flush", "daemon", "copy", "exist_ok", "missing_ok", "ignore_errors")
+_PLATFORM = Pattern(
+    r"sys\.(platform|version_info)|os\.name|platform\.\w+|process\.(platform|versions?)|runtime\.GO(OS|ARCH)"
+    r"|(\w+\.)?_?(IS_)?(WIN|WINDOWS|CYGWIN|LINUX|MACOS|PYPY|PY\d+)"
+)
+_CLOCKS = ("now", "utcnow", "time", "perf_counter", "currentTimeMillis", "nanoTime", "Since")
+_CONSTRUCTORS = ("__init__", "constructor")
 _UNCHECKED_FUNCTIONS = ("hashCode", "__hash__", "__del__")
 
 
@@ -38,21 +49,13 @@ def _is_message(node: n.Call | n.Assign) -> bool:
 
 
 def is_unproductive(operator: object, node: n.Node, rewrite: Rewrite, context: MutationContext) -> bool:
-    if _is_tuning(node, rewrite) or _spares_a_conversion(node):
+    if _is_tuning(node, rewrite) or _depends_on_the_platform(node):
         return True
     if operator is operators.boundary_shifted:
-        assert isinstance(node, n.Operation)
-        is_equivalent = _picks_an_extreme(node) or _makes_up_the_difference(node) or _rules_out_equality(node, context)
-        return is_equivalent or _compares_size_with_zero(node) or _compares_positions(node, context)
-    if operator is operators.clause_dropped:
-        return any(_is_null_check(clause) and clause.text != rewrite.text for clause in node.children)
-    if operator is operators.boolean_flipped:
-        return isinstance(node.parent, n.Assign)  # a flag is mostly set again before it is read
-    if operator is operators.loop_exit_swapped:
-        return node.text.startswith("break")  # going on after a match mostly costs only time
-    if operator is operators.statement_removed:
-        return _is_housekeeping(node)
-    return False
+        return any(isinstance(side, n.Call) and side.name in _CLOCKS for side in node.children)  # one instant
+    if operator is deletions.statement_removed:
+        return _is_housekeeping(node, context.function)
+    return operator is operators.boolean_flipped and _is_safeguard(node.parent)
 
 
 def _is_tuning(node: n.Node, rewrite: Rewrite) -> bool:
@@ -77,84 +80,25 @@ def _list_names(node: n.Node) -> Iterator[str]:
             yield n.last_name(part)
 
 
-def _compares_size_with_zero(comparison: n.Operation) -> bool:
-    has_zero = any(is_integer(operand) and operand.text == "0" for operand in comparison.operands)
-    return has_zero and any(n.last_name(operand) in _SIZES for operand in comparison.operands)
+def _depends_on_the_platform(node: n.Node) -> bool:
+    """Whether it is part of a condition on the operating system or the runtime, which one run cannot vary."""
+    while isinstance(node.parent, n.Operation | n.Unary):
+        node = node.parent
+    is_condition = is_tested(node) or isinstance(node, n.Operation | n.Conditional)
+    return is_condition and any(_PLATFORM.fullmatch(n.dotted(part)) for part in node.walk())
 
 
-def _picks_an_extreme(comparison: n.Operation) -> bool:
-    """Whether it is a minimum, maximum, clamp or absolute value, where both ways give the same for equal operands."""
-    sides, choice = {operand.key for operand in comparison.operands}, comparison.parent
-    while isinstance(choice, n.Operation):
-        choice = choice.parent
-    if isinstance(choice, n.Conditional):
-        return {_unsigned(choice.then), _unsigned(choice.otherwise)} <= sides
-    if not (isinstance(choice, n.If) and len(choice.then.statements) == 1):
-        return False
-    only = choice.then.statements[0]
-    if isinstance(only, n.Assign) and only.op == "=" and only.value:
-        return {only.target.key, _unsigned(only.value)} <= sides
-    return isinstance(only, n.Jump) and only.value is not None and _unsigned(only.value) in sides
+def _is_safeguard(argument: n.Node | None) -> bool:
+    return isinstance(argument, n.Keyword) and argument.name in _SAFEGUARDS
 
 
-def _unsigned(value: n.Node) -> str:
-    return (value.operand if isinstance(value, n.Unary) and value.op == "-" else value).key
-
-
-def _makes_up_the_difference(comparison: n.Operation) -> bool:
-    """Whether it guards one step by the operands' difference, as in padding. A step of zero does nothing."""
-    branch = comparison.parent
-    if not (isinstance(branch, n.If) and len(branch.then.statements) == 1 and not branch.otherwise):
-        return False
-    sides, step = {operand.key for operand in comparison.operands}, branch.then.statements[0]
-    amounts = {operand.key for operand in comparison.operands if operand.text != "0"}
-    for part in () if isinstance(step, n.Jump) else step.walk():
-        if isinstance(part, n.Operation) and part.op == "-" and {one.key for one in part.operands} == sides:
-            return True
-        is_applied = isinstance(part.parent, n.Operation | n.Assign) and part.parent.op in ("*", "+", "-", "+=", "-=")
-        if is_applied and amounts == {part.key}:
-            return True
-    return False
-
-
-def _rules_out_equality(comparison: n.Operation, context: MutationContext) -> bool:
-    """Whether an earlier test has dealt with equal operands, as in a comparator."""
-    sides = {operand.key for operand in comparison.operands}
-    return any(
-        other.op in ("==", "!=") and other.offset < comparison.offset and {one.key for one in other.operands} == sides
-        for other in context.function.find(n.Operation)
-    )
-
-
-def _compares_positions(comparison: n.Operation, context: MutationContext) -> bool:
-    """Whether it orders a loop's position and one that a search saved. They are of different items, so never equal."""
-    loops = [loop.target for loop in context.function.find(n.Loop) if loop.target]
-    counters = {name.id for target in loops for name in target.find(n.Name)}
-    stores = (store for store in context.function.find(n.Assign) if store.op == "=" and store.enclosing(n.If))
-    saved = {n.dotted(store.target) for store in stores if n.dotted(store.value) in counters}
-    sides = set(map(n.dotted, comparison.operands)) - {""}
-    return len(sides) == 2 and bool(sides & counters and sides & saved)
-
-
-def _is_null_check(clause: n.Node) -> bool:
-    """One that no test needs is mostly there for a type checker, or for a case that no caller brings."""
-    return isinstance(clause, n.Operation) and clause.op not in ("and", "or") and any(map(n.is_null, clause.operands))
-
-
-def _spares_a_conversion(node: n.Node) -> bool:
-    """Whether it is the test in `if not is_kind(x): x = convert(x)`, which later code often makes again."""
-    branch, test = node.parent, node.operand if isinstance(node, n.Unary) and node.op == "not" else None
-    if not (isinstance(branch, n.If) and isinstance(test, n.Call) and test.args and not branch.otherwise):
-        return False
-    match branch.then.statements:
-        case [n.Assign(target=target, value=n.Call(args=[argument, *_]))]:
-            return target.key == argument.key == test.args[0].key
-    return False
-
-
-def _is_housekeeping(statement: n.Node) -> bool:
-    """Whether it releases something, sets up a base class, or stores what a missing value would mean anyway."""
+def _is_housekeeping(statement: n.Node, function: n.Function) -> bool:
+    """Whether it releases something, keeps a base class or a private flag up to date, or stores a plain default."""
     if isinstance(statement, n.Assign):
-        return isinstance(statement.value, n.Literal) and not statement.value.value
+        value, is_private = statement.value, n.last_name(statement.target).startswith(("_", "#"))
+        is_flag = is_private and statement.op == "=" and isinstance(value, n.Literal)
+        is_plain_field = function.name in _CONSTRUCTORS and n.dotted(value) in function.parameter_names
+        return is_flag or is_plain_field or is_empty(value)
     call = next(statement.find(n.Call))
-    return call.text.startswith("super") or not _HOUSEKEEPING.isdisjoint(split_words(call.name))
+    is_for_a_base = call.text.startswith("super") or call.name.endswith("__")
+    return is_for_a_base or not _HOUSEKEEPING.isdisjoint(split_words(call.name))

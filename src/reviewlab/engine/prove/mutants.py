@@ -1,31 +1,40 @@
 """`--mutants`: mutates changed lines that the tests run, and reports the mutants that no test notices."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
-from reviewlab.analysis.mutation.mutants import Mutant, find_mutants, is_mutable, list_kept_lines, spread
+from reviewlab.analysis.mutation.mutants import Mutant, find_mutants, is_mutable, spread
 from reviewlab.builds import FileCoverage, RunStatus, TestRun
-from reviewlab.core.change import FileChange
-from reviewlab.core.finding import Evidence, Finding, fingerprint
+from reviewlab.core.change import Change, FileChange
+from reviewlab.core.finding import Evidence, Finding, Withheld, fingerprint
 from reviewlab.core.project import Tree
 from reviewlab.core.text import abridge, count
 from reviewlab.engine.prove.mutant_runs import MutantRunner, Verdict
+from reviewlab.engine.prove.old_code import OldCode
 from reviewlab.engine.prove.request import ProofResult, RunRequest
 from reviewlab.engine.prove.results import has_failed, list_passed, strip_parameters
 from reviewlab.engine.prove.runner import TestRunner
 from reviewlab.rules.coverage.surviving_mutant import RULE
 
 _MAX_QUOTED = 60
+_STRING = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
 
 
 def run_mutants(
-    runner: TestRunner, head: Tree, files: Sequence[FileChange], baseline: TestRun | None, request: RunRequest
+    runner: TestRunner,
+    head: Tree,
+    change: Change,
+    files: Sequence[FileChange],
+    baseline: TestRun | None,
+    request: RunRequest,
 ) -> ProofResult:
     """Tests mutants of the lines added to `files`. `baseline` is the run of `head`, with coverage if it has any.
 
     The findings come most productive first. Nothing here is a failure, so mutants never escalate a review.
     """
-    mutants = [mutant for file in files if is_mutable(file.path) for mutant in _find_in_file(file, head)]
+    old_code = OldCode(change)
+    mutants = [mutant for file in files if is_mutable(file.path) for mutant in _find_in_file(file, head, old_code)]
     if not mutants:
         return ProofResult([], ["No mutant was tried: no changed line has one worth trying."])
     if not (baseline and baseline.status is RunStatus.COMPLETED and list_passed(baseline)):
@@ -41,14 +50,32 @@ def run_mutants(
     paths = {mutant.path for mutant in covering}
     verdicts = MutantRunner(runner, head, baseline, paths).judge(covering, request.mutant_seconds)
     survivors = sorted((one for one in covering if verdicts[one] is Verdict.SURVIVED), key=lambda one: one.rank)
-    findings = [_make_finding(mutant, covering[mutant], baseline) for mutant in survivors]
-    return ProofResult(findings, [_summarize(verdicts, len(covered), request), *notes])
+    result = ProofResult([], [_summarize(verdicts, len(covered), request), *notes])
+    for first, *repeats in _group_by_cause(survivors):
+        result.findings.append(_make_finding(first, covering[first], baseline, repeats))
+        why = f"the finding on line {first.line} has the same cause, and lists this mutant"
+        result.withheld += (Withheld(_make_finding(one, covering[one], baseline), why) for one in repeats)
+    return result
 
 
-def _find_in_file(file: FileChange, head: Tree) -> list[Mutant]:
-    content = head.read(file.path) or ""
-    kept = list_kept_lines(file.path, file.before or "", file.removed, content, file.added)
-    return find_mutants(file.path, content, file.added.keys() - kept)
+def _find_in_file(file: FileChange, head: Tree, old_code: OldCode) -> list[Mutant]:
+    return find_mutants(file.path, head.read(file.path) or "", file.added.keys() - old_code.list_kept_lines(file))
+
+
+def _group_by_cause(survivors: Sequence[Mutant]) -> list[list[Mutant]]:
+    """Joins the survivors of one statement, and those of a file that differ only in their strings."""
+    groups: list[list[Mutant]] = []
+    for mutant in survivors:
+        if group := next((group for group in groups if _have_one_cause(group[0], mutant)), None):
+            group.append(mutant)
+        else:
+            groups.append([mutant])
+    return groups
+
+
+def _have_one_cause(first: Mutant, second: Mutant) -> bool:
+    edits = {_STRING.sub("''", f"{one.original.strip()}\n{one.mutated.strip()}") for one in (first, second)}
+    return first.path == second.path and (first.statement == second.statement or len(edits) == 1)
 
 
 def _has_run(mutant: Mutant, coverage: FileCoverage) -> bool:
@@ -70,13 +97,16 @@ def _summarize(verdicts: Mapping[Mutant, Verdict], available: int, request: RunR
     return f"Of {count(available, 'mutant')} on changed lines that tests run: {', '.join(parts)}."
 
 
-def _make_finding(mutant: Mutant, covering: Collection[str] | None, baseline: TestRun) -> Finding:
+def _make_finding(
+    mutant: Mutant, covering: Collection[str] | None, baseline: TestRun, repeats: Sequence[Mutant] = ()
+) -> Finding:
     edit = f"`{mutant.old}` changed to `{mutant.new}` on this line" if mutant.new else f"`{mutant.old}` removed"
     if max(len(mutant.old), len(mutant.new)) > _MAX_QUOTED or "`" in mutant.old:
-        edit = "this line changed" if mutant.new else "this statement removed"
+        edit = "this line changed" if mutant.new else "this code removed"
     tests = "every test that passed" if any(map(has_failed, baseline.results.values())) else "every test"
     names = sorted({strip_parameters(test) for test in covering or ()})
     evidence = [Evidence("the mutant", mutant.path, mutant.line, mutant.line, mutant.mutated.strip())]
+    evidence += (Evidence("also survives", one.path, one.line, one.line, one.mutated.strip()) for one in repeats)
     return Finding(
         path=mutant.path,
         side="new",

@@ -59,8 +59,10 @@ class UncheckedCode:
         if self._request.mutants:
             from reviewlab.engine.prove.mutants import run_mutants
 
-            tried = run_mutants(runner, self._project.head, self._list_mutated(runner), run, self._request)
+            files = self._list_mutated(runner)
+            tried = run_mutants(runner, self._project.head, self._change, files, run, self._request)
             result.notes += tried.notes
+            result.withheld += tried.withheld
             self._add(result, surviving_mutant.RULE, tried.findings)
 
     def _list_mutated(self, runner: TestRunner) -> list[FileChange]:

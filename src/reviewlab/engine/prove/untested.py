@@ -3,11 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property
 
 from reviewlab.analysis.arid import is_arid
-from reviewlab.analysis.languages.registry import language_of, suffixes_like
+from reviewlab.analysis.languages.registry import suffixes_like
 from reviewlab.analysis.statements import Statement, list_statements
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Document
@@ -19,10 +17,10 @@ from reviewlab.core.line_coverage import ChangedLines, LineCoverage
 from reviewlab.core.paths import language_name, suffix
 from reviewlab.core.text import abridge, count
 from reviewlab.engine.prove.findings import REVIEWER
+from reviewlab.engine.prove.old_code import OldCode, parse_side
 from reviewlab.engine.prove.results import list_passed
 from reviewlab.rules.coverage.untested_change import RULE
 
-_MIN_MOVED = 3  # statements; fewer may well be written twice by chance
 _MAX_MARKED = 8  # lines
 
 
@@ -31,7 +29,7 @@ def find_untested(
 ) -> tuple[LineCoverage, list[Finding]]:
     """The coverage of `files` in the run of the change's own tests, and the findings, the largest first."""
     measured, unknown, found = {}, {}, []
-    old_code = _OldCode(change)
+    old_code = OldCode(change)
     for file in files:
         if cause := _explain_unknown(file.path, run):
             unknown[file.path] = cause
@@ -39,7 +37,7 @@ def find_untested(
         assert run and run.coverage
         coverage = run.coverage[file.path]
         try:
-            document = _parse(file.path, file.text("new"))
+            document = parse_side(file, "new")
             statements = list(list_statements(document, file.added))
         except Unparsable as error:
             unknown[file.path] = error.cause
@@ -68,12 +66,6 @@ def _explain_unknown(path: str, run: TestRun | None) -> str:
     return "the test command does not build or load it" if is_tested else f"the test command gave none for {language}"
 
 
-def _parse(path: str, text: str) -> Document:
-    language = language_of(path)
-    assert language
-    return Document(language, text)
-
-
 def _sort_lines(
     file: FileChange, document: Document, statements: Sequence[Statement], coverage: FileCoverage
 ) -> ChangedLines:
@@ -98,40 +90,6 @@ def _group_missed(statements: Sequence[Statement], coverage: FileCoverage) -> It
         if is_missed and statement.function and not is_arid(statement.node):
             groups[statement.function].append(statement)
     yield from groups.values()
-
-
-class _OldCode:
-    """The statements that a change removes, so that code which is only moved or laid out anew is not taken for new."""
-
-    def __init__(self, change: Change) -> None:
-        self._change = change
-
-    def includes(self, missed: Sequence[Statement]) -> bool:
-        function, name = missed[0].function, missed[0].name
-        if function and function.body.key in self._bodies:
-            return True
-        homes = [self._homes.get(statement.node.key) for statement in missed]
-        return all(names and (name in names or len(missed) >= _MIN_MOVED) for names in homes)
-
-    @cached_property
-    def _removed(self) -> list[Statement]:
-        removed: list[Statement] = []
-        for file in self._change.files:
-            if file.removed and file.whole and language_name(file.paths[0]) in RULE.languages:
-                with suppress(Unparsable):
-                    removed += list_statements(_parse(file.paths[0], file.text("old")), file.removed)
-        return removed
-
-    @cached_property
-    def _bodies(self) -> set[str]:
-        return {statement.function.body.key for statement in self._removed if statement.function}
-
-    @cached_property
-    def _homes(self) -> dict[str, set[str]]:
-        homes = defaultdict(set)
-        for statement in self._removed:
-            homes[statement.node.key].add(statement.name)
-        return homes
 
 
 def _make_finding(file: FileChange, missed: Sequence[Statement], coverage: FileCoverage, run: TestRun) -> Finding:

@@ -7,4 +7,5 @@ _TEXT = {"HasPrefix": "HasSuffix", "TrimPrefix": "TrimSuffix", "TrimLeft": "Trim
 MUTATION = MutationSupport(
     opposite_methods={"strings": _TEXT, "bytes": _TEXT, "math": {"Min": "Max", "Floor": "Ceil"}},
     opposite_functions={"min": "max"},
+    empty_values={"int": "0", "int64": "0", "float64": "0", "bool": "false", "string": '""', "error": "nil"},
 )

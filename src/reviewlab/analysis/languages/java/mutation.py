@@ -9,6 +9,7 @@ MUTATION = MutationSupport(
     },
     binding_test=r"instanceof\s+(final\s+)?[\w.]+(<.*>)?(\[\])*\s*(\s\w|\()",
     empty_statement="",  # the semicolon stays
+    empty_values={"int": "0", "long": "0", "double": "0", "boolean": "false", "String": '""'},
     adds_numbers_to_strings=True,
     always_compiles=True,
 )

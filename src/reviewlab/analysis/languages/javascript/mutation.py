@@ -7,5 +7,8 @@ _OPPOSITE_METHODS = {
     "floor": "ceil",
 }  # fmt: skip
 
-# With no semicolons, `{}` on a line of its own could continue the line before.
-MUTATION = MutationSupport(opposite_methods={"": _OPPOSITE_METHODS}, empty_statement="void 0")
+MUTATION = MutationSupport(
+    opposite_methods={"": _OPPOSITE_METHODS},
+    empty_statement="void 0",  # with no semicolons, `{}` on a line of its own could continue the line before
+    empty_values={"": "undefined", "number": "0", "boolean": "false", "string": '""'},
+)

@@ -10,6 +10,8 @@ MUTATION = MutationSupport(
     opposite_methods={"": _OPPOSITE_METHODS},
     opposite_functions={"min": "max", "any": "all"},
     empty_statement="pass",
+    true="True",
+    empty_values={"*": "None"},
     is_compiled=False,
     always_compiles=True,
 )
