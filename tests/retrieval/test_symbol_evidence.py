@@ -276,3 +276,13 @@ def test_a_new_handler_comes_with_the_nearest_of_its_family():
 
     shown = [one.text.partition("(")[0] for one in gather({"a.py": code}, "sibling")]
     assert shown == ["def on_close", "def on_read"]
+
+
+def test_an_attribute_is_not_shown_as_set_by_an_unrelated_subclass():
+    setting = "    def __init__(self):\n        self.size = {}\n"
+    files = {
+        "box.py": "from base import Base\nclass Box(Base):\n    def area(self):\n+        return self.size\n",
+        "base.py": f"class Base:\n{setting.format(1)}class Ball(Base):\n{setting.format(2)}",
+    }
+
+    assert [one.text for one in gather(files, "attribute")] == [f"class Base:\n{setting.format(1)}".rstrip()]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from reviewlab.analysis.references import find_member_line
 from reviewlab.analysis.symbols.callers import find_mentioning
@@ -11,7 +12,7 @@ from reviewlab.analysis.symbols.declarations import Variable
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.symbols.symbol import UNKNOWN
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.queries import is_callee, is_overwritten, list_targets
+from reviewlab.analysis.syntax.queries import find_statement, is_callee, is_overwritten, list_targets
 from reviewlab.core.paths import count_shared_folders
 from reviewlab.core.text import abridge
 from reviewlab.retrieval.abridging import list_heading, place_statement
@@ -29,32 +30,39 @@ _MAX_DECLARATION_LINES = 8
 _MAX_SIGNATURE_LINES = 3
 
 
+class _Read(NamedTuple):
+    """An attribute on a changed line, the class that it is read from, and the certainty that it is the one meant."""
+
+    attribute: Variable
+    holder: ClassSymbol | None
+    strength: float
+
+
 def find_assignments(
     corpus: Corpus, file: FileSymbols, edited: Sequence[ChangedSymbol], shown: Collection[int]
 ) -> Iterator[Candidate]:
     """Attributes that are set in one file share an excerpt, since they tend to share a constructor."""
-    groups: dict[tuple[str, float], list[tuple[list[str], set[int]]]] = {}
-    for attribute, strength in islice(dict(_find_read(corpus, file, edited)).items(), MAX_ATTRIBUTES):
+    groups: dict[tuple[str, float], list[tuple[dict[str, None], set[int]]]] = {}
+    for attribute, holder, strength in islice(dict.fromkeys(_find_read(corpus, file, edited)), MAX_ATTRIBUTES):
         for home in _list_setting_files(corpus, attribute):
             is_own = home is attribute.file
             places = [*_list_declarations(attribute)] * is_own + [
-                *islice(_list_stores(home, attribute), MAX_ASSIGNMENTS)
+                *islice(_list_stores(home, attribute, holder), MAX_ASSIGNMENTS)
             ]
             lines = set().union(*(place for place in places if home is not file or max(place) not in shown))
             if not lines:
                 continue
             excerpts = groups.setdefault((home.path, strength * (1 if is_own else ELSEWHERE)), [])
             if not excerpts or len(excerpts[-1][1] | lines) > MAX_LINES:
-                excerpts.append(([], set()))
-            excerpts[-1][0].append(f"`{attribute.local_name}`")
+                excerpts.append(({}, set()))
+            excerpts[-1][0][f"`{attribute.local_name}`"] = None
             excerpts[-1][1].update(lines)
     for (path, strength), excerpts in groups.items():
         for names, lines in excerpts:
-            yield Candidate("attribute", f"places that declare or set {abridge(names)}", path, lines, strength)
+            yield Candidate("attribute", f"places that declare or set {abridge(list(names))}", path, lines, strength)
 
 
-def _find_read(corpus: Corpus, file: FileSymbols, edited: Sequence[ChangedSymbol]) -> Iterator[tuple[Variable, float]]:
-    """The attributes on changed lines, each with the certainty that it is the one meant."""
+def _find_read(corpus: Corpus, file: FileSymbols, edited: Sequence[ChangedSymbol]) -> Iterator[_Read]:
     guessed: dict[str, None] = {}
     known: set[str] = set()
     for changed in edited:
@@ -69,12 +77,15 @@ def _find_read(corpus: Corpus, file: FileSymbols, edited: Sequence[ChangedSymbol
             found = file.resolve(node)
             if isinstance(found, Variable) and found.owner and not found.is_enum_member:
                 known.add(found.name)
-                yield found, 1
+                holder = (
+                    file.type_of(node.owner).symbol if isinstance(node, n.Attribute) else file.enclosing_class(node)
+                )
+                yield _Read(found, holder if isinstance(holder, ClassSymbol) else None, 1)
             elif found is UNKNOWN and isinstance(node, n.Attribute) and not is_callee(node):
                 guessed[node.name] = None
     for name in islice((name for name in guessed if name not in known and is_distinctive(name)), MAX_ATTRIBUTES):
         if only := _find_only_attribute(corpus, file, name):
-            yield only, POSSIBLE
+            yield _Read(only, None, POSSIBLE)
 
 
 def _find_only_attribute(corpus: Corpus, user: FileSymbols, name: str) -> Variable | None:
@@ -111,16 +122,22 @@ def _list_declarations(attribute: Variable) -> Iterator[set[int]]:
         yield {attribute.owner.line, *range(attribute.line, last + 1)[:_MAX_DECLARATION_LINES]}
 
 
-def _list_stores(file: FileSymbols, attribute: Variable) -> Iterator[set[int]]:
+def _list_stores(file: FileSymbols, attribute: Variable, holder: ClassSymbol | None) -> Iterator[set[int]]:
     """Each assignment, under its function's signature, which gives the type and default of a stored parameter."""
     for node in (node for code in find_mentioning(file, attribute.name) for node in code.walk()):
-        if (function := node.enclosing(n.Function) if _stores(file, node, attribute) else None) is not None:
-            value = node.value if isinstance(node, n.Assign | n.Keyword) else None
-            used = {name.id for name in value.find(n.Name)} if value else set()
-            parameters = (parameter.line for parameter in function.parameters if parameter.name in used)
-            place = {node.line} if isinstance(node, n.Keyword) else set()
-            place |= {line for line in place_statement(node) if not place or line < node.line}
-            yield {*list_heading(function)[:_MAX_SIGNATURE_LINES], *parameters, *place}
+        if not (_stores(file, node, attribute) and (function := node.enclosing(n.Function))):
+            continue
+        cls = file.enclosing_class(node)
+        is_heir = cls and attribute.owner in cls.hierarchy
+        if cls and is_heir and holder and cls not in holder.hierarchy and holder not in cls.hierarchy:
+            continue  # another branch of the family sets its own
+        value = node.value if isinstance(node, n.Assign | n.Keyword) else None
+        used = {name.id for name in value.find(n.Name)} if value else set()
+        lines = {parameter.line for parameter in function.parameters if parameter.name in used}
+        lines.update(list_heading(function)[:_MAX_SIGNATURE_LINES], place_statement(node))
+        if isinstance(node, n.Keyword):  # the literal's other fields say nothing of this one
+            lines = {node.line, *(line for line in lines if line <= find_statement(node).line)}
+        yield lines | {cls.line} if cls and not file.semantics.methods_outside_classes else lines
 
 
 def _stores(file: FileSymbols, node: n.Node, attribute: Variable) -> bool:

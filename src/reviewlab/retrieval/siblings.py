@@ -48,14 +48,16 @@ def _find_overrides(corpus: Corpus, cls: ClassSymbol, symbol: Symbol) -> Iterato
     related = {root.name, *(one.name for one in cls.bases if isinstance(one, ClassSymbol) and root is not cls)}
     paths &= {path for name in related for path in corpus.paths_with(name.lower()) if may_use(corpus, path, cls.path)}
     nearest = sorted(paths, key=lambda path: (path != cls.path, -count_shared_folders(path, cls.path), path))
-    left = MAX_SIBLINGS
-    for file in filter(None, map(corpus.symbols.file, nearest[:MAX_FILES])):
-        for other in corpus.symbols_named(symbol.name, file.path):
-            owner = file.lookup_dotted(other.owner, file.scope, "type") if other.owner else None
-            if isinstance(owner, ClassSymbol) and owner not in (cls, root) and owner.inherits(root):
-                yield f"an override of `{root.name}.{symbol.name}`, in `{owner.name}`", file.path, other
-                if not (left := left - 1):
-                    return
+    heirs = [
+        (owner, file.path, other)
+        for file in filter(None, map(corpus.symbols.file, nearest[:MAX_FILES]))
+        for other in corpus.symbols_named(symbol.name, file.path)
+        if other.owner and isinstance(owner := file.lookup_dotted(other.owner, file.scope, "type"), ClassSymbol)
+        if owner not in (cls, root) and owner.inherits(root)
+    ]
+    heirs.sort(key=lambda heir: -len(set(heir[0].hierarchy).intersection(cls.hierarchy)))
+    for owner, path, other in heirs[:MAX_SIBLINGS]:
+        yield f"an override of `{root.name}.{symbol.name}`, in `{owner.name}`", path, other
 
 
 def _list_fellows(corpus: Corpus, file: FileSymbols, symbol: Symbol) -> list[Symbol]:

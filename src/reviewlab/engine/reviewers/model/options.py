@@ -33,8 +33,8 @@ EFFORTS = {
     "standard": Effort(
         diff_tokens=16_000,
         body_tokens=4000,
-        evidence_share=1,
-        evidence_floor=800,
+        evidence_share=1.25,
+        evidence_floor=1200,
         rounds=1,
         lookup_rounds=2,
         lookups=4,
