@@ -286,3 +286,27 @@ def test_an_attribute_is_not_shown_as_set_by_an_unrelated_subclass():
     }
 
     assert [one.text for one in gather(files, "attribute")] == [f"class Base:\n{setting.format(1)}".rstrip()]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "a/use.go": "package a\nfunc use(s Store) {\n+\ts.Load()\n}\n",
+            "a/store.go": "package a\ntype Store interface {\n\tLoad() *Item\n\tSave()\n}\n",
+            "b/disk.go": "package b\ntype Disk struct{}\nfunc (d Disk) Load() *Item { return nil }\n"
+            "func (d Disk) Save() {}\ntype Gun struct{}\nfunc (g Gun) Load() {}\n",
+        },
+        {
+            "a/Use.java": "package a;\nclass Use {\n  void use(Store s) {\n+    s.Load();\n  }\n}\n",
+            "a/Store.java": "package a;\ninterface Store {\n  Item Load();\n}\n",
+            "a/Disk.java": "package a;\nclass Disk implements Store {\n  Item Load() { return null; }\n}\n"
+            "class Gun {\n  void Load() {}\n}\n",
+        },
+    ],
+    ids=["go", "java"],
+)
+def test_a_call_through_an_interface_comes_with_its_implementation(files):
+    notes = [one.note for one in gather(files, "definition")]
+
+    assert notes == ["definition of `Store.Load`", "`Store.Load` is implemented by `Disk.Load`"]

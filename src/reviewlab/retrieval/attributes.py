@@ -26,6 +26,7 @@ MAX_ASSIGNMENTS = 4  # of one attribute in one file
 MAX_FILES = 6  # that are searched for one attribute, besides its own
 MAX_LINES = 36  # of one excerpt
 ELSEWHERE = 0.8  # the weight of an assignment outside the file that declares it
+COLLABORATOR = 0.5  # the weight of one whose method is called, where a compiler checks that it has the method
 _MAX_DECLARATION_LINES = 8
 _MAX_SIGNATURE_LINES = 3
 
@@ -80,12 +81,18 @@ def _find_read(corpus: Corpus, file: FileSymbols, edited: Sequence[ChangedSymbol
                 holder = (
                     file.type_of(node.owner).symbol if isinstance(node, n.Attribute) else file.enclosing_class(node)
                 )
-                yield _Read(found, holder if isinstance(holder, ClassSymbol) else None, 1)
+                yield _Read(found, holder if isinstance(holder, ClassSymbol) else None, _weigh(file, node))
             elif found is UNKNOWN and isinstance(node, n.Attribute) and not is_callee(node):
                 guessed[node.name] = None
     for name in islice((name for name in guessed if name not in known and is_distinctive(name)), MAX_ATTRIBUTES):
         if only := _find_only_attribute(corpus, file, name):
             yield _Read(only, None, POSSIBLE)
+
+
+def _weigh(file: FileSymbols, node: n.Node) -> float:
+    member = node.parent
+    is_called_on = isinstance(member, n.Attribute) and is_callee(member)
+    return COLLABORATOR if is_called_on and file.semantics.static_types else 1
 
 
 def _find_only_attribute(corpus: Corpus, user: FileSymbols, name: str) -> Variable | None:

@@ -2,28 +2,28 @@
 
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
-from typing import NamedTuple
 
-from reviewlab.analysis.languages.paths import module_of
 from reviewlab.analysis.references import find_member_line
+from reviewlab.analysis.symbols.classes import ClassSymbol
 from reviewlab.analysis.symbols.declarations import Declared, FunctionSymbol, Variable
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import find_own, is_await, is_callee
-from reviewlab.core.paths import count_shared_folders
 from reviewlab.retrieval import excerpts
 from reviewlab.retrieval.abridging import abridge_function, list_lines
 from reviewlab.retrieval.candidates import Candidate, ChangedSymbol, find_code, list_span, weigh_reference
 from reviewlab.retrieval.chunks import Symbol
 from reviewlab.retrieval.corpus import Corpus
 from reviewlab.retrieval.excerpts import QuotedFile, Reference
-from reviewlab.retrieval.resolution import CERTAIN, NO, is_opaque, may_use, rate_reference
+from reviewlab.retrieval.guesses import MAX_DEFINING_FILES, Resolved, guess_definitions, resolve_alias
+from reviewlab.retrieval.resolution import CERTAIN, find_owner, is_opaque, may_use
 
 MAX_NAMES = 24  # looked up for one changed symbol
 MAX_DEFINITIONS = 8  # kept of those
-MAX_DEFINING_FILES = 3  # files considered for one name
 UNCHANGED_USE = 0.5  # the weight of a name that is used only on unchanged lines
 PASSED_ON = 0.6  # the weight of a function whose result a callee returns as its own
+IMPLEMENTATION = 0.9  # the weight of the code behind an interface's method
+MAX_IMPLEMENTATIONS = 2  # with more, none says what a call does
 _SHORT = 5  # lines, of a function that has nothing to leave out
 
 
@@ -36,7 +36,7 @@ def find_definitions(corpus: Corpus, source: QuotedFile, changed: ChangedSymbol)
         nearness = 1 if reference.line in changed.lines else UNCHANGED_USE
         node = nodes.get((reference.line, reference.name))
         found = _resolve(corpus, file, node) if file and node else None
-        for certainty, defined_in, target in _guess(corpus, source, reference) if found is None else found:
+        for certainty, defined_in, target in guess_definitions(corpus, source, reference) if found is None else found:
             is_around = defined_in == source.path and target.start <= reference.line <= target.end
             # Of `Strings.join(...)`, it is `join` that matters.
             if not is_around and not (
@@ -49,6 +49,9 @@ def find_definitions(corpus: Corpus, source: QuotedFile, changed: ChangedSymbol)
         for _, path, inner in _find_delegates(corpus, defined_in, target) if file and strength == CERTAIN else ():
             note = f"`{target.label}` returns the result of `{inner.label}`"
             yield Candidate("definition", note, path, show_definition(corpus, path, inner), PASSED_ON)
+        for path, inner in _find_implementations(corpus, defined_in, target) if file and strength == CERTAIN else ():
+            note = f"`{target.label}` is implemented by `{inner.label}`"
+            yield Candidate("definition", note, path, show_definition(corpus, path, inner), IMPLEMENTATION)
 
 
 def show_definition(corpus: Corpus, path: str, symbol: Symbol) -> Collection[int]:
@@ -65,7 +68,7 @@ def _find_function(corpus: Corpus, path: str, symbol: Symbol) -> n.Function | No
     return next((one for one in code.find(n.Function) if one.line >= symbol.start), None) if code else None
 
 
-def _find_delegates(corpus: Corpus, path: str, symbol: Symbol) -> list["_Resolved"]:
+def _find_delegates(corpus: Corpus, path: str, symbol: Symbol) -> list[Resolved]:
     """The function whose result is all that this one returns."""
     function, file = _find_function(corpus, path, symbol), corpus.symbols.file(path)
     values = [jump.value for jump in find_own(function, n.Jump) if jump.kind == "return"] if function else []
@@ -74,6 +77,32 @@ def _find_delegates(corpus: Corpus, path: str, symbol: Symbol) -> list["_Resolve
         return []
     found = _resolve(corpus, file, call.callee) if corpus.paths_defining(call.name) else None
     return [one for one in found or () if one.symbol != symbol and not one.symbol.is_constructor(one.path)]
+
+
+def _find_implementations(corpus: Corpus, path: str, symbol: Symbol) -> list[tuple[str, Symbol]]:
+    """The methods behind one of an interface. Go's types implement it by having all of its methods."""
+    interface = find_owner(corpus, path, symbol) if symbol.kind == "function" else None
+    if not interface or interface.shape.kind != "interface":
+        return []
+    is_structural = interface.file.semantics.methods_outside_classes
+    paths = corpus.paths_defining(symbol.name)
+    paths = paths if is_structural else paths & corpus.paths_with(interface.name.lower())
+    candidates = sorted(other for other in paths if may_use(corpus, path, other) and not corpus.is_test(other))
+    if len(candidates) > MAX_DEFINING_FILES + 1:
+        return []
+
+    def implements(cls: ClassSymbol | None) -> bool:
+        if not cls or cls.shape.kind == "interface":
+            return False
+        return all(map(cls.member, interface.body.bindings)) if is_structural else bool(cls.inherits(interface))
+
+    found = [
+        (other, method)
+        for other in candidates
+        for method in corpus.symbols_named(symbol.name, other)
+        if implements(find_owner(corpus, other, method))
+    ]
+    return found if len(found) <= MAX_IMPLEMENTATIONS else []
 
 
 def _index_names(file: FileSymbols, changed: ChangedSymbol) -> dict[tuple[int, str], n.Name | n.Attribute]:
@@ -98,25 +127,11 @@ def _find_defined_names(corpus: Corpus, source: QuotedFile, changed: ChangedSymb
     for reference in chain(on_changed_lines, called):
         if len(reference.name) > 1 and (key := (reference.name, reference.qualifier)) not in seen:
             seen.add(key)
-            if corpus.paths_defining(_resolve_alias(source, reference)):
+            if corpus.paths_defining(resolve_alias(source, reference)):
                 yield reference
 
 
-def _resolve_alias(source: QuotedFile, reference: Reference) -> str:
-    """The name of what a reference means, where an import gave it another."""
-    for imported in source.outline.imports if reference.qualifier is None else ():
-        if imported.alias == reference.name and imported.name not in ("", "default"):
-            return imported.name
-    return reference.name
-
-
-class _Resolved(NamedTuple):
-    certainty: float
-    path: str
-    symbol: Symbol
-
-
-def _resolve(corpus: Corpus, file: FileSymbols, node: n.Name | n.Attribute) -> list[_Resolved] | None:
+def _resolve(corpus: Corpus, file: FileSymbols, node: n.Name | n.Attribute) -> list[Resolved] | None:
     """The definition that the symbol layer finds: none for a local or a library's name. None if it cannot tell."""
     found = file.resolve(node).follow()
     if not isinstance(found, Declared):
@@ -139,39 +154,4 @@ def _resolve(corpus: Corpus, file: FileSymbols, node: n.Name | n.Attribute) -> l
     listed = (one for one in corpus.symbols_named(found.name, found.path) if one.start <= lines[0] <= one.end)
     kind = "function" if isinstance(found, FunctionSymbol) else "statement"
     unlisted = Symbol(kind, found.name, found.owner.local_name if found.owner else "", lines[0], lines[-1])
-    return [_Resolved(CERTAIN, found.path, next(listed, unlisted))]
-
-
-def _guess(corpus: Corpus, source: QuotedFile, reference: Reference) -> list[_Resolved]:
-    """The likeliest definitions by name: none if there are many, and for a class that is called, its constructor."""
-
-    def order(path: str) -> tuple[bool, int, str]:
-        return module_of(path).rpartition("/")[2] not in source.words, -count_shared_folders(source.path, path), path
-
-    name = _resolve_alias(source, reference)
-    paths = sorted((path for path in corpus.paths_defining(name) if may_use(corpus, source.path, path)), key=order)
-    found = [
-        _Resolved(rate_reference(corpus, source, reference, path, symbol), path, symbol)
-        for path in dict.fromkeys([source.path] * (source.path in paths) + paths[:MAX_DEFINING_FILES])
-        for symbol in corpus.symbols_named(name, path)
-        if not symbol.is_constructor(path)
-    ]
-    best = max((match.certainty for match in found), default=NO)
-    found = _filter_overloads(corpus, source, reference, [match for match in found if match.certainty == best > NO])
-    if len(found) == 1 and reference.is_call and found[0].symbol.kind == "class":
-        _, path, cls = found[0]
-        members = (symbol for symbol in corpus.outline(path).symbols if symbol.owner == cls.label)
-        constructors = [_Resolved(best, path, member) for member in members if member.is_constructor(path)]
-        return _filter_overloads(corpus, source, reference, constructors)[:1] or found
-    return [match._replace(certainty=best / len(found) ** 0.5) for match in found] if len(found) <= 2 else []
-
-
-def _filter_overloads(
-    corpus: Corpus, source: QuotedFile, reference: Reference, found: list[_Resolved]
-) -> list[_Resolved]:
-    """The overloads that take as many arguments as are given."""
-    if len(found) < 2:
-        return found
-    given = source.argument_count(reference.name, reference.line)
-    counts = (corpus.source(path).argument_count(symbol.name, symbol.start) for _, path, symbol in found)
-    return [match for match, count in zip(found, counts, strict=True) if count == given] or found
+    return [Resolved(CERTAIN, found.path, next(listed, unlisted))]

@@ -72,10 +72,12 @@ def _list_declaration(endpoint: "Endpoint") -> set[int]:
 
 
 def _list_inherited(endpoint: "Endpoint") -> set[int]:
-    """The lines of its router's middleware, and of its class's heading."""
+    """The lines of its router's middleware, less inline functions that check nothing, and of its class's heading."""
     node, document = endpoint.route.node, endpoint.file.document
     outside = (one for one in endpoint.route.applied if one.line not in list_lines(node))
-    lines = {line for one in outside for line in list_lines(one)[:_MAX_LINES]}
+    checks = {guard.use for guard in endpoint.guards}
+    named = (one for one in outside if one in checks or not isinstance(one, n.Function))
+    lines = {line for one in named for line in list_lines(one)[:_MAX_LINES]}
     for cls in document.list_definitions("class"):
         if cls.line < node.line <= cls.end_line and (header := cls.make_header()) and header.decorators:
             lines.update(range(cls.line, header.line + 1))

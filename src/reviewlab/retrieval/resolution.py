@@ -128,13 +128,18 @@ def rate_use(corpus: Corpus, user: QuotedFile, reference: Reference, defined_in:
     if (found.path, found.local_name) == (defined_in, symbol.label):
         return CERTAIN
     # A call through a base class or an interface may run it. Go's types implement one without naming it.
-    home = corpus.symbols.file(defined_in)
-    own = home.lookup_dotted(symbol.owner, home.scope, "type") if home else None
-    if not (found.owner and isinstance(own, ClassSymbol)):
+    if not (found.owner and (own := find_owner(corpus, defined_in, symbol))):
         return rating
     if own.inherits(found.owner):
         return LIKELY
     return rating if found.owner.shape.kind == "interface" else NO
+
+
+def find_owner(corpus: Corpus, path: str, symbol: Symbol) -> ClassSymbol | None:
+    """The class of which a symbol of the outline is a member."""
+    file = corpus.symbols.file(path) if symbol.owner else None
+    found = file.lookup_dotted(symbol.owner, file.scope, "type") if file else None
+    return found if isinstance(found, ClassSymbol) else None
 
 
 def is_opaque(found: Meaning) -> bool:

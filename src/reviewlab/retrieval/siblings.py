@@ -13,7 +13,7 @@ from reviewlab.retrieval.candidates import REPEAT, Candidate, ChangedSymbol
 from reviewlab.retrieval.chunks import Symbol
 from reviewlab.retrieval.corpus import Corpus
 from reviewlab.retrieval.definitions import show_definition
-from reviewlab.retrieval.resolution import may_use
+from reviewlab.retrieval.resolution import find_owner, may_use
 
 MAX_SIBLINGS = 2
 MAX_FILES = 3  # that are parsed for other overrides
@@ -25,8 +25,8 @@ def find_siblings(corpus: Corpus, file: FileSymbols, changed: ChangedSymbol, *, 
     symbol = changed.symbol
     if not symbol or symbol.kind != "function" or symbol.is_constructor(file.path):
         return
-    cls = file.lookup_dotted(symbol.owner, file.scope, "type") if symbol.owner else None
-    found = list(_find_overrides(corpus, cls, symbol)) if isinstance(cls, ClassSymbol) else []
+    cls = find_owner(corpus, file.path, symbol)
+    found = list(_find_overrides(corpus, cls, symbol)) if cls else []
     if is_new and not found:
         found = [(f"a sibling of `{symbol.label}`", file.path, other) for other in _list_fellows(corpus, file, symbol)]
     weight = 1 if is_new or changed.is_redeclared else ALREADY_THERE
@@ -49,11 +49,10 @@ def _find_overrides(corpus: Corpus, cls: ClassSymbol, symbol: Symbol) -> Iterato
     paths &= {path for name in related for path in corpus.paths_with(name.lower()) if may_use(corpus, path, cls.path)}
     nearest = sorted(paths, key=lambda path: (path != cls.path, -count_shared_folders(path, cls.path), path))
     heirs = [
-        (owner, file.path, other)
-        for file in filter(None, map(corpus.symbols.file, nearest[:MAX_FILES]))
-        for other in corpus.symbols_named(symbol.name, file.path)
-        if other.owner and isinstance(owner := file.lookup_dotted(other.owner, file.scope, "type"), ClassSymbol)
-        if owner not in (cls, root) and owner.inherits(root)
+        (owner, path, other)
+        for path in nearest[:MAX_FILES]
+        for other in corpus.symbols_named(symbol.name, path)
+        if (owner := find_owner(corpus, path, other)) and owner not in (cls, root) and owner.inherits(root)
     ]
     heirs.sort(key=lambda heir: -len(set(heir[0].hierarchy).intersection(cls.hierarchy)))
     for owner, path, other in heirs[:MAX_SIBLINGS]:
