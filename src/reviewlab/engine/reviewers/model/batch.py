@@ -134,7 +134,7 @@ def build_batch(
     instructions = _truncate_instructions(list(applying), int(room * _INSTRUCTIONS_SHARE))
     diff = sum(part.tokens for part in parts)
     left = room - _FRAME_TOKENS - diff - estimate_tokens(quote_text(intent)) - sum(map(_count_tokens, instructions))
-    releases = list(dict.fromkeys(context.releases[path] for path in paths if path in context.releases))
+    releases = list({one.name: one for path in reversed(paths) if (one := context.releases.get(path))}.values())
     left -= sum(_HEADING_TOKENS + estimate_tokens(quote_name(release.path)) for release in releases)
     leads, spent = _select_leads(context.leads, parts, min(int(room * _LEADS_SHARE), left))
     left -= spent
