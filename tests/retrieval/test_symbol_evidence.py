@@ -227,6 +227,10 @@ ENDPOINTS = {
         f"  void add() {{\n{filler('work();')}  }}\n{GAP}"
         f'+  @DeleteMapping("/notes")\n+  void clear() {{ wipe(); }}\n}}\n'
     },
+    "nest": {
+        "notes.ts": "class Notes {\n  @Roles('admin')\n  @Post('notes')\n  add() {}\n"
+        f"{GAP}+  @Delete('notes')\n  clear() {{}}\n}}\n"
+    },
     "express": {
         "notes.js": f"router.post('/notes', requireRole('admin'), notes.add)\n{GAP}"
         "+router.delete('/notes', notes.clear)\n"

@@ -44,14 +44,16 @@ def abridge_function(function: n.Function, lines: list[str]) -> set[int]:
 
 
 def list_lines(node: n.Node) -> range:
-    return range(node.line, node.end_line + 1)
+    """A node's lines. In TypeScript, a method's decorators stand outside it."""
+    decorators = node.decorators if isinstance(node, n.Function) else ()
+    return range(min(one.line for one in (node, *decorators)), node.end_line + 1)
 
 
 def list_heading(function: n.Function) -> range:
     """The lines of its decorators and signature."""
     statements = function.body.statements
     last = max(statements[0].line - 1, function.line) if statements else function.end_line
-    return range(function.line, min(last, function.body.line, function.line + _MAX_HEADING_LINES - 1) + 1)
+    return range(list_lines(function).start, min(last, function.body.line, function.line + _MAX_HEADING_LINES - 1) + 1)
 
 
 def place_statement(node: n.Node) -> set[int]:

@@ -10,7 +10,7 @@ from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.queries import find_own, is_await, is_callee
 from reviewlab.retrieval import excerpts
-from reviewlab.retrieval.abridging import abridge_function, list_lines
+from reviewlab.retrieval.abridging import abridge_function
 from reviewlab.retrieval.candidates import Candidate, ChangedSymbol, find_code, list_span, weigh_reference
 from reviewlab.retrieval.chunks import Symbol
 from reviewlab.retrieval.corpus import Corpus
@@ -139,19 +139,19 @@ def _resolve(corpus: Corpus, file: FileSymbols, node: n.Name | n.Attribute) -> l
     call = node.parent if isinstance(node.parent, n.Call) and is_callee(node) else None
     target = file.target(call) if call else None
     if target and target.function and target.symbol:
-        found, lines = target.symbol, list_lines(target.function)
+        found, lines = target.symbol, (target.function.line, target.function.end_line)
     elif isinstance(found, FunctionSymbol):
         if len(found.nodes) != 1 and file.semantics.overloads:
             return None
-        lines = list_lines(found.node) if found.node else range(found.line, found.line + 1)
+        lines = (found.node.line, found.node.end_line) if found.node else (found.line, found.line)
     elif isinstance(found, Variable) and found.owner and not found.is_enum_member:
         return []  # it is shown with the places that set it
     else:
         found = found.owner or found if isinstance(found, Variable) else found
-        lines = range(found.line, n.last_line(found.bindings[0].source) + 1)
+        lines = found.line, n.last_line(found.bindings[0].source)
     if found.is_local:
         return []
     listed = (one for one in corpus.symbols_named(found.name, found.path) if one.start <= lines[0] <= one.end)
     kind = "function" if isinstance(found, FunctionSymbol) else "statement"
-    unlisted = Symbol(kind, found.name, found.owner.local_name if found.owner else "", lines[0], lines[-1])
+    unlisted = Symbol(kind, found.name, found.owner.local_name if found.owner else "", *lines)
     return [Resolved(CERTAIN, found.path, next(listed, unlisted))]

@@ -23,23 +23,26 @@ MAX_FILES = 3  # of its folder, that are parsed when its own file has no other
 BODY_ONLY = 0.6  # the weight where neither the route nor a check was edited
 UNCHECKED = 0.5  # the weight of a sibling in which no check was recognised
 _MAX_CHECKS = 3
-_MAX_LINES = 6  # of a route's call, a check, or the start of a handler
+_MAX_LINES = 6  # of a route's call, a check, the start of a handler, or the decorators above it
 
 
 def find_sibling_endpoints(corpus: Corpus, file: FileSymbols, edited: Sequence[ChangedSymbol]) -> Iterator[Candidate]:
     lines = {line for changed in edited for line in changed.lines}
-    touched = [one for one in file.document.outline if not lines.isdisjoint(range(one.line, one.end_line + 1))]
+    touched = [
+        one for one in file.document.outline if lines.intersection(range(one.line - _MAX_LINES, one.end_line + 1))
+    ]
     if not any(lines.intersection(list_lines(route.node)) for route in list_routes(file, touched)):
         return
     from reviewlab.analysis.access.neighbours import FileEndpoints  # slow to import, and most changes edit no endpoint
 
     endpoints = FileEndpoints(file)
-    changed = [one for one in endpoints.all if lines.intersection(list_lines(one.route.node))]
+    own = _list_innermost(endpoints.all)
+    changed = [one for one in own if lines.intersection(list_lines(one.route.node))]
     changed.sort(key=lambda one: lines.isdisjoint(_list_declaration(one)))
-    others = [one for one in endpoints.all if one not in changed]
+    others = [one for one in own if one not in changed]
     if not others:
         neighbours = filter(None, map(corpus.symbols.file, _list_neighbours(corpus, file.path)))
-        others = [one for home in neighbours for one in FileEndpoints(home).all]
+        others = [one for home in neighbours for one in _list_innermost(FileEndpoints(home).all)]
     for endpoint in changed[:MAX_ENDPOINTS]:
         siblings = [one for one in endpoints.choose_siblings(endpoint) if one not in changed] or others
         weight = BODY_ONLY if lines.isdisjoint(_list_declaration(endpoint)) else 1
@@ -52,6 +55,16 @@ def find_sibling_endpoints(corpus: Corpus, file: FileSymbols, edited: Sequence[C
             yield Candidate(
                 "endpoint", f"what encloses the endpoint `{endpoint.route.name}`", file.path, applied, weight
             )
+
+
+def _list_innermost(endpoints: Sequence["Endpoint"]) -> list["Endpoint"]:
+    """Leaves out a class whose methods are endpoints themselves."""
+    starts = {one.route.node.line for one in endpoints if one.route.is_routed}
+    return [
+        one
+        for one in endpoints
+        if not (isinstance(one.route.node, n.Class) and starts.intersection(list_lines(one.route.node)))
+    ]
 
 
 def _choose_nearest(endpoint: "Endpoint", siblings: Sequence["Endpoint"]) -> list["Endpoint"]:
