@@ -30,6 +30,7 @@ _INSTRUCTIONS_SHARE = 0.15
 _LEADS_SHARE = 0.1
 _MAX_INTENT = 600
 _MAX_QUESTIONS = 6
+_MAX_WITHHELD = 3  # a finding that a rule withheld is asked only among the first few questions
 _FRAME_TOKENS = 150
 _HEADING_TOKENS = 25
 _SECTION_TOKENS = 60  # of the heading over facts or questions
@@ -176,7 +177,7 @@ def _select_leads(leads: Sequence[Lead], parts: Sequence[FilePart], room: int) -
     for lead in (lead for lead in leads if any(_is_about(lead.finding, part) for part in parts)):
         alike = sum(other.is_certain == lead.is_certain for other in chosen)
         cost = _count_tokens(Evidence("", lead.finding.path, text=lead.text)) + (0 if alike else _SECTION_TOKENS)
-        if spent + cost <= room and (lead.is_certain or alike < _MAX_QUESTIONS):
+        if spent + cost <= room and (lead.is_certain or alike < (_MAX_WITHHELD if lead.doubt else _MAX_QUESTIONS)):
             chosen.append(lead)
             spent += cost
     return chosen, spent

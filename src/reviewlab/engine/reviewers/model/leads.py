@@ -78,9 +78,10 @@ def list_leads(result: ReviewerResult, change: Change, project: Project, policie
     # A model sees a credential only as its mask, so it has nothing to settle that by.
     leads = [lead for lead in leads if is_open(lead.finding) and lead.finding.rule != "hard-coded-secret"]
     remaining = {id(one) for one in apply_dismissals([lead.finding for lead in leads], change, project, policies)[0]}
-    kept: dict[tuple[str, str], Lead] = {}
+    kept: dict[tuple[str, str, int], Lead] = {}
     for lead in (lead for lead in leads if id(lead.finding) in remaining):
-        kept.setdefault((lead.finding.path, lead.finding.title), keep_shown(lead))
+        line = 0 if lead.doubt else lead.finding.start_line  # one rewrite withholds the same loss many times
+        kept.setdefault((lead.finding.path, lead.finding.title, line), keep_shown(lead))
     return sorted(kept.values(), key=lambda lead: (not lead.is_certain, bool(lead.doubt), -lead.finding.confidence))
 
 
