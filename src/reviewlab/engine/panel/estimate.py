@@ -73,7 +73,7 @@ def estimate_review(target: ReviewTarget, options: ReviewOptions) -> CostEstimat
         paid = [batch for batch in batches if not batch.cached]
         read, written = sum(batch.input_tokens for batch in paid), len(paid) * client.model.output_tokens
         price = client.model.price
-        least, most = (price.cost(read, 0), price.cost(read, written)) if price else (None, None)
+        least, most = (price.cost(read, 0), price.highest.cost(read, written)) if price else (None, None)
         plans[reviewer.name] = CallPlan(batches, len(paid), read, written, least, most)
     return CostEstimate(plans, pool.options.debate_rounds if len(pool.clients) > 1 else 0)
 
