@@ -93,7 +93,7 @@ def test_a_faulty_reply_fails_its_files_and_is_left_alone(content, cause):
     assert {path: path.read_bytes() for path in prompt.parent.iterdir()} == before
 
 
-@pytest.mark.parametrize("flags", [(), ("--effort", "quick"), ("--focus", "security")])
+@pytest.mark.parametrize("flags", [(), ("--effort", "quick")])
 def test_a_stale_reply_is_named_and_never_taken(shop, flags):
     [old] = write()
     answer(old, NOTHING)

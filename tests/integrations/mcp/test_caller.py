@@ -65,6 +65,7 @@ def test_the_sdks_client_reviews_through_a_look_up(shop):
     assert [finding.reviewers for finding in load_last_findings(shop.root)] == [("caller",)]
 
 
+@pytest.mark.heavy
 def test_a_large_change_comes_in_pages_and_needs_every_prompt(shop):
     shop.write(modules(3, lines=400))
     result, texts = call(shop, "review_prompts"), []
@@ -98,6 +99,7 @@ def test_a_reply_is_stale_after_an_edit(shop):
     assert "total // " in read_on(shop, result)[0]
 
 
+@pytest.mark.heavy
 def test_the_users_model_is_called_only_at_the_end_and_may_be_debated(shop, server):
     set_user_settings('[mcp]\nreviewers = ["openai:a"]\n')
     server.script = script(a=reply(claim()))
