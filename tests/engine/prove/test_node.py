@@ -2,6 +2,10 @@
 
 import pytest
 
+from reviewlab.core.finding import Proof
+from reviewlab.engine.fix.offer import offer_fixes
+from reviewlab.engine.prove.request import RunRequest
+from tests.engine.fix.test_fix import reviewed
 from tests.engine.prove.projects import prove
 from tests.support.node_projects import install_runners, manifest, put_managers_on_path, require_node
 
@@ -67,6 +71,17 @@ def test_a_module_that_no_test_imports_must_parse(repo, script):
     review(repo, script)
     repo.write({"lib/new.js": DOUBLE.replace("* 2", "* * 2")})
     assert places(prove(repo, command="npm test").findings) == [("major", "lib/new.js", 2)]
+
+
+@pytest.mark.heavy
+def test_a_fix_of_such_a_module_must_make_it_parse(repo):
+    review(repo, "node --test")
+    line = "  return value * * 2;"
+    repo.write({"new.js": DOUBLE.replace("* 2", "* * 2")})
+    for fixed, is_offered in ((line.replace("2", "3"), False), (line.replace("* *", "*"), True)):
+        reviewed(repo, (2, line, fixed), path="new.js", proof=Proof("proven", "new.js"))
+        offer = offer_fixes(repo.root, (), RunRequest("npm test"))
+        assert bool(offer.fixed_files) == is_offered, offer.refused
 
 
 @pytest.mark.heavy

@@ -29,7 +29,7 @@ def prepare_agent(request: TestRequest, fetch_jars: Callable[[], None]) -> str:
         return ""
     try:
         fetch_jars()
-    except CoverageUnknown as error:
+    except (CoverageUnknown, OSError) as error:
         request.scratch.home.write(_NO_JARS, str(error).encode(errors="replace"))
         return ""
     return make_agent_option(request.scratch, paths)

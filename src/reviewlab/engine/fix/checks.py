@@ -17,8 +17,9 @@ from reviewlab.engine.prove.loading import can_import, import_modules
 from reviewlab.engine.prove.measuring import CoveragePlan
 from reviewlab.engine.prove.pruning import run_with_pruning
 from reviewlab.engine.prove.regressions import revert_test_selection
-from reviewlab.engine.prove.results import find_result, has_failed, has_passed, list_passed
+from reviewlab.engine.prove.results import find_result, has_failed, has_passed, list_passed, list_script_errors
 from reviewlab.engine.prove.runner import TestRunner, explain_inconclusive, hit_a_limit
+from reviewlab.engine.prove.script_syntax import find_syntax_errors
 from reviewlab.engine.reviewers.builtin import BuiltinReviewer
 from reviewlab.rules.ruff import SYNTAX_ERROR, run_ruff
 
@@ -101,7 +102,9 @@ def _reload(step: str, path: str, fixed: Tree, runner: TestRunner) -> str:
         loads = has_passed(import_modules(runner, step, fixed, [path]).get(path))
     else:
         run = runner.run(step, fixed)
-        is_named = any(error.path == path for error in run.load_errors) or has_failed(run.results.get(path))
+        errors = [*run.load_errors, *list_script_errors(run)]
+        errors += find_syntax_errors(runner, fixed, run, [FileChange.from_texts(path, None, fixed.read(path))])
+        is_named = any(error.path == path for error in errors) or has_failed(run.results.get(path))
         loads = not (is_named or hit_a_limit(run))
     return "" if loads else f"{path} still does not compile or import with it"
 

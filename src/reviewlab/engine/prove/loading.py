@@ -91,8 +91,6 @@ def find_import_errors(comparison: TestComparison, code: Sequence[FileChange]) -
 
 def find_script_errors(comparison: TestComparison, own: PrunedRun, code: Sequence[FileChange]) -> list[TestResult]:
     """The changed JavaScript and TypeScript modules that do not parse, where no test has shown it."""
-    if not comparison.runner.sandbox.is_isolated:
-        return []
     files = [file for file in code if not _NOT_A_LIBRARY.search(file.path)]
     tree = TextTree({path: own.tests.read(path) for path in own.errors}, comparison.project.head)
     return list(map(_describe, find_syntax_errors(comparison.runner, tree, own.run, files)))

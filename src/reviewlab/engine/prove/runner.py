@@ -26,6 +26,7 @@ _LIMIT_SETTINGS = {
     RunStatus.DISK_LIMIT: "disk-mb",
     RunStatus.OUTPUT_LIMIT: "output-mb",
 }
+_ERROR = re.compile(r"(?i)error(?!s?\.\w|\()")  # and not a file or a call of that name
 _MAX_QUOTED = 300
 
 
@@ -127,7 +128,7 @@ def explain_inconclusive(run: TestRun, where: str) -> str:
         return f"{cause} ({error.path}:{error.line}: {error.message[:_MAX_QUOTED]}); fix that first"
     messages = [result.message for result in run.results.values() if result.message and result.id != WHOLE_COMMAND]
     lines = [line.strip() for line in run.output_tail.split("\n") if line.strip()]
-    errors = [line for line in lines if "error" in line.lower()]
+    errors = [line for line in lines if _ERROR.search(line)]
     words = next(iter(messages or errors or lines[-1:]), "").partition("\n")[0]
     detail = f" ({words[:_MAX_QUOTED]})" if words else ""
     return f"{cause}{detail}; check that the test command works offline in a new clone"

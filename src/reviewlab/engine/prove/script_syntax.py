@@ -26,6 +26,8 @@ def find_syntax_errors(runner: TestRunner, tree: Tree, run: TestRun, files: Sequ
 
     A file of tests that pass in `run` is made to import the module, so that the runner's transforms apply.
     """
+    if not runner.sandbox.is_isolated:  # the user agreed to run only what the tests import
+        return []
     known = {error.path for error in list_script_errors(run)}
     tests = sorted({test.file for test in list_passed(run).values() if test.file and is_script(test.file)})
     suspects = [(file.path, lines) for file in files if file.path not in known and (lines := _list_new_gaps(file))]

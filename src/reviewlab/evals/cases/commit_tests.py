@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reviewlab.builds import TestOutcome, TestRun
+from reviewlab.builds.javascript.errors import find_compile_errors
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import TextTree
 from reviewlab.engine.policy import load_settings
 from reviewlab.engine.prove.exit_codes import WHOLE_COMMAND
 from reviewlab.engine.prove.request import RunRequest
+from reviewlab.engine.prove.results import has_failed
 from reviewlab.engine.prove.runner import TestRunner, explain_inconclusive, hit_a_limit, open_runner
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree
@@ -39,8 +41,8 @@ class PassingTests:
         whole = run.results.get(WHOLE_COMMAND)
         if run.failed_to_compile or hit_a_limit(run) or (whole and whole.outcome is TestOutcome.ERROR):
             return []
-        bad = (TestOutcome.FAILED, TestOutcome.ERROR)
-        failed = (result.id for result in run.results.values() if result.outcome in bad)
+        # A loader such as ts-jest fails the test that first imports a module with a type error.
+        failed = (id_ for id_, test in run.results.items() if has_failed(test) and not find_compile_errors(test.output))
         return sorted(self.passing.intersection(failed))
 
 
