@@ -314,3 +314,10 @@ def test_a_call_through_an_interface_comes_with_its_implementation(files):
     notes = [one.note for one in gather(files, "definition")]
 
     assert notes == ["definition of `Store.Load`", "`Store.Load` is implemented by `Disk.Load`"]
+
+
+def test_a_switch_that_picks_out_a_few_members_is_not_said_to_lack_a_new_one():
+    files = SWITCHES["python"]
+    size = files["size.py"].replace("+", "    TINY = 4\n    WIDE = 5\n    TALL = 6\n+")
+
+    assert [one.note for one in gather(files | {"size.py": size}, "switch")] == ["switch over `Size`"]

@@ -16,6 +16,7 @@ MAX_ENUMS = 4  # of one changed file
 MAX_FILES = 12  # that are parsed for one enum
 MAX_SWITCHES = 5  # of one enum
 UP_TO_DATE = 0.5  # the weight of a switch that has a case for each changed member
+_MOST = 0.5  # of the members
 _MAX_MEMBERS = 60  # that are searched for
 _MAX_DEFAULT_LINES = 4
 
@@ -28,7 +29,7 @@ def find_switches(corpus: Corpus, file: FileSymbols, edited: Sequence[ChangedSym
     for enum in list({enum.symbol: enum for enum in found if enum}.values())[:MAX_ENUMS]:
         edited_members = [member for member in enum.members if find_words(member) <= written]
         candidates = [
-            _describe(enum, path, dispatch, [member for member in edited_members if member not in handled])
+            _describe(enum, path, dispatch, handled, edited_members)
             for path, dispatch, handled in _find_dispatches(corpus, enum)
         ]
         candidates.sort(key=lambda candidate: -candidate.strength)
@@ -50,7 +51,7 @@ def _find_dispatches(corpus: Corpus, enum: Enum) -> Iterator[tuple[str, Dispatch
         yield from ((path, dispatch, handled) for dispatch, handled in found if len(handled) >= least)
 
 
-def _describe(enum: Enum, path: str, dispatch: Dispatch, unhandled: list[str]) -> Candidate:
+def _describe(enum: Enum, path: str, dispatch: Dispatch, handled: set[str], edited: list[str]) -> Candidate:
     """A long one is cut to its labels, and to what any other value leads to."""
     node = dispatch.node
     whole = range(node.line, max(node.end_line, *(branch.end_line for branch in dispatch.branches)) + 1)
@@ -67,6 +68,9 @@ def _describe(enum: Enum, path: str, dispatch: Dispatch, unhandled: list[str]) -
         lines.update(list_heading(function))
     # A label that the analysis could not read may still be the member.
     spelt = find_words(" ".join([node.text, *(label.text for label in dispatch.labels)]))
-    lacking = [f"`{member}`" for member in unhandled if not find_words(member) <= spelt]
+    lacking = [f"`{member}`" for member in edited if member not in handled and not find_words(member) <= spelt]
+    # One that picks out a few members was never meant to have them all.
+    share = len(handled.intersection(enum.members)) / max(len(enum.members) - len(lacking), 1)
+    lacking = lacking if share >= _MOST else []
     note = f"switch over `{enum.symbol.name}`" + (f", with no case for {abridge(lacking)}" if lacking else "")
-    return Candidate("switch", note, path, lines, 1 if lacking else UP_TO_DATE)
+    return Candidate("switch", note, path, lines, share * (1 if lacking else UP_TO_DATE))
