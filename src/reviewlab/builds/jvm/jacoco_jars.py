@@ -19,7 +19,11 @@ VERSION = "0.8.16"
 _SECONDS_TO_DOWNLOAD = 120
 _MAX_OUTPUT_BYTES = 1 << 20
 _MAX_QUOTED = 200
-_ERROR = re.compile(r"^(?:\[ERROR\]|\* What went wrong:\s+.*\s+>) *(\S.*)", re.M)
+_ERRORS = (
+    re.compile(r"Could not (?:find artifact|transfer|GET|HEAD).*"),
+    re.compile(r"(?<=\[ERROR\] )\S.*|(?<=^> )\S.*", re.M),
+    re.compile(r"\S.*"),
+)
 
 
 class Jar(NamedTuple):
@@ -114,6 +118,6 @@ def _build(argv: Sequence[str], project: Mapping[str, str], folder: Path) -> str
         return f"no answer in {_SECONDS_TO_DOWNLOAD} seconds"
     if not process.exit_code:
         return "the repository's jars have other checksums"
-    printed = (process.stdout + process.stderr).decode(errors="replace").strip()
-    found = _ERROR.search(printed)
-    return (found[1] if found else printed.partition("\n")[0])[:_MAX_QUOTED]
+    printed = (process.stdout + process.stderr).decode(errors="replace")
+    found = next(filter(None, (pattern.search(printed) for pattern in _ERRORS)), None)
+    return found[0][:_MAX_QUOTED] if found else f"exit code {process.exit_code}"

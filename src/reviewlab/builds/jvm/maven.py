@@ -78,9 +78,9 @@ class Maven(JvmBuildSystem):
         return replace(launch, read_only=[*launch.read_only, cache])
 
     def _fetch_jacoco(self, request: TestRequest, cache: Path) -> None:
-        # `compile` needs only plugins that the user's builds use too, unlike `dependency:get`.
+        # `compile` needs only plugins that the user's builds use too, unlike `dependency:get`. -U retries a miss.
         program = self.tool.find_downloader(request, Path.home() / ".m2")
-        argv = [str(program), "-q", "--batch-mode", f"-Dmaven.repo.local={cache}", "compile"] if program else None
+        argv = [str(program), "-q", "-U", "-B", f"-Dmaven.repo.local={cache}", "compile"] if program else None
         jacoco_jars.fetch(argv, jacoco_jars.MAVEN_PROJECT, cache)
 
     def failed_to_compile(self, output: str) -> CodeKind | None:
