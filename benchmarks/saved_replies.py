@@ -56,7 +56,7 @@ def describe_tokens(trials: Sequence[Trial], count: Callable[[str], int]) -> Ite
     ratios = [prompt / diff for prompt, diff in zip(first, diffs, strict=True)]
     yield f"Prompt tokens a diff token, before look-ups: {sum(first) / sum(diffs):.2f} (median {median(ratios):.2f})"
     yield f"With look-ups, asked for on {sum(map(bool, later))} of {len(trials)}: {sum(first + later) / sum(diffs):.2f}"
-    yield f"Prompt tokens a commit: {sum(first + later) / len(trials):,.0f}; diff tokens: {sum(diffs) / len(trials):,.0f}"
+    yield f"Tokens a commit: {sum(first + later) // len(trials):,} of prompts and {sum(diffs) // len(trials):,} of diff"
 
 
 def main() -> int:

@@ -116,8 +116,9 @@ class _Finder:
 
     def _search(self) -> LookupResult:
         text = self._lookup.query.strip()
-        if any(exact := self._grep(f"(?i){re.escape(text)}", text, "match for")):
-            return exact
+        for flags in ("", "(?i)"):
+            if any(exact := self._grep(flags + re.escape(text), text, "match for")):
+                return exact
         ranked = (hit for hit in rank(self._corpus, text, MAX_FILES_READ) if hit.path in self._scope)
         pieces = [
             self._corpus.source(path).quote(chunk.start, chunk.end, "shares words with the search")
@@ -136,18 +137,25 @@ class _Finder:
         matches = [match for path in paths[:MAX_FILES_READ] for match in self._list_matches(path, re.compile(pattern))]
         # One from each file before a second from any, and tests last.
         matches.sort(key=lambda match: (self._is_secondary(match[1]), match[0]))
-        pieces = [self._quote_match(path, line, f"{role} `{text}`") for _, path, line in matches[:MAX_EXCERPTS]]
-        listed = _limit([self._describe_match(path, line) for _, path, line in matches[MAX_EXCERPTS:]])
+        pieces: list[Evidence] = []
+        others = []
+        for _, path, line in matches:
+            shown = [range(piece.start_line or 1, (piece.end_line or 0) + 1) for piece in pieces if piece.path == path]
+            is_near = any(line + offset in lines for lines in shown for offset in (-_CONTEXT_LINES, _CONTEXT_LINES))
+            if any(line in lines for lines in shown):
+                continue
+            if is_near or len(pieces) == MAX_EXCERPTS:
+                others.append(self._describe_match(path, line))
+            else:
+                pieces.append(self._quote_match(path, line, f"{role} `{text}`"))
         unread = [f"{len(paths) - MAX_FILES_READ} more files were not searched."] * (len(paths) > MAX_FILES_READ)
-        return LookupResult(pieces, [*unread, *listed])
+        return LookupResult(pieces, [*unread, *_limit(others)])
 
     def _list_matches(self, path: str, pattern: re.Pattern[str]) -> Iterator[tuple[int, str, int]]:
-        """Each matching line that the excerpt of an earlier one does not show, after its turn and its path."""
-        turn, shown = 0, 0
-        for number, line in enumerate(self._corpus.source(path).lines, 1):
-            if number > shown and pattern.search(line[: excerpts.MAX_LINE_LENGTH]):
-                yield turn, path, number
-                turn, shown = turn + 1, number + _CONTEXT_LINES * (turn == 0)
+        """Each matching line's rank in its file, its path and its number."""
+        lines = enumerate(self._corpus.source(path).lines, 1)
+        numbers = (number for number, line in lines if pattern.search(line[: excerpts.MAX_LINE_LENGTH]))
+        return ((turn, path, number) for turn, number in enumerate(numbers))
 
     def _quote_match(self, path: str, line: int, note: str) -> Evidence:
         source = self._corpus.source(path)
