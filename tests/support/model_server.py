@@ -99,6 +99,14 @@ class ModelServer:
         return step if isinstance(step, Answer) else Answer(step if isinstance(step, str) else json.dumps(step))
 
 
+def _count_prompt(call):
+    """About a quarter of its size, but never a round number, which the client would test for truncation."""
+    tokens = len(call.system + call.prompt) // 4 + 1
+    while any((tokens + 4) % step <= 8 for step in (500, 512)):
+        tokens += 1
+    return tokens
+
+
 def _unscripted_answer(call):
     """The answers to Gemini CLI that a script never sees."""
     if any(tool.get("functionDeclarations") == [] for tool in call.body.get("tools", ())):
@@ -141,7 +149,7 @@ class _Handler(BaseHTTPRequestHandler):
             return "application/json", answer.body
         if answer.status != 200:
             return "application/json", error_body(answer.status, answer.text)
-        tokens = answer.tokens or (len(call.system + call.prompt) // 4 + 1, len(answer.text) // 4 + 1)
+        tokens = answer.tokens or (_count_prompt(call), len(answer.text) // 4 + 1)
         return protocol.write(call, answer, *tokens)
 
     def _send(self, call, answer, content_type, content):

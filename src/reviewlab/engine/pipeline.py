@@ -75,6 +75,7 @@ def draft_review(target: ReviewTarget, options: ReviewOptions) -> ReviewDraft:
     stages.ground_claims(draft)
     stages.merge_findings(draft)
     stages.debate_findings(draft)
+    stages.grade_findings(draft)
     stages.finalize_draft(draft)
     if prover:
         add_proof(draft, prover.prove(draft.findings, draft.panel.models))

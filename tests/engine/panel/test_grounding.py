@@ -117,7 +117,7 @@ def test_a_fix_that_drops_other_code_gives_way_to_a_note(checked):
     assert finding.fix is None and "`notify(owner)`" in finding.evidence[-1].note
 
 
-@pytest.mark.parametrize("changes", [{"category": "code_smell"}, {"confidence": 0.3}])
+@pytest.mark.parametrize("changes", [{"category": "code_smell"}, {"confidence": 0.3}, {"confidence": 0.7}])
 def test_a_smell_or_a_guess_blocks_nothing(checked, changes):
     result = checked(claim(severity="critical", **changes))
     assert (result.decision, result.findings[0].severity) == ("approve", "minor")

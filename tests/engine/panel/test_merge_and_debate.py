@@ -3,7 +3,7 @@ import json
 import pytest
 
 from reviewlab.llm.tokens import estimate_tokens
-from tests.engine.panel.scene import UNPARSABLE, claim, panel, reply, script, set_user_settings, stage, voting
+from tests.engine.panel.scene import NOTHING, UNPARSABLE, claim, panel, reply, script, set_user_settings, stage, voting
 from tests.support.model_server import Answer
 
 PARAPHRASE = claim(title="ZeroDivisionError for an empty list", body="The divisor is 0 if nothing was paid.")
@@ -130,3 +130,12 @@ def test_json_without_a_verdict_is_an_abstention_and_is_cached(shop, server, ans
     first, again = shop.review(*panel("a", "b")), shop.review(*panel("a", "b"))
     assert (first["exit"], first["findings"][0]["debate"], again["exit"], again["usage"]["calls"]) == (0, None, 0, 0)
     assert "openai:b abstains" in again["findings"][0]["evidence"][-1]["note"]
+
+
+@pytest.mark.parametrize(
+    ("second", "vote", "severity"),
+    [(NOTHING, "unsure", "minor"), (NOTHING, "agree", "major"), (reply(claim(confidence=0.6)), "unsure", "major")],
+)
+def test_a_doubtful_finding_blocks_only_with_another_model_behind_it(shop, server, second, vote, severity):
+    server.script = script(a=reply(claim(confidence=0.6)), b=second, challenge=voting(vote))
+    assert [finding["severity"] for finding in shop.review(*panel("a", "b"))["findings"]] == [severity]

@@ -13,7 +13,7 @@ from reviewlab.core.secrets import MASK
 from reviewlab.core.text import printable, split_lines
 from reviewlab.engine.fix.dropped_code import withhold_lossy_fix
 from reviewlab.engine.reviewers.model.batch import Batch
-from reviewlab.engine.reviewers.model.claims import UNSTATED_CONFIDENCE, ModelClaim
+from reviewlab.engine.reviewers.model.claims import ModelClaim
 from reviewlab.engine.reviewers.model.listing import Listing
 
 _MARGIN = re.compile(r"^[ \t]*[+-]?\d*\|", re.MULTILINE)
@@ -25,6 +25,7 @@ _MAX_ELIDED = 400
 RULE = "model"
 _MAX_STATED_LINES = 30  # beyond which a range says nothing of where the fault is
 _SHORTEST_MOVABLE_QUOTE = 4
+_EVEN_ODDS = 0.5
 _MAX_QUOTE = 1000
 _MAX_EVIDENCE = 4
 _SIDES: tuple[Side, ...] = ("new", "old")
@@ -121,8 +122,8 @@ class ClaimGrounder:
 
 
 def _make_unverified_finding(claim: ModelClaim, batch: Batch, reviewer: str) -> Finding:
-    # A code smell or a low-confidence claim must not block.
-    is_minor = claim.category == "code_smell" or claim.confidence < UNSTATED_CONFIDENCE
+    # A code smell must not block, nor a claim that its author thinks unlikely, whoever joins it.
+    is_minor = claim.category == "code_smell" or claim.confidence < _EVEN_ODDS
     return Finding(
         path=claim.path,
         side=claim.side,

@@ -139,6 +139,14 @@ def debate_findings(draft: ReviewDraft) -> None:
     draft.failures += (Reason("failure", error) for error in errors)
 
 
+def grade_findings(draft: ReviewDraft) -> None:
+    """Keeps what models are not sure of from blocking."""
+    if pool := draft.panel.models:
+        from reviewlab.engine.panel.severity import lower_if_doubtful
+
+        draft.findings = [lower_if_doubtful(finding, pool.clients) for finding in draft.findings]
+
+
 def finalize_draft(draft: ReviewDraft) -> None:
     """Masks secrets in the findings, sorts them, and makes their fingerprints unique."""
     draft.findings = finalize_findings(draft.findings, draft.scrubber)

@@ -89,7 +89,7 @@ def test_optional_fields_and_near_words_are_tolerated():
     [read] = parse_reply(json.dumps([item | {"severity": "High", "start_line": "7"}]), CLAIMS).items
     assert (read.side, read.confidence, read.replacement, read.severity, read.start_line) == (
         "new",
-        0.5,
+        0.75,
         None,
         "major",
         7,
@@ -126,7 +126,7 @@ def test_a_reply_of_blanks_is_turned_down_at_once(form):
     assert time.process_time() - began < 2
 
 
-@pytest.mark.parametrize(("given", "meant"), [("0.3", 0.3), (" 30 %", 0.3), ("1%", 0.01), ("Low", 0.3), ("n/a", 0.5)])
+@pytest.mark.parametrize(("given", "meant"), [("0.3", 0.3), (" 30 %", 0.3), ("1%", 0.01), ("Low", 0.3), ("n/a", 0.75)])
 def test_a_confidence_may_be_text(given, meant):
     assert parse_reply(json.dumps(reply(claim(confidence=given))), CLAIMS).items[0].confidence == meant
 

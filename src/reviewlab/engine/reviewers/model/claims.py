@@ -9,7 +9,7 @@ from reviewlab.core.finding import SEVERITIES, Category, Severity
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.llm.replies import ReplySchema, choice_field, number_field, text_field
 
-UNSTATED_CONFIDENCE = 0.5
+BLOCKING_CONFIDENCE = 0.75
 
 _MAX_TITLE = 200
 _MAX_BODY = 3000
@@ -89,7 +89,7 @@ def _parse_confidence(value: object) -> float:
         else:
             value = _CONFIDENCE_WORDS.get(value.strip().lower())
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 100:
-        return UNSTATED_CONFIDENCE
+        return BLOCKING_CONFIDENCE  # a model that gives none is taken at its word on the severity
     return float(value) if value <= 1 else value / 100
 
 
