@@ -125,6 +125,8 @@ def prompt_tokens(bench: Bench, commit: str, sample: int) -> None:
         print(f"tokens at {effort}: {prompt:,} for a diff of {diff:,}, ratio {prompt / diff:.2f}")
     earlier = bench.git("rev-list", "--no-merges", "--min-parents=1", f"-{sample}", f"{commit}^").split()
     pairs = [pair for pair in map(bench.tokens, earlier) if all(pair)]
+    if pairs:
+        print(f"  {len(pairs)} earlier diffs in total: ratio {sum(x for x, _ in pairs) / sum(x for _, x in pairs):.2f}")
     for label, some in (("under", [x for x in pairs if x[1] < 1000]), ("at least", [x for x in pairs if x[1] >= 1000])):
         if some:
             ratios = [prompt / diff for prompt, diff in some]
