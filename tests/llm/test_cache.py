@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from reviewlab.core.usage import Usage
-from reviewlab.llm.client import ReplyCache
+from reviewlab.llm.cache import ReplyCache
 from reviewlab.llm.model import Reply
 from reviewlab.llm.options import ModelOptions
 from reviewlab.llm.registry import make_model

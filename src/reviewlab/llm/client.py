@@ -2,21 +2,20 @@
 
 import json
 import threading
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Generic
 
 from reviewlab.core.usage import Usage
 from reviewlab.llm.budget import Budget
+from reviewlab.llm.cache import ReplyCache
 from reviewlab.llm.failures import CallFailed, Failure, ModelError, find_context_size
 from reviewlab.llm.model import Model, Reply, Request
 from reviewlab.llm.options import ClientOptions
 from reviewlab.llm.replies import FreeText, Item, Parsed, ReplySchema, parse_reply, strip_reasoning
+from reviewlab.llm.stopwatch import Stopwatch
 from reviewlab.llm.tokens import estimate_tokens, is_truncated
-from reviewlab.runtime.cache import DiskCache, digest
 from reviewlab.telemetry import span
 
 MAX_FAILURES_IN_A_ROW = 3
@@ -56,57 +55,6 @@ class ParsedAnswer(Generic[Item]):
 
     items: Sequence[Item]
     failure: ModelError | None = None
-
-
-class ReplyCache:
-    """A disk cache of replies, safe across threads and processes. It never raises, and stores no prompt."""
-
-    def __init__(self, max_bytes: int = 64 * 2**20) -> None:
-        self._store = DiskCache("replies", max_bytes)
-
-    def get(self, model: Model, request: Request) -> Reply | None:
-        text = self._store.get(_make_key(model, request))
-        return Reply(text, Usage(cached_calls=1)) if isinstance(text, str) else None
-
-    def put(self, model: Model, request: Request, reply: Reply) -> None:
-        """Stores a reply unless it was cut short, which is why the output limit is not part of the key."""
-        if not reply.cut_short:
-            self._store.put(_make_key(model, request), reply.text)
-
-    def get_context(self, model: Model, request: Request) -> int | None:
-        """The context that this request proved too large for, so that a replay can divide it in the same way."""
-        tokens = self._store.get(digest("context", _make_key(model, request)))
-        return tokens if isinstance(tokens, int) else None
-
-    def put_context(self, model: Model, request: Request, tokens: int) -> None:
-        self._store.put(digest("context", _make_key(model, request)), tokens)
-
-
-class Stopwatch:
-    """Counts the time during which any of a model's calls is under way, so that a slow model uses up no other's."""
-
-    def __init__(self) -> None:
-        self.seconds = 0.0
-        self._running, self._since = 0, 0.0
-        self._lock = threading.Lock()
-
-    @property
-    def is_running(self) -> bool:
-        return self._running > 0
-
-    @contextmanager
-    def running(self) -> Iterator[float]:
-        """Yields the `time.monotonic()` at which it would have started, had it never stopped."""
-        with self._lock:
-            if not self._running:
-                self._since = time.monotonic() - self.seconds
-            self._running += 1
-        try:
-            yield self._since
-        finally:
-            with self._lock:
-                self._running -= 1
-                self.seconds = time.monotonic() - self._since
 
 
 class ModelClient:
@@ -316,10 +264,6 @@ class ModelClient:
 
     def _make_failure(self, kind: Failure, detail: str = "") -> ModelError:
         return CallFailed(kind, detail).for_user(self.name)
-
-
-def _make_key(model: Model, request: Request) -> str:
-    return digest(model.identity, request.system, request.prompt, request.schema)
 
 
 def _make_request(question: Question[Any], deadline: float = 0, output_tokens: int | None = None) -> Request:

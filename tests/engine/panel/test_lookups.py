@@ -148,6 +148,7 @@ LOOKUPS = st.builds(
 )
 
 
+@pytest.mark.filterwarnings("ignore:The recursion limit")  # the parser raises it
 @given(st.lists(LOOKUPS, min_size=1, max_size=4, unique=True), st.integers(1500, 9000))
 def test_results_fit_their_room_and_quote_the_lines_that_they_name(lookups, room):
     results = CodeBrowser(TextTree(LONG), lambda _: False).look_up(lookups, [])

@@ -10,8 +10,9 @@ from reviewlab.core.prompt_files import CALLER, REPLIES
 from reviewlab.core.usage import ReviewerUsage
 from reviewlab.engine.reviewers.model.options import PanelOptions, is_classifier, resolve_model
 from reviewlab.llm.budget import Budget
+from reviewlab.llm.cache import ReplyCache
 from reviewlab.llm.cancellation import Cancellation
-from reviewlab.llm.client import ModelClient, ReplyCache
+from reviewlab.llm.client import ModelClient
 from reviewlab.llm.model import Model
 from reviewlab.llm.options import ClientOptions
 from reviewlab.llm.registry import make_model
