@@ -21,6 +21,7 @@ from first_written import Case, format_scores
 from panel import token_counter
 
 FOLLOW_UP = "\n# Your look-up"
+MAX_DIFF_TOKENS = 20_000  # a larger diff is mostly generated, and a few would outweigh all the rest
 
 
 class Trial(NamedTuple):
@@ -49,6 +50,8 @@ def run_trials(rows: Sequence[dict[str, Any]], args: argparse.Namespace) -> Iter
 
 
 def describe_tokens(trials: Sequence[Trial], count: Callable[[str], int]) -> Iterator[str]:
+    everything, trials = trials, [trial for trial in trials if count(trial.diff) <= MAX_DIFF_TOKENS]
+    yield f"Of {len(everything)} commits, {len(trials)} have a diff of at most {MAX_DIFF_TOKENS:,} tokens. On those:"
     diffs = [count(trial.diff) for trial in trials]
     texts = [[path.read_text(encoding="utf-8") for path in trial.prompts] for trial in trials]
     first = [sum(count(text) for text in own if FOLLOW_UP not in text) for own in texts]
