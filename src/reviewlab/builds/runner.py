@@ -30,6 +30,7 @@ def run_tests(
     cover: Collection[str] = (),
     per_test: bool = False,
     stop_early: bool = False,
+    terse: bool = False,
 ) -> TestRun:
     """Runs every test, or `only` those with these ids or in these files. The caller has filled `scratch.project`."""
     argv, files = to_argv(command), scratch.project.files()
@@ -37,7 +38,7 @@ def run_tests(
     systems = named or list(dict.fromkeys([*detect(files), BUILD_SYSTEMS["pytest"]]))
     for system in systems:
         system.remove_reports(scratch)
-    request = TestRequest(sandbox, scratch, argv, files, only, own_dependencies, cover, per_test, stop_early)
+    request = TestRequest(sandbox, scratch, argv, files, only, own_dependencies, cover, per_test, stop_early, terse)
     stamps = {} if named else stat_xml_files(scratch.project)
     seconds, exit_code = 0.0, 0
     for _ in range(1 + _MAX_CRASHES):

@@ -26,7 +26,8 @@ class TestRequest:
     `only` holds test ids and paths of test files; None means every test. With `own_dependencies`, dependencies are
     downloaded to the scratch home, and a wrapper script is run as it is. `cover` holds the files whose coverage to
     measure, in any language; `per_test` asks which tests ran each line. With `stop_early`, the run may end at the
-    first failure. `skip` holds the tests that crashed the last attempt at this run, whose reports are still there.
+    first failure, and a `terse` one need not explain failures. `skip` holds the tests that crashed the last attempt at
+    this run, whose reports are still there.
     """
 
     sandbox: Sandbox
@@ -38,6 +39,7 @@ class TestRequest:
     cover: Collection[str] = ()
     per_test: bool = False
     stop_early: bool = False
+    terse: bool = False
     skip: Collection[str] = ()
 
 

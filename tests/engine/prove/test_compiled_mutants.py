@@ -44,7 +44,7 @@ def test_java(repo, command):  # noqa: F811
     assert judge(repo, command, path) == VERDICTS
 
 
-@pytest.mark.parametrize(("script", "folder"), [("tsc && mocha", "dist")])
+@pytest.mark.parametrize(("script", "folder"), [("tsc && mocha", "dist"), ("jest --preset ts-jest", "src")])
 def test_typescript(repo, script, folder):
     settings = '{"compilerOptions": {"outDir": "dist", "types": [], "lib": ["es5"]}, "include": ["src"]}'
     test = f'it("works", () => require("assert").equal(require("../{folder}/fee").fee(1), 0));\n'

@@ -158,7 +158,7 @@ def _install_hooks(request: TestRequest, site_folders: Sequence[Path]) -> dict[s
         scratch.home.write(f"{_HOOKS}/{name}", package_files(f"{__package__}.hooks").joinpath(name).read_bytes())
     only = None if request.only is None else list(request.only)
     plan = {"project": str(project.path), "only": only, "stop_early": request.stop_early, "skip": list(request.skip)}
-    scratch.home.write(f"{_HOOKS}/plan.json", json.dumps(plan).encode())
+    scratch.home.write(f"{_HOOKS}/plan.json", json.dumps(plan | {"terse": request.terse}).encode())
     # Bytecode that is committed, or as old and as long as a file laid over it, would run in place of the source.
     for path in request.files:
         if path.endswith(".pyc") and basename(dirname(path)) == "__pycache__":

@@ -11,7 +11,14 @@ from threading import Event, Timer
 from reviewlab.analysis.mutation.mutants import Mutant
 from reviewlab.builds import RunStatus, TestRun
 from reviewlab.core.project import TextTree, Tree
-from reviewlab.engine.prove.results import find_result, has_failed, has_passed, list_passed, strip_parameters
+from reviewlab.engine.prove.results import (
+    find_result,
+    has_failed,
+    has_passed,
+    list_passed,
+    list_script_errors,
+    strip_parameters,
+)
 from reviewlab.engine.prove.runner import TestRunner, hit_a_limit
 from reviewlab.runtime.workers.pool import core_count
 
@@ -100,7 +107,7 @@ class MutantRunner:
             return Verdict.NOT_TRIED
         expected = self._passed if only is None else only
         # Where a mutant cannot fail to compile, it is the tests that failed to load it.
-        if run.failed_to_compile and not self._baseline.failed_to_compile and mutants[0].may_not_compile:
+        if mutants[0].may_not_compile and self._is_rejected(run):
             return Verdict.NOT_COMPILED
         if killer := next((test for test in expected if has_failed(find_result(test, run))), None):
             self._killers[mutants[0]] = killer
@@ -114,6 +121,11 @@ class MutantRunner:
         # Parameters such as today's date give a test another id in each run.
         is_whole = Counter(map(strip_parameters, expected)) <= Counter(map(strip_parameters, list_passed(run)))
         return Verdict.SURVIVED if is_whole else Verdict.INCONCLUSIVE
+
+    def _is_rejected(self, run: TestRun) -> bool:
+        """Whether the compiler refused the mutant. ts-jest reports that as a failed test."""
+        has_new_errors = not set(list_script_errors(run)) <= set(list_script_errors(self._baseline))
+        return has_new_errors or bool(run.failed_to_compile and not self._baseline.failed_to_compile)
 
     def _allow_seconds(self, only: Sequence[str] | None) -> float:
         left_out = 0 if only is None else self._time(self._passed) - self._time(only)
@@ -130,10 +142,7 @@ class MutantRunner:
         texts: dict[str, str] = {}
         for mutant in mutants:
             texts[mutant.path] = mutant.apply_to(texts.get(mutant.path, self._texts[mutant.path]))
-        sandbox = self._runner.sandbox
-        seconds = min(self._allow_seconds(only), sandbox.options.timeout_seconds)
-        sandbox = replace(sandbox, options=replace(sandbox.options, timeout_seconds=seconds))
-        run = replace(self._runner, sandbox=sandbox).run(
-            step, TextTree(texts, self._code), None, only, stop_early=stop_early
-        )
+        runner, code = self._runner.limited_to(self._allow_seconds(only)), TextTree(texts, self._code)
+        # A test that needs full explanations fails unmutated too, and the whole suite then decides.
+        run = runner.run(step, code, None, only, stop_early=stop_early, terse=only is not None)
         return None if run.status is RunStatus.TIMEOUT and self._stop.is_set() else run

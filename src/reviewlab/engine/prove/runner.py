@@ -59,6 +59,7 @@ class TestRunner:
         cover: Collection[str] = (),
         per_test: bool = False,
         stop_early: bool = False,
+        terse: bool = False,
     ) -> TestRun:
         """Runs the tests on `code`. With `tests`, the test files come from that tree instead."""
         self.progress(step)
@@ -68,7 +69,14 @@ class TestRunner:
                 export(tests, scratch.project, self.is_test)
             only = None if WHOLE_COMMAND in (only or ()) else only
             run = run_tests(
-                self.sandbox, scratch, self.command, only, cover=cover, per_test=per_test, stop_early=stop_early
+                self.sandbox,
+                scratch,
+                self.command,
+                only,
+                cover=cover,
+                per_test=per_test,
+                stop_early=stop_early,
+                terse=terse,
             )
         has_no_report = self.reports_tests is None and run.status is RunStatus.NO_REPORT
         return (

@@ -23,7 +23,11 @@ COVERAGE: Any = sys.modules.get("reviewlab_coverage")  # loaded only if this run
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests(early_config: Any, args: list[str]) -> Iterator[None]:
-    """Turns pytest-cov off for this run if its tracer would displace ours."""
+    """Turns off pytest-cov if its tracer would displace ours, and in a terse run the slow rewriting of asserts."""
+    folder, rewriter = os.environ.get("REVIEWLAB_PYTEST"), early_config.pluginmanager.rewrite_hook
+    if folder and read_plan(Path(folder))["terse"] and rewriter in sys.meta_path:
+        sys.meta_path.remove(rewriter)
+        args.append("--tb=native")
     options = early_config.known_args_namespace
     if COVERAGE and COVERAGE.needs_trace_function() and getattr(options, "cov_source", None):
         options.no_cov = True
@@ -53,7 +57,7 @@ class Recorder:
     """Selects the tests, and writes their results."""
 
     def __init__(self, config: Any, folder: Path) -> None:
-        plan = json.loads((folder / "plan.json").read_text())
+        plan = read_plan(folder)
         self.project = Path(plan["project"])
         self.only: list[str] | None = plan["only"]
         self.stop_early: bool = plan["stop_early"]
@@ -132,6 +136,10 @@ class CoverageContexts:
         yield
         if is_shared:
             COVERAGE.switch_test(test_id)
+
+
+def read_plan(folder: Path) -> Any:
+    return json.loads((folder / "plan.json").read_text())
 
 
 def read_message(report: Any) -> str:
