@@ -116,12 +116,12 @@ class _Finder:
 
     def _search(self) -> LookupResult:
         text = self._lookup.query.strip()
-        for flags in ("", "(?i)"):
-            if any(exact := self._grep(flags + re.escape(text), text, "match for")):
+        for flags, role in (("", "match for"), ("(?i)", "match only in another case for")):
+            if any(exact := self._grep(flags + re.escape(text), text, role)):
                 return exact
         ranked = (hit for hit in rank(self._corpus, text, MAX_FILES_READ) if hit.path in self._scope)
         pieces = [
-            self._corpus.source(path).quote(chunk.start, chunk.end, "shares words with the search")
+            self._corpus.source(path).quote(chunk.start, chunk.end, "no match, but shares words with the search")
             for path, chunk, *_ in islice(ranked, MAX_RANKED)
         ]
         return LookupResult(pieces, ["That exact text was not found."] if pieces else [])
