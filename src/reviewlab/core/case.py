@@ -16,10 +16,25 @@ Basis = Literal[
 
 
 @dataclass(frozen=True)
+class Edit:
+    """Whole lines of a file as the change leaves it, and the `text` that replaces them, with no final newline.
+
+    An `end_line` just above `start_line` inserts, and a `text` of None deletes.
+    """
+
+    path: str
+    start_line: int
+    end_line: int
+    text: str | None = None
+
+
+@dataclass(frozen=True)
 class Label:
     """One thing that a reviewer should say. It has a place, a text or both.
 
     `basis` is the label's provenance, where a case's labels differ in it. The case itself has the weakest.
+    `statements` are other ways to say what `text` says: by the fault's cause, its symptom or its fix. `fix` is the
+    edits that make the code right, and `fix_subject` the subject of the commit that made them.
     """
 
     path: str | None = None
@@ -30,6 +45,9 @@ class Label:
     severity: Severity | None = None
     text: str = ""
     basis: Basis | None = None
+    statements: tuple[str, ...] = ()
+    fix: tuple[Edit, ...] = ()
+    fix_subject: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,6 +63,8 @@ class Case:
     """A change with labels that say what is wrong with it.
 
     `context` holds unchanged files. `twin` is the id of the case that differs from this one by the bug alone.
+    `commit` has the tree that `files` are laid over, and `date` is the change's, as YYYY-MM-DD. `killing_tests` fail
+    on this change and pass once it is fixed.
     """
 
     id: str
@@ -63,6 +83,9 @@ class Case:
     twin: str | None = None
     split: str | None = None
     labels: tuple[Label, ...] = ()
+    commit: str | None = None
+    date: str | None = None
+    killing_tests: tuple[str, ...] = ()
 
     def for_reviewers(self) -> tuple[Change, Project]:
         """All that a reviewer may see. The id, labels, decision, basis and twin are not in it."""

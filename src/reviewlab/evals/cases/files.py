@@ -1,6 +1,7 @@
 """Files of cases and of debugging tasks: JSON Lines, optionally gzipped, read and written as streams."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import is_dataclass
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +14,9 @@ from reviewlab.runtime.jsonl import locate_errors, read_objects, write_objects
 SCHEMA = 1
 
 _ONE_TEST_FAMILY_IN = 5
+_LEFT_OUT_IF_EMPTY = frozenset({
+    "context", "title", "description", "issue_title", "issue_body", "killing_tests", "statements", "fix", "fix_subject",
+})  # fmt: skip
 _Item = TypeVar("_Item", bound=Case | DebugTask)
 
 
@@ -55,10 +59,7 @@ def check_rereadable(path: Path) -> None:
 
 def to_record(item: Case | DebugTask) -> dict[str, Any]:
     """The JSON object for a case or task, without its empty fields."""
-    record = {key: _to_plain(value) for key, value in vars(item).items()}
-    optional = ("context", "title", "description", "issue_title", "issue_body")
-    filled = {key: value for key, value in record.items() if value is not None and (value or key not in optional)}
-    return {"schema": SCHEMA} | filled
+    return {"schema": SCHEMA} | {key: value for key, value in _to_object(item).items() if value is not None}
 
 
 def _is_task(record: dict[str, Any]) -> bool:
@@ -71,13 +72,17 @@ def _parse_case_only(record: dict[str, Any]) -> Case:
     return parse_case(record)
 
 
-def _to_plain(value: Any) -> Any:
+def _to_object(item: object) -> dict[str, Any]:
     """As `dataclasses.asdict`, which copies everything and is slow."""
+    return {key: _to_plain(value) for key, value in vars(item).items() if value or key not in _LEFT_OUT_IF_EMPTY}
+
+
+def _to_plain(value: Any) -> Any:
     if isinstance(value, tuple):
-        return [dict(vars(item)) for item in value]
+        return list(map(_to_plain, value))
     if isinstance(value, dict):
-        return {key: item if isinstance(item, str) else dict(vars(item)) for key, item in value.items()}
-    return value
+        return {key: _to_plain(item) for key, item in value.items()}
+    return _to_object(value) if is_dataclass(value) else value
 
 
 def _read(path: Path, build: Callable[[dict[str, Any]], _Item]) -> Iterator[tuple[_Item, dict[str, Any]]]:
