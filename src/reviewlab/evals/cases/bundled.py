@@ -89,7 +89,8 @@ def _build_label(table: _Table, files: dict[str, FileTexts]) -> Label:
     text = (files[path].before if side == "old" else files[path].after) or ""
     quotes: list[str] = [table["quote"], table.get("through") or table["quote"]]
     start, end = (text.count("\n", 0, _find_once(quote, text)) + 1 for quote in quotes)
-    return Label(path, side, start, end, table["category"], table["severity"], table["text"])
+    statements = tuple(table.get("statements", ()))
+    return Label(path, side, start, end, table["category"], table["severity"], table["text"], statements=statements)
 
 
 def _find_once(part: str, text: str) -> int:
