@@ -1,4 +1,5 @@
 import ast
+import re
 import shutil
 import subprocess
 from collections import Counter
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from reviewlab.analysis.mutation.mutations import OPERATORS, Mutation, find_mutations, parse_mutable
 from reviewlab.evals.cases.twins import MAX_LENGTH_BIAS, MutationPicker
+from reviewlab.evals.cases.validation import validate_as
 
 PYTHON = "def f(a: int, b: int, s: str, xs, ok):\n    for x in xs:\n        {}\n"
 JAVA = (
@@ -78,6 +80,47 @@ def test_the_label_says_where_and_what():
     label = next(mutation.label for mutation in found if mutation.operator == "boundary-shifted")
     assert (label.path, label.start_line, label.end_line, label.category) == ("a.py", 3, 3, "bug")
     assert "in `f`: `a <= b` should be `a < b`" in label.text
+
+
+@pytest.mark.parametrize("operator", OPERATORS)
+def test_each_label_states_a_cause_in_the_codes_own_names_and_then_the_fix(operator):
+    python, _, java, _ = EXAMPLES[operator]
+    for path, source in (("a.py", PYTHON.format(python)), ("A.java", JAVA.format(java))):
+        for bug in (one for one in find_mutations(path, source, {3}) if one.operator == operator):
+            *said, fix = bug.label.statements
+            wrong, right = re.fullmatch(r"`(.+)` should be `(.+)`\.", fix).groups()
+            assert wrong in bug.text and right in source
+            assert said and all(any(code in source for code in re.findall("`(.+?)`", one)) for one in said)
+
+
+@pytest.mark.parametrize(
+    ("code", "mutant", "symptom"),
+    [
+        ("if a < b: g()", "if a <= b: g()", "`g()` is reached when `a` equals `b`."),
+        ("if a >= b and ok: g()", "if a > b and ok: g()", "`g()` can be skipped when `a` equals `b`."),
+        ("while a < 3: g()", "while a < 4: g()", "The loop around `g()` is continued when `a` is 3."),
+        ("ok = a > 3", "ok = a > 4", "`ok` is false when `a` is 4."),
+        ("return a <= 3", "return a <= 2", "The result of `f` is false when `a` is 3."),
+        (
+            "if s is None: g()",
+            "if s is not None: g()",
+            "`g()` is reached when `s` has a value, and skipped when `s` is None.",
+        ),
+        ("if ok or s: g()", "if ok: g()", "`g()` is skipped when `s` holds but `ok` does not."),
+        ("x = a - 1", "x = a + 1", "`x` comes out 2 too high."),
+        ("if not (a < b): g()", "if not (a <= b): g()", None),
+        ("x = s or a < b", "x = s or a <= b", None),
+    ],
+)
+def test_a_symptom_is_stated_only_where_the_code_shows_it(code, mutant, symptom):
+    bug = next(one for one in find_mutations("a.py", PYTHON.format(code), {3}) if one.text.strip() == mutant)
+    assert bug.statements[1:-1] == ((symptom,) if symptom else ())
+
+
+def test_a_mutation_that_was_stored_without_statements_is_the_same_mutation():
+    bug = find_mutations("a.py", PYTHON.format("ok = a < b"), {3})[0]
+    stored = {key: getattr(bug, key) for key in ("operator", "path", "line", "text", "growth", "claim")}
+    assert validate_as(Mutation, stored) in {bug}
 
 
 @pytest.mark.heavy

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from reviewlab.analysis.languages import registry
 from reviewlab.analysis.mutation import operators
 from reviewlab.analysis.mutation.context import MutationContext, Rewrite, list_contexts
+from reviewlab.analysis.mutation.descriptions import describe
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.document import Document
 from reviewlab.analysis.syntax.language import load_table
@@ -48,7 +49,8 @@ _NARROWEST_LIMIT = 79
 class Mutation:
     """An injected bug.
 
-    Line `line` of `path` becomes `text`, which is `growth` characters longer. `claim` says what is then wrong.
+    Line `line` of `path` becomes `text`, which is `growth` characters longer. `claim` says what is then wrong,
+    and `statements` say it by its cause, its symptom and its fix.
     """
 
     operator: str
@@ -57,10 +59,11 @@ class Mutation:
     text: str
     growth: int
     claim: str
+    statements: tuple[str, ...] = field(default=(), compare=False)  # a stored journal may lack them
 
     @property
     def label(self) -> Label:
-        return Label(self.path, "new", self.line, self.line, "bug", "major", self.claim)
+        return Label(self.path, "new", self.line, self.line, "bug", "major", self.claim, statements=self.statements)
 
     def apply_to(self, content: str) -> str:
         lines = content.split("\n")
@@ -84,8 +87,8 @@ def find_mutations(path: str, content: str, lines: Collection[int]) -> list[Muta
     width = max(_NARROWEST_LIMIT, *map(len, content.split("\n")))
     with suppress(Unparsable):
         for context in list_contexts(document, _list_functions(document, lines)):
-            for name, rewrite in _list_rewrites(context, lines):
-                mutation = _make_mutation(name, path, rewrite, context)
+            for name, node, rewrite in _list_rewrites(context, lines):
+                mutation = _make_mutation(name, path, node, rewrite, context)
                 is_inconspicuous = abs(mutation.growth) <= MAX_SIZE_DIFFERENCE and len(mutation.text) <= width
                 if is_inconspicuous and mutation.line in lines:
                     found.append(mutation)
@@ -107,7 +110,7 @@ def _list_functions(document: Document, lines: Collection[int]) -> Iterator[n.Fu
             yield definition.node
 
 
-def _list_rewrites(context: MutationContext, lines: Collection[int]) -> Iterator[tuple[str, Rewrite]]:
+def _list_rewrites(context: MutationContext, lines: Collection[int]) -> Iterator[tuple[str, n.Node, Rewrite]]:
     pending: list[n.Node] = [context.function.body]
     while pending:
         if _is_off_limits(node := pending.pop()):
@@ -118,7 +121,7 @@ def _list_rewrites(context: MutationContext, lines: Collection[int]) -> Iterator
                 for rewrite in operator(node, context):
                     old = context.source.read(rewrite.start, rewrite.end)
                     if rewrite.text != old and "\n" not in old:
-                        yield name, rewrite
+                        yield name, node, rewrite
 
 
 def _is_off_limits(node: n.Node) -> bool:
@@ -130,7 +133,7 @@ def _is_off_limits(node: n.Node) -> bool:
     return is_case or is_raise or isinstance(node, n.Assert | n.Template | n.Parameter)
 
 
-def _make_mutation(operator: str, path: str, rewrite: Rewrite, context: MutationContext) -> Mutation:
+def _make_mutation(operator: str, path: str, node: n.Node, rewrite: Rewrite, context: MutationContext) -> Mutation:
     data, read = context.source.data, context.source.read
     start, end = data.rfind(b"\n", 0, rewrite.start) + 1, (data + b"\n").index(b"\n", rewrite.end)
     text = read(start, rewrite.start) + rewrite.text + read(rewrite.end, end)
@@ -140,5 +143,8 @@ def _make_mutation(operator: str, path: str, rewrite: Rewrite, context: Mutation
     if len(right) > _MAX_QUOTED:
         right, wrong = read(rewrite.start, rewrite.end), rewrite.text
     wrong, right = (code.strip().removesuffix(";") for code in (wrong, right))
-    claim = f"{rewrite.fault} in `{context.function.name}`: `{wrong}` should be `{right}`; {rewrite.effect}."
-    return Mutation(operator, path, data.count(b"\n", 0, start) + 1, text, len(text) - len(read(start, end)), claim)
+    fix = f"`{wrong}` should be `{right}`"
+    claim = f"{rewrite.fault} in `{context.function.name}`: {fix}; {rewrite.effect}."
+    statements = (*describe(operator, node, rewrite, context), f"{fix}.")
+    line, growth = data.count(b"\n", 0, start) + 1, len(text) - len(read(start, end))
+    return Mutation(operator, path, line, text, growth, claim, statements)
