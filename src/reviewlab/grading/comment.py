@@ -25,7 +25,10 @@ def format_claim(title: str, body: str, cwe: int | None) -> str:
 
 @dataclass(frozen=True)
 class Comment:
-    """A finding as it is graded. Other tools and agents may leave out everything but the text."""
+    """A finding as it is graded. Other tools and agents may leave out everything but the text.
+
+    `replacement` is the code that should stand in place of its lines, as in a forge's suggestion. "" deletes them.
+    """
 
     text: str
     path: str | None = None
@@ -37,6 +40,7 @@ class Comment:
     confidence: float | None = None
     rule: str = ""
     reviewers: tuple[str, ...] = ()
+    replacement: str | None = None
 
     @classmethod
     def of(cls, finding: Finding) -> "Comment":

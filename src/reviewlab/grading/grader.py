@@ -8,10 +8,11 @@ from typing import NamedTuple
 from reviewlab.core.case import Case, Label
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Finding
-from reviewlab.core.matching import MATCH_THRESHOLD, assign, compare_claims
+from reviewlab.core.matching import MATCH_THRESHOLD, assign
 from reviewlab.core.review import Decision, Review
 from reviewlab.grading.comment import Comment
-from reviewlab.grading.places import BlocksOf, DiffBlock, Fit, compare_places, find_changed_blocks, format_place
+from reviewlab.grading.places import BlocksOf, DiffBlock, compare_places, find_changed_blocks, format_place
+from reviewlab.grading.texts import compare_text
 from reviewlab.grading.verdict import Grade, Match, classify_case
 
 
@@ -45,7 +46,9 @@ def grade(
         decision, abstained, answer = answer.decision, answer.decision is None, answer.findings
     comments = tuple(item if isinstance(item, Comment) else Comment.of(item) for item in answer)
     blocks_of = blocks_of or _cache_blocks(case)
-    compare = partial(_compare, blocks_of=blocks_of, allow_unplaced=allow_unplaced, on_line_threshold=on_line_threshold)
+    compare = partial(
+        _compare, case, blocks_of=blocks_of, allow_unplaced=allow_unplaced, on_line_threshold=on_line_threshold
+    )
     pairs = [[compare(label, comment) for comment in comments] for label in case.labels]
     chosen = _assign(case.labels, comments, pairs)
     found, used = {label for label, _ in chosen}, {comment for _, comment in chosen}
@@ -72,7 +75,7 @@ def _cache_blocks(case: Case) -> BlocksOf:
 
 
 def _compare(
-    label: Label, comment: Comment, blocks_of: BlocksOf, allow_unplaced: bool, on_line_threshold: float
+    case: Case, label: Label, comment: Comment, blocks_of: BlocksOf, allow_unplaced: bool, on_line_threshold: float
 ) -> _PairScore:
     place = compare_places(label, comment, blocks_of) if label.path else None
     if place and not place.score:
@@ -82,11 +85,7 @@ def _compare(
     threshold = on_line_threshold if place and place.score == 1 and label.start_line else MATCH_THRESHOLD
     fits = [place] if place else []
     if label.text:
-        claim = compare_claims(label.text, comment.text)
-        if 0 < claim.score < threshold:
-            fits.append(Fit(0, f"too little in common ({claim.explanation})"))
-        else:
-            fits.append(Fit(claim.score, claim.explanation))
+        fits.append(compare_text(case, label, comment, threshold))
     score = sum(fit.score for fit in fits) / 2 if all(fit.score for fit in fits) else 0
     return _PairScore(score, place is not None, "; ".join(fit.explanation for fit in fits))
 

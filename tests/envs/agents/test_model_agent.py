@@ -48,7 +48,7 @@ def test_a_model_reviews_from_numbered_code_and_is_never_shown_the_answer(server
     assert "The action was refused" in prompt
     assert "buggy-17" not in prompt
     assert DEFECT not in prompt
-    jsonschema.validate(comment(side=None), server.calls[0].schema)
+    jsonschema.validate(comment(side=None, end_line=None, replacement=None), server.calls[0].schema)
 
 
 def test_a_model_debugs(server):

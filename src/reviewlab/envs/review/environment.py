@@ -58,7 +58,8 @@ def _add_comment(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent
     """Records a comment. A line past the end is accepted, or the error would reveal an unopened file's length."""
     text = _require_text(action)
     path = _require_path(action, progress.workspace.files, "available_files") if action.path or action.line else None
-    comment = Comment(text, path, action.side or "new", action.line, action.line, action.category)
+    end_line, side = action.end_line or action.line, action.side or "new"
+    comment = Comment(text, path, side, action.line, end_line, action.category, replacement=action.replacement)
     progress.record(progress.comments, comment)
     title = f"Comment on {format_place(comment)}" if path else "Comment"
     return ReviewEvent(kind="comment", title=title, content=text, path=path, line=action.line, side=comment.side)

@@ -27,8 +27,14 @@ class ReviewAction(BaseModel, extra="forbid", frozen=True):
         description="A comment that names one defect, or the text to search for. On a decision it is not graded.",
     )
     line: int | None = Field(default=None, ge=1, description="The line that a comment is about.")
+    end_line: int | None = Field(default=None, ge=1, description="The last line, if a comment is about several.")
     side: Side | None = Field(default=None, description="`old` if `line` counts in the file before the change.")
     category: Category | None = Field(default=None, description="The kind of defect that a comment reports.")
+    replacement: str | None = Field(
+        default=None,
+        max_length=MAX_TEXT,
+        description="The code that should replace a comment's lines, whole. An empty one deletes them.",
+    )
 
 
 class ReviewEvent(BaseModel, frozen=True):

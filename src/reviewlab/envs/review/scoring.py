@@ -1,96 +1,15 @@
 """The final score: the only place where an episode's comments and decision are compared with its labels."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from math import ceil
 from typing import Any, NamedTuple
 
-from reviewlab.core.case import Label
-from reviewlab.core.matching.claim import MAX_CHARACTERS, Claim, read_claim
-from reviewlab.core.matching.reassurance import drop_reassurance
 from reviewlab.core.text import count
+from reviewlab.envs.review.judging import Judgement, are_guesses, judge_comments
 from reviewlab.envs.review.progress import IRRELEVANT_COST, MAX_POINTS, REPEAT_COST, EpisodeProgress, prorate
+from reviewlab.envs.review.screening import names_type
 from reviewlab.envs.review.tasks import ReviewTask
-from reviewlab.grading.comment import Comment
-from reviewlab.grading.grader import grade
 from reviewlab.grading.places import format_place
-
-_MAX_FAULTS = 4
-_MISSES_PER_HIT = 3
-_TERMS_OF_A_DIAGNOSIS = 3
-# The matcher's own threshold was fitted on text alone. Finding the very line is evidence too.
-_ON_LINE_THRESHOLD = 0.24
-
-
-class Judgement(NamedTuple):
-    """A comment, the index of the label that it matches if any, and why."""
-
-    comment: Comment
-    label: int | None
-    is_located: bool
-    why: str
-
-
-def judge_comments(task: ReviewTask, comments: Sequence[Comment]) -> list[Judgement]:
-    if not (comments and task.case.labels):
-        return [Judgement(comment, None, False, "this change has no known defect") for comment in comments]
-    wanted = [read_claim(label.text) for label in task.case.labels]
-    judgements, offered, places = [], [], []
-    for index, comment in enumerate(comments):
-        own, objection = _screen(task, comment, wanted)
-        judgements.append(Judgement(comment, None, False, objection))
-        if own:
-            offered.append(own)
-            places.append(index)
-    blocks_of = task.workspace.blocks_of
-    verdict = grade(offered, task.case, allow_unplaced=True, on_line_threshold=_ON_LINE_THRESHOLD, blocks_of=blocks_of)
-    for number, why in verdict.extra.items():
-        index = places[number]
-        judgements[index] = Judgement(comments[index], None, False, judgements[index].why or why)
-    for match in verdict.matches:
-        index = places[match.comment]
-        judgements[index] = Judgement(comments[index], match.label, match.is_located, match.explanation)
-    return judgements
-
-
-def is_guesswork(task: ReviewTask, judgements: Sequence[Judgement]) -> bool:
-    """Whether the comments try one kind of fault after another, which would pay at 0.03 a miss."""
-    hits = [(comment, task.case.labels[label]) for comment, label, _, _ in judgements if label is not None]
-    misses = [judgement.comment for judgement in judgements if judgement.label is None]
-    if len(misses) > _MISSES_PER_HIT * len(hits):
-        return True
-    for comment, label in hits:
-        wanted = read_claim(label.text).terms
-        if len(read_claim(comment.text).terms & wanted) >= min(_TERMS_OF_A_DIAGNOSIS, len(wanted)):
-            return False
-    right = {fault for comment, _ in hits for fault in read_claim(comment.text).faults}
-    return any(read_claim(comment.text).faults - right for comment in misses)
-
-
-def _screen(task: ReviewTask, comment: Comment, wanted: Sequence[Claim]) -> tuple[Comment | None, str]:
-    """Returns the gradable part of a comment, and why anything was left out. A label's own words always pass."""
-    whole = read_claim(comment.text)
-    if whole in wanted and (whole.terms or whole.faults):
-        return comment, ""
-    if not whole.stems and not drop_reassurance(comment.text[:MAX_CHARACTERS]):  # a label with no text would take it
-        return None, "it says that the code is fine"
-    text = task.copy_detector.strip_prose(comment.text)
-    claim, own = read_claim(text), task.copy_detector.strip_code(text)
-    if claim.is_stuffed or len(claim.faults) > max(_MAX_FAULTS, *(len(label.faults) for label in wanted)):
-        return None, "it lists many faults at once"
-    if _touches(claim, wanted) and not _touches(own, wanted):
-        return None, "it only quotes the code"
-    names_no_code = all(label.terms and label.terms.isdisjoint(claim.terms) for label in wanted)
-    if comment.start_line is None and claim.faults and names_no_code:
-        return None, "it names a kind of fault, but neither a line nor the code at fault"
-    if text != comment.text:
-        return (replace(comment, text=text) if own.terms or own.faults else None), "it is pasted from the pull request"
-    return comment, ""
-
-
-def _touches(claim: Claim, wanted: Sequence[Claim]) -> bool:
-    return any(claim.terms & label.terms or claim.faults & label.faults for label in wanted)
-
 
 MAX_REWARDED_LABELS = 5
 
@@ -176,10 +95,10 @@ def _score_comments(
         most = _BUG_TYPE + _ROOT_CAUSE
         return [ScoreComponent("nothing_to_report", most * is_earned, most, why), off_topic]
 
-    credited = [] if is_guesswork(task, judgements) else judgements
+    credited = [] if are_guesses(task, judgements) else judgements
     found = [(labels[judgement.label], judgement) for judgement in credited if judgement.label is not None]
     wanted = min(len(labels), MAX_REWARDED_LABELS)
-    typed = sum(_names_type(label, judgement.comment) for label, judgement in found)
+    typed = sum(names_type(label, judgement.comment) for label, judgement in found)
     unplaced = sum(bool(label.path) and not judgement.is_located for label, judgement in found)
     explained = prorate(_ROOT_CAUSE, len(found) - unplaced * (1 - _UNPLACED_SHARE), wanted)
     of_all = f"of {count(len(labels), 'defect')}"
@@ -187,14 +106,6 @@ def _score_comments(
     named = prorate(_BUG_TYPE, typed, wanted)
     bug_type = ScoreComponent("bug_type", named, _BUG_TYPE, f"{typed} {of_all} given the right type")
     return [bug_type, ScoreComponent("root_cause", explained, _ROOT_CAUSE, why), off_topic]
-
-
-def _names_type(label: Label, comment: Comment) -> bool:
-    """Whether a comment gives the label's type of bug, by category or else in words."""
-    if comment.category and label.category:
-        return comment.category == label.category
-    faults = read_claim(label.text).faults
-    return not faults or not faults.isdisjoint(read_claim(comment.text).faults)
 
 
 def _find_missing_grounds(task: ReviewTask, progress: EpisodeProgress, judgements: Sequence[Judgement]) -> str:
@@ -208,7 +119,7 @@ def _find_missing_grounds(task: ReviewTask, progress: EpisodeProgress, judgement
         return f"{count(progress.unread, 'changed file')} went unread" if progress.unread else ""
     if all(judgement.label is None for judgement in judgements):
         return "no comment described the defect"
-    if is_guesswork(task, judgements):
+    if are_guesses(task, judgements):
         return "the comment that matched was one guess among many"
     return "" if progress.unread < max(len(progress.workspace.changed), 1) else "the change went unread"
 
