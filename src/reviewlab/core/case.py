@@ -64,7 +64,7 @@ class Case:
 
     `context` holds unchanged files. `twin` is the id of the case that differs from this one by the bug alone.
     `commit` has the tree that `files` are laid over, and `date` is the change's, as YYYY-MM-DD. `killing_tests` fail
-    on this change and pass once it is fixed.
+    on this change and pass once it is fixed. A `split` that differs from `generated_split` is a user's own choice.
     """
 
     id: str
@@ -86,6 +86,7 @@ class Case:
     commit: str | None = None
     date: str | None = None
     killing_tests: tuple[str, ...] = ()
+    generated_split: str | None = None
 
     def for_reviewers(self) -> tuple[Change, Project]:
         """All that a reviewer may see. The id, labels, decision, basis and twin are not in it."""

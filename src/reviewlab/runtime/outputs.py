@@ -22,7 +22,7 @@ Kind = Literal[
 
 _PIECE_BYTES = 1 << 18
 _REMEMBERED_BYTES = 16_000_000
-_CASE = rb'\{"schema": 1, "id": '
+_CASE = rb'\{"schema": \d+, "id": '
 _BY_ID = rb'\{\}\Z|\{\n {4}"[^"]+": \{(\}|\n {8}"(path|link|[^"]+\.\w+)": ").*\}\Z'
 _PLOT = rb"\x89PNG.{8}IHDR%s.{,40}Software\0Matplotlib.{,99}pHYs\0\0\x13\xfe"  # at 130 dots an inch
 
@@ -67,7 +67,7 @@ _LINES: dict[Kind, bytes] = {
     "cases import aacr": _CASE + rb'"aacr-',
     "cases import martian": _CASE + rb'"martian-',
     "cases import quixbugs": _CASE + rb'"quixbugs-',
-    "cases export -t cases": _CASE + rb'"(?!aacr-|martian-).*"repo": .*"basis": "human", "split": ',
+    "cases export -t cases": _CASE + rb'"(?!aacr-|martian-).*"repo": .*"basis": "human", .*"split": ',
     "cases export": rb'\{"messages": \[\{"role": "system", "content": "\w+ this hunk of a code change',
     "env play": rb'\{"schema": \d+, "environment": "\w+", "version": "[^"]*", "agent": ',
 }

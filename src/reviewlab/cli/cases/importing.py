@@ -1,6 +1,6 @@
 """`reviewlab cases import`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -37,12 +37,14 @@ def command() -> None:
 @_verbose
 def aacr_command(source: Path, clones: Path, human_only: bool, output: Path, verbose: bool) -> None:
     """Import AACR-Bench. SOURCE is a clone of alibaba/aacr-bench, or its positive_samples.json."""
-    from reviewlab.evals.cases.files import write_cases
     from reviewlab.evals.cases.importers.aacr import CREDIT, import_aacr
+    from reviewlab.evals.cases.importers.sources import ImportSummary
+    from reviewlab.evals.cases.splitting import write_with_splits
 
     check_output(output, "cases import aacr")
-    cases = _import(lambda summary: import_aacr(source, clones, summary, human_only=human_only), verbose)
-    written = write_cases(output, cases)
+    summary = ImportSummary()
+    cases = _import(import_aacr(source, clones, summary, human_only=human_only), summary, verbose)
+    written = write_with_splits(output, cases)
     log(f"Wrote {count(written, 'case')} to {output}.\nCredit: {CREDIT}")
 
 
@@ -54,13 +56,16 @@ def aacr_command(source: Path, clones: Path, human_only: bool, output: Path, ver
 @_verbose
 def martian_command(source: Path, clones: Path | None, without_code: bool, output: Path, verbose: bool) -> None:
     """Import Martian's expected comments. SOURCE is a clone of withmartian/code-review-benchmark, or one such file."""
-    from reviewlab.evals.cases.files import write_cases
     from reviewlab.evals.cases.importers.martian import CREDIT, import_martian
+    from reviewlab.evals.cases.importers.sources import ImportSummary
+    from reviewlab.evals.cases.splitting import write_with_splits
 
     if without_code == bool(clones):
         raise ReviewlabError("give either --clones or --without-code", "The data set itself holds no code.")
     check_output(output, "cases import martian")
-    written = write_cases(output, _import(lambda summary: import_martian(source, clones, summary), verbose))
+    summary = ImportSummary()
+    cases = _import(import_martian(source, clones, summary), summary, verbose)
+    written = write_with_splits(output, cases, summary.projects)
     log(f"Wrote {count(written, 'case')} to {output}.\nCredit: {CREDIT}")
 
 
@@ -72,18 +77,18 @@ def quixbugs_command(source: Path, output: Path, verbose: bool) -> None:
     """Import QuixBugs as debugging tasks. SOURCE is a clone of jkoppel/QuixBugs."""
     from reviewlab.evals.cases.files import write_tasks
     from reviewlab.evals.cases.importers.quixbugs import CREDIT, import_quixbugs
+    from reviewlab.evals.cases.importers.sources import ImportSummary
 
     check_output(output, "cases import quixbugs")
-    written = write_tasks(output, _import(lambda summary: import_quixbugs(source, summary), verbose))
+    summary = ImportSummary()
+    written = write_tasks(output, _import(import_quixbugs(source, summary), summary, verbose))
     log(f"Wrote {count(written, 'debugging task')} to {output}.\nCredit: {CREDIT}")
 
 
-def _import(importer: "Callable[[ImportSummary], Iterator[_Item]]", verbose: bool) -> Iterator[_Item]:
+def _import(items: Iterator[_Item], summary: "ImportSummary", verbose: bool) -> Iterator[_Item]:
     """Yields the items and logs a summary. It raises if there are none, so that an empty import replaces no file."""
-    from reviewlab.evals.cases.importers.sources import ImportSummary
-
-    summary, is_empty = ImportSummary(), True
-    for item in importer(summary):
+    is_empty = True
+    for item in items:
         is_empty = False
         yield item
     log("\n".join(summary.describe(verbose=verbose)))

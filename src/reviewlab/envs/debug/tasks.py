@@ -13,7 +13,8 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.debug.models import DebugTaskInfo
 from reviewlab.envs.debug.values import mark_unordered, values_equal
 from reviewlab.envs.selection import TaskSet
-from reviewlab.evals.cases.files import assign_split, read_tasks
+from reviewlab.evals.cases.files import read_tasks
+from reviewlab.evals.cases.partition import split_by_name
 from reviewlab.sandbox.warm import CallLimits, CallOutcome, CallRequest, CallResult, ForkServers
 
 MAX_VISIBLE = 3
@@ -128,7 +129,7 @@ class PreparedTask:
         self.task = task
         self.id = task.id
         # Tasks that share a solution give each other away, so they share a split.
-        self.split = task.split or assign_split(task.solution)
+        self.split = task.split or split_by_name(task.solution)
         self._test_split: TestSplit | None = None
 
     def split_tests(self, servers: ForkServers) -> TestSplit:

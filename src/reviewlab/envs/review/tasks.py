@@ -12,7 +12,8 @@ from reviewlab.envs.review.copying import CopyDetector
 from reviewlab.envs.review.models import Mode, TaskInfo
 from reviewlab.envs.review.workspace import TaskWorkspace
 from reviewlab.envs.selection import TaskSet
-from reviewlab.evals.cases.files import assign_split, read_cases
+from reviewlab.evals.cases.files import read_cases
+from reviewlab.evals.cases.splitting import find_splits
 from reviewlab.grading.verdict import classify_case
 
 DEFAULT_THRESHOLD = 0.7
@@ -23,14 +24,14 @@ _SPARE_STEPS = 10
 class ReviewTask:
     """A case with its right decisions, its split and its twin. Agents never get one."""
 
-    def __init__(self, case: Case, twin: Case | None = None) -> None:
+    def __init__(self, case: Case, twin: Case | None = None, split: str = "train") -> None:
         self.case = case
         self.twin = twin
         self.id = case.id
         self.pair = min(case.id, twin.id) if twin else None
-        self.split = case.split or (twin and twin.split) or assign_split(self.pair or case.id)
-        if twin and twin.split not in (None, self.split):
-            cause = f"the twins {case.id!r} and {twin.id!r} are in the splits {self.split!r} and {twin.split!r}"
+        self.split = split
+        if twin and twin.split and case.split and twin.split != case.split:
+            cause = f"the twins {case.id!r} and {twin.id!r} are in the splits {case.split!r} and {twin.split!r}"
             raise ReviewlabError(cause, "Put both in one, since each gives the other away.")
         self.pass_threshold = DEFAULT_THRESHOLD if case.pass_threshold is None else case.pass_threshold
         self.right_decisions = _find_right_decisions(case)
@@ -68,7 +69,9 @@ class ReviewTasks(TaskSet[ReviewTask]):
         # One of a pair may name the other without being named back.
         twins = {case.twin: case for case in listed if case.twin}
         twins |= {case.id: by_id[case.twin] for case in listed if case.twin in by_id}
-        super().__init__(ReviewTask(case, twins.get(case.id)) for case in listed)
+        splits = find_splits(listed)
+        super().__init__(ReviewTask(case, twins.get(case.id), splits.by_id[case.id]) for case in listed)
+        splits.warn()
 
     @staticmethod
     @cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from reviewlab.core.case import Case
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.cases.bundled import load_bundled_cases
 from reviewlab.evals.cases.files import check_rereadable, read_cases
+from reviewlab.evals.cases.splitting import find_splits
 from reviewlab.grading.verdict import classify_case
 
 
@@ -31,7 +33,7 @@ class CaseSelection:
             check_rereadable(self.path)
         pair_ids, wanted = {}, set()
         for case in self.read_all():
-            if self.split in (None, case.split):
+            if not self.split or self._splits[case.id] == self.split:
                 pair_ids[case.id] = get_pair_id(case)
                 if self.category is None or any(label.category == self.category for label in case.labels):
                     wanted.add(get_pair_id(case))
@@ -45,6 +47,12 @@ class CaseSelection:
             # By hash, since files often hold all their faulty cases first.
             chosen.sort(key=lambda name: (sha256(pair_ids[name].encode(errors="replace")).digest(), name))
         return tuple(sorted(chosen[: self.max_cases]))
+
+    @cached_property
+    def _splits(self) -> dict[str, str]:
+        splits = find_splits(self.read_all())
+        splits.warn()
+        return splits.by_id
 
     def has_described_case(self) -> bool:
         chosen = set(self.select_ids())

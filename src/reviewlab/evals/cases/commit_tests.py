@@ -30,12 +30,13 @@ class PassingTests:
     passing: frozenset[str]
     runner: TestRunner
 
-    def catches(self, path: str, text: str) -> bool:
-        """Whether a test that passed fails twice with this text. A hang or a compile error does not count."""
+    def find_killing(self, path: str, text: str) -> list[str]:
+        """Some of the tests that passed and fail twice with this text. A hang or a compile error does not count."""
         mutant = TextTree({path: text}, self.tree)
         if not (broken := self.find_broken(self.runner.run("  testing a bug", mutant))):
-            return False
-        return bool(self.find_broken(self.runner.run("  checking the failure", mutant, only=broken[:_MAX_RERUN])))
+            return []
+        again = self.find_broken(self.runner.run("  checking the failure", mutant, only=broken[:_MAX_RERUN]))
+        return [test for test in again if test in broken]
 
     def find_broken(self, run: TestRun) -> list[str]:
         whole = run.results.get(WHOLE_COMMAND)

@@ -7,13 +7,15 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from reviewlab.core.case import Case, DebugTask, FileTexts, Label
+from reviewlab.core.case import Case, DebugTask, Edit, FileTexts, Label
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.secrets import map_texts, mask_secrets
+from reviewlab.core.secrets.files import mask_file
 from reviewlab.core.text import count, one_line, printable
-from reviewlab.evals.cases.files import SCHEMA, read_either, to_record
+from reviewlab.evals.cases.files import read_either, to_record
 
+_LIST_SCHEMA = 1
 _MAX_LISTED_TITLE = 60
 _MAX_SHOWN_TESTS = 10
 _MAX_SHOWN_VALUE = 200
@@ -38,7 +40,7 @@ def format_item(path: Path, wanted: str) -> str:
 
 
 def format_list_json(path: Path) -> str:
-    return _dump_masked({"schema": SCHEMA, "items": [_summarise(item) for item, _ in read_either(path)]})
+    return _dump_masked({"schema": _LIST_SCHEMA, "items": [_summarise(item) for item, _ in read_either(path)]})
 
 
 def format_item_json(path: Path, wanted: str) -> str:
@@ -78,7 +80,8 @@ def _find(path: Path, wanted: str) -> tuple[Case | DebugTask, dict[str, Any]]:
 def _format_case(case: Case, origin: dict[str, Any]) -> Iterator[str]:
     names = ("id", "title", "repo", "language", "basis", "decision", "split", "twin", "difficulty", "pass_threshold")
     yield from _format_fields({name: getattr(case, name) for name in names} | {"context": list(case.context)})
-    yield from _format_fields({name: origin.get(name) for name in ("commit", "fixes")})
+    yield from _format_fields({"commit": case.commit, "date": case.date, "fixes": origin.get("fixes")})
+    yield from _format_section("Killing tests", "\n".join(case.killing_tests))
     yield from _format_section("Description", case.description)
     yield from _format_section("Issue", f"{case.issue_title}\n{case.issue_body}")
     for path, texts in case.files.items():
@@ -92,6 +95,20 @@ def _format_case(case: Case, origin: dict[str, Any]) -> Iterator[str]:
         yield "- " + _mask_line(", ".join(filter(None, [place, *notes])))
         if label.text:
             yield _indent_masked(label.text)
+        yield from map(_indent_masked, label.statements)
+        if label.fix_subject:
+            yield f"    Fixed by: {_mask_line(label.fix_subject)}"
+        for edit in label.fix:
+            yield from _format_edit(edit)
+
+
+def _format_edit(edit: Edit) -> Iterator[str]:
+    place = _mask_line(f"{edit.path}:{edit.start_line}" + f"-{edit.end_line}" * (edit.end_line > edit.start_line))
+    if edit.text is None:
+        yield f"    Fix: delete {place}"
+    else:
+        yield f"    Fix: {'insert before' if edit.end_line < edit.start_line else 'replace'} {place}"
+        yield indent(_indent_masked(mask_file(edit.path, edit.text)), "    ")
 
 
 def _format_task(task: DebugTask) -> Iterator[str]:

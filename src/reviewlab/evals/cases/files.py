@@ -2,28 +2,22 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import is_dataclass
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
 from reviewlab.core.case import Case, DebugTask
 from reviewlab.core.errors import ReviewlabError, check_format_version
+from reviewlab.evals.cases.migration import upgrade
 from reviewlab.evals.cases.validation import parse_case, parse_task
 from reviewlab.runtime.jsonl import locate_errors, read_objects, write_objects
 
-SCHEMA = 1
+CASE_SCHEMA = 2
+TASK_SCHEMA = 1
 
-_ONE_TEST_FAMILY_IN = 5
 _LEFT_OUT_IF_EMPTY = frozenset({
     "context", "title", "description", "issue_title", "issue_body", "killing_tests", "statements", "fix", "fix_subject",
 })  # fmt: skip
 _Item = TypeVar("_Item", bound=Case | DebugTask)
-
-
-def assign_split(family: str) -> str:
-    """`train` or `test`, from the name alone: no seed, order or other case can move a family."""
-    digest = sha256(family.casefold().encode(errors="replace")).digest()
-    return "test" if int.from_bytes(digest[:8]) % _ONE_TEST_FAMILY_IN == 0 else "train"
 
 
 def read_cases(path: Path | str) -> Iterator[Case]:
@@ -40,11 +34,15 @@ def read_tasks(path: Path | str) -> Iterator[DebugTask]:
 
 def write_cases(path: Path | str, cases: Iterable[Case]) -> int:
     """Writes all or nothing, gzipped if the name ends in `.gz`, and returns how many there were."""
-    return write_objects(Path(path), _validate_records(cases, parse_case))
+    return write_objects(Path(path), (record for _, record in check_records(map(to_record, cases))))
 
 
 def write_tasks(path: Path | str, tasks: Iterable[DebugTask]) -> int:
-    return write_objects(Path(path), _validate_records(tasks, parse_task))
+    return write_objects(Path(path), (record for _, record in _check(map(to_record, tasks), parse_task)))
+
+
+def check_records(records: Iterable[dict[str, Any]]) -> Iterator[tuple[Case, dict[str, Any]]]:
+    return _check(records, parse_case)
 
 
 def read_either(path: Path) -> Iterator[tuple[Case | DebugTask, dict[str, Any]]]:
@@ -59,7 +57,8 @@ def check_rereadable(path: Path) -> None:
 
 def to_record(item: Case | DebugTask) -> dict[str, Any]:
     """The JSON object for a case or task, without its empty fields."""
-    return {"schema": SCHEMA} | {key: value for key, value in _to_object(item).items() if value is not None}
+    schema = CASE_SCHEMA if isinstance(item, Case) else TASK_SCHEMA
+    return {"schema": schema} | {key: value for key, value in _to_object(item).items() if value is not None}
 
 
 def _is_task(record: dict[str, Any]) -> bool:
@@ -86,27 +85,33 @@ def _to_plain(value: Any) -> Any:
 
 
 def _read(path: Path, build: Callable[[dict[str, Any]], _Item]) -> Iterator[tuple[_Item, dict[str, Any]]]:
+    return upgrade(_parse_lines(path, build))
+
+
+def _parse_lines(path: Path, build: Callable[[dict[str, Any]], _Item]) -> Iterator[tuple[_Item, dict[str, Any]]]:
     lines_by_id: dict[str, int] = {}
     for number, record in read_objects(path):
         with locate_errors(path, number):
-            if (schema := record.get("schema")) not in (None, str(SCHEMA)):
-                check_format_version(schema, SCHEMA, "its 'schema'")
+            newest = TASK_SCHEMA if _is_task(record) else CASE_SCHEMA
+            if (schema := record.get("schema")) not in (None, "1", str(newest)):
+                check_format_version(schema, newest, "its 'schema'")
             item = build(record)
             if (first := lines_by_id.setdefault(item.id, number)) != number:
                 raise ReviewlabError(f"the id {item.id!r} is already used on line {first}", "Rename or remove one.")
         yield item, record
 
 
-def _validate_records(items: Iterable[_Item], check: Callable[[dict[str, Any]], _Item]) -> Iterator[dict[str, Any]]:
-    """Turns items into records, and refuses any that could not be read back."""
+def _check(
+    records: Iterable[dict[str, Any]], parse: Callable[[dict[str, Any]], _Item]
+) -> Iterator[tuple[_Item, dict[str, Any]]]:
+    """Parses records that are to be written, and refuses any that could not be read back."""
     seen: set[str] = set()
-    for item in items:
-        record = to_record(item)
+    for record in records:
         try:
-            check(record)
+            item = parse(record)
         except ReviewlabError as error:
-            raise ReviewlabError(f"cannot write {item.id!r}: {error.cause}", error.remedy) from error
+            raise ReviewlabError(f"cannot write {record['id']!r}: {error.cause}", error.remedy) from error
         if item.id in seen:
             raise ReviewlabError(f"cannot write {item.id!r}: that id is already used")
         seen.add(item.id)
-        yield record
+        yield item, record

@@ -18,7 +18,8 @@ from reviewlab.core.text import count
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.evals.cases.clones import get_changed_texts, get_repo_name, open_clone, resolve_commit
 from reviewlab.evals.cases.commit_tests import CommitTester
-from reviewlab.evals.cases.files import assign_split, to_record, write_cases
+from reviewlab.evals.cases.files import to_record
+from reviewlab.evals.cases.splitting import write_with_splits
 from reviewlab.evals.cases.validation import parse_case, validate_as
 from reviewlab.git.changes import one_commit
 from reviewlab.git.repository import Repository
@@ -85,7 +86,7 @@ class CleanCommit:
         is_alike = clean.added.keys() == buggy.added.keys() and clean.removed.keys() == buggy.removed.keys()
         return is_alike and mutation.line in buggy.added and parse_mutable(mutation.path, mutant) is not None
 
-    def make_pair(self, mutation: Mutation, basis: Basis, seed: int) -> list[Case]:
+    def make_pair(self, mutation: Mutation, basis: Basis, seed: int, tests: tuple[str, ...] = ()) -> list[Case]:
         """Makes the two twins, sorted by their ids, which are hashes that do not say which is which."""
         texts, mutant = self.case.files[mutation.path], self.apply(mutation)
         salt = f"{seed}\0{self.commit}\0{mutation.path}\0{mutation.line}\0{mutation.text}"
@@ -96,7 +97,7 @@ class CleanCommit:
         buggy = replace(
             clean, id=buggy_id, twin=clean_id, files=files, decision="reject", basis=basis, labels=(mutation.label,)
         )
-        return sorted([clean, buggy], key=lambda case: case.id)
+        return sorted([clean, replace(buggy, killing_tests=tests)], key=lambda case: case.id)
 
 
 def read_clean_commit(repository: Repository, commit: str, suffixes: list[str]) -> CleanCommit | None:
@@ -116,7 +117,8 @@ def read_clean_commit(repository: Repository, commit: str, suffixes: list[str]) 
         description=change.description,
         decision="approve",
         basis="presumed-clean",
-        split=assign_split(change.title),  # which also keeps a commit with its cherry-picks
+        commit=commit,
+        date=repository.line("log", "-1", "--format=%as", commit, "--"),
     )
     grown = (file for file in change.files if file.path in files and file.added)
     sources = [file for file in grown if suffix(file.path) in suffixes and not TestCode().includes_change(file)]
@@ -157,6 +159,7 @@ class _InjectionAttempt:
     kept: Mutation | None = None
     reason: str = ""
     missed: tuple[Mutation, ...] = ()
+    killing_tests: tuple[str, ...] = ()
 
 
 def make_twins(options: TwinOptions) -> TwinSummary:
@@ -173,7 +176,7 @@ def make_twins(options: TwinOptions) -> TwinSummary:
                 if not generator.pairs:
                     journal.clear()  # so that the commits are tried again once the cause is fixed
                 raise
-            write_cases(options.output, generator.read_cases())
+            write_with_splits(options.output, generator.read_cases())
             journal.clear()
     return summary
 
@@ -245,7 +248,8 @@ class _TwinGenerator:
             clean, reason = None, error.cause
         attempt = self._inject(clean) if clean else _InjectionAttempt(commit, reason=reason)
         basis: Basis = "injected" if self._tester else "injected-untested"
-        pair = clean.make_pair(attempt.kept, basis, self._options.seed) if clean and attempt.kept else []
+        seed, tests = self._options.seed, attempt.killing_tests
+        pair = clean.make_pair(attempt.kept, basis, seed, tests) if clean and attempt.kept else []
         self._index(attempt, self._journal.append(asdict(attempt) | {"pair": list(map(to_record, pair))}))
 
     def _inject(self, clean: CleanCommit) -> _InjectionAttempt:
@@ -262,6 +266,6 @@ class _TwinGenerator:
         if not (tests := self._tester.run_baseline(commit)):
             return _InjectionAttempt(commit, reason="its tests do not run")
         for index, bug in enumerate(bugs):
-            if tests.catches(bug.path, clean.apply(bug)):
-                return _InjectionAttempt(commit, bug, missed=tuple(bugs[:index]))
+            if killing := tests.find_killing(bug.path, clean.apply(bug)):
+                return _InjectionAttempt(commit, bug, missed=tuple(bugs[:index]), killing_tests=tuple(killing))
         return _InjectionAttempt(commit, reason="no test caught a bug", missed=tuple(bugs))

@@ -1,20 +1,24 @@
 """Validates a JSON object as a case or a debugging task, and names the first thing that is wrong."""
 
 import keyword
+import re
 from dataclasses import MISSING, fields, replace
+from datetime import date
 from difflib import get_close_matches
 from functools import cache
+from itertools import pairwise
 from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 
-from reviewlab.core.case import Case, DebugTask, FileTexts, Label, TaskTest
+from reviewlab.core.case import Case, DebugTask, Edit, FileTexts, Label, TaskTest
 from reviewlab.core.errors import ReviewlabError, suggest
-from reviewlab.core.text import count, split_words
+from reviewlab.core.text import count, split_lines, split_words
 
 _Record = TypeVar("_Record")
 
 _TYPO_CUTOFF = 0.8
+_COMMIT_ID = re.compile(r"[0-9a-fA-F]{7,64}")
 # Ignoring one of these would quietly lose a label's place, or a side of a file.
 _KEY_ALIASES = {
     "file": "path", "filename": "path", "file_path": "path", "line": "start_line", "old": "before", "new": "after",
@@ -31,7 +35,7 @@ def parse_case(record: dict[str, Any]) -> Case:
     if isinstance(files := known.get("files"), dict):
         known["files"] = {path: _keep_known_keys(FileTexts, texts, f"files.{path}.") for path, texts in files.items()}
     if isinstance(labels := known.get("labels"), list):
-        known["labels"] = [_keep_known_keys(Label, label, f"labels[{index}].") for index, label in enumerate(labels)]
+        known["labels"] = [_keep_label_keys(label, f"labels[{index}].") for index, label in enumerate(labels)]
     case = _build(Case, known)
     for path in (*case.files, *case.context):
         if "\0" in path or not {"", ".", ".."}.isdisjoint(path.split("/")):
@@ -41,6 +45,9 @@ def parse_case(record: dict[str, Any]) -> Case:
             raise ReviewlabError(f"'files.{path}' has neither 'before' nor 'after'", "Give the text of at least one.")
     if case.pass_threshold is not None and not 0 <= case.pass_threshold <= 1:
         raise ReviewlabError(f"'pass_threshold' is {case.pass_threshold}", "Give a number from 0 to 1.")
+    _check_origin(case)
+    for index, label in enumerate(case.labels):
+        _check_fix(label.fix, case, f"labels[{index}].fix")
     checked = (_check_label(label, case, f"labels[{index}]") for index, label in enumerate(case.labels))
     return replace(case, labels=tuple(checked))
 
@@ -81,6 +88,13 @@ def _keep_known_keys(cls: type, record: Any, where: str = "") -> Any:
     return known | {key: str(known[key]) for key in ("id", "twin") if isinstance(known.get(key), int)}
 
 
+def _keep_label_keys(record: Any, where: str) -> Any:
+    known = _keep_known_keys(Label, record, where)
+    if isinstance(known, dict) and isinstance(fix := known.get("fix"), list):
+        known["fix"] = [_keep_known_keys(Edit, edit, f"{where}fix[{index}].") for index, edit in enumerate(fix)]
+    return known
+
+
 @cache
 def _map_required_fields(cls: type) -> dict[str, bool]:
     return {field.name: field.default is MISSING and field.default_factory is MISSING for field in fields(cls)}
@@ -116,6 +130,41 @@ def _explain(error: ValidationError) -> ReviewlabError:
         return ReviewlabError(f"'{key}' cannot be {given!r}", suggest(given, choices))
     wanted = _EXPECTED_TYPES.get(first["type"])
     return ReviewlabError(f"'{key}' must be {wanted}" if wanted else f"'{key}' does not fit: {first['msg']}")
+
+
+def _check_origin(case: Case) -> None:
+    """The commit and the tests' names reach a command line."""
+    if case.commit is not None and not _COMMIT_ID.fullmatch(case.commit):
+        raise ReviewlabError(f"'commit' is {case.commit!r:.80}", "Give its id, as `git rev-parse` prints it.")
+    if case.date is not None and not _is_date(case.date):
+        raise ReviewlabError(f"'date' is {case.date!r:.80}", "Give a day as YYYY-MM-DD.")
+    for index, test in enumerate(case.killing_tests):
+        if not test.strip() or test.startswith("-") or "\0" in test:
+            raise ReviewlabError(f"'killing_tests[{index}]' is {test!r:.80}", "Give the id of a test.")
+
+
+def _is_date(text: str) -> bool:
+    try:
+        return date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False
+
+
+def _check_fix(edits: tuple[Edit, ...], case: Case, key: str) -> None:
+    for index, edit in enumerate(edits):
+        where = f"'{key}[{index}]'"
+        if (texts := case.files.get(edit.path)) is None or texts.after is None:
+            raise ReviewlabError(f"{where} edits {edit.path!r}, which has no 'after' in 'files'")
+        if not 1 <= edit.start_line <= edit.end_line + 1:
+            remedy = "Count from 1. To insert, end on the line above the start."
+            raise ReviewlabError(f"{where} runs from line {edit.start_line} to line {edit.end_line}", remedy)
+        if edit.end_line > (length := len(split_lines(texts.after))):
+            raise ReviewlabError(f"{where} ends at line {edit.end_line}, but {edit.path!r} has {count(length, 'line')}")
+        if edit.text is None and edit.end_line < edit.start_line:
+            raise ReviewlabError(f"{where} changes nothing", "Give a 'text' to insert, or lines to delete.")
+    for first, second in pairwise(sorted(edits, key=lambda edit: (edit.path, edit.start_line, edit.end_line))):
+        if first.path == second.path and second.start_line <= first.end_line:
+            raise ReviewlabError(f"'{key}' edits line {second.start_line} of {first.path!r} twice", "Join the edits.")
 
 
 def _check_label(label: Label, case: Case, key: str) -> Label:

@@ -10,7 +10,6 @@ from reviewlab.core.change import Side
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Category
 from reviewlab.core.text import split_lines
-from reviewlab.evals.cases.files import assign_split
 from reviewlab.evals.cases.importers import sources
 from reviewlab.evals.cases.importers.sources import ChangeUrl, ImportSummary, require_commit
 from reviewlab.evals.cases.validation import validate_as
@@ -83,7 +82,6 @@ def _build_case(row: _AacrRow, clones: Path, summary: ImportSummary, human_only:
         repo=url.repo,
         language=row.project_main_language and row.project_main_language.lower(),
         basis="model-labelled" if any(label.basis != "human" for label in labels) else "human",
-        split=assign_split(url.repo),
         labels=tuple(labels),
     )
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from reviewlab.core.case import Case, FileTexts, Label
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Severity
-from reviewlab.evals.cases.files import assign_split
 from reviewlab.evals.cases.importers import sources
 from reviewlab.evals.cases.importers.sources import ChangeUrl, ImportSummary, require_commit
 from reviewlab.evals.cases.validation import validate_as
@@ -58,9 +57,9 @@ def import_martian(source: Path, clones: Path | None, summary: ImportSummary) ->
             if not labels:
                 raise ReviewlabError("none of its comments is left, and that does not make it clean")
             # A project's copies are in repositories of other names, but in the same file.
-            split = assign_split(where.rpartition(" of ")[2])
+            summary.projects[original.repo] = where.rpartition(" of ")[2]
             name, title = f"martian-{address.slug}", row.pr_title or ""
-            yield Case(name, files, original.repo, title=title, basis="human", split=split, labels=tuple(labels))
+            yield Case(name, files, original.repo, title=title, basis="human", labels=tuple(labels))
 
 
 def _read_files(clones: Path, address: ChangeUrl, summary: ImportSummary) -> dict[str, FileTexts]:

@@ -28,6 +28,7 @@ class ImportSummary:
 
     kept: Counter[str] = field(default_factory=Counter)
     omitted: dict[tuple[str, str], list[str]] = field(default_factory=dict)  # rows by unit and reason
+    projects: dict[str, str] = field(default_factory=dict)  # for a repository that is a copy, the project it is of
 
     @contextmanager
     def row(self, unit: str, name: str) -> Iterator[None]:

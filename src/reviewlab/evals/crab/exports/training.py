@@ -10,7 +10,8 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_source
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.engine.reviewers.classifier.prompts import CLEAN, SUGGEST, about_hunk, classify
-from reviewlab.evals.cases.files import assign_split, to_record, write_cases
+from reviewlab.evals.cases.files import to_record
+from reviewlab.evals.cases.splitting import write_with_splits
 from reviewlab.evals.cases.validation import parse_case
 from reviewlab.evals.crab.dataset import comment_tasks
 from reviewlab.evals.crab.entry import DatasetEntry
@@ -25,7 +26,7 @@ _Chat = dict[str, Any]
 
 def export_cases(options: ExportOptions) -> ExportResult:
     made = convert_entries(comment_tasks(options.dataset.entries), case_of)
-    return ExportResult(options.output, write_cases(options.output, made), "case")
+    return ExportResult(options.output, write_with_splits(options.output, made), "case")
 
 
 def case_of(entry: DatasetEntry) -> Case:
@@ -42,7 +43,6 @@ def case_of(entry: DatasetEntry) -> Case:
         title=metadata.pr_title,
         description=metadata.pr_body or "",
         basis="human",
-        split=assign_split(metadata.repo),
         labels=(label,),
     )
     return parse_case(to_record(case))
