@@ -1,11 +1,12 @@
 """Cases, debugging tasks, benchmark runs and calibrations that were saved before an upgrade still open after it."""
 
+import gzip
 import json
 from pathlib import Path
 
 import pytest
 
-from reviewlab.core.case import FileTexts, Label, TaskTest
+from reviewlab.core.case import Edit, FileTexts, Label, TaskTest
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.calibration import calibration_path, load_calibration, save_calibration
 from reviewlab.evals.cases.files import read_cases, read_tasks
@@ -22,7 +23,9 @@ def test_mined_cases_open():
     clean, faulty = read_cases(SAMPLES / "cases-v1/history.jsonl")
     assert clean.files == {"quota.py": FileTexts(None, "def fits(used, limit):\n    return used < limit\n")}
     assert (clean.decision, clean.basis, clean.labels) == ("approve", "presumed-clean", ())
-    assert (faulty.basis, faulty.labels) == ("reversed-fix", (Label("stats.py", "old", 2, 3, "bug"),))
+    fix = (Edit("stats.py", 2, 1, "    if not xs:\n        return 0"),)
+    assert (faulty.basis, faulty.labels) == ("reversed-fix", (Label("stats.py", "old", 2, 3, "bug", fix=fix),))
+    assert (faulty.commit[:8], faulty.generated_split) == ("a9e513cb", "train")
 
 
 def test_twins_open():
@@ -30,6 +33,21 @@ def test_twins_open():
     assert (clean.twin, buggy.twin, buggy.title, buggy.split) == (buggy.id, clean.id, "Write fits", "train")
     [label] = buggy.labels
     assert (label.start_line, label.severity, label.text[:10]) == (2, "major", "Off-by-one")
+    assert label.fix == (Edit("quota.py", 2, 2, "    return used < limit"),)
+
+
+def test_an_old_twin_finds_its_fix_anywhere_in_a_stream(tmp_path):
+    clean, buggy = TWINS.read_text().splitlines(keepends=True)
+    between = (SAMPLES / "cases-v1/history.jsonl").read_text()
+    (path := tmp_path / "cases.jsonl.gz").write_bytes(gzip.compress((buggy + between + clean).encode()))
+    first, *_, last = read_cases(path)
+    assert [last, first] == list(read_cases(TWINS))
+
+
+def test_twins_with_their_origin_open():
+    [buggy] = (case for case in read_cases(SAMPLES / "cases-v2/twins.jsonl") if case.labels)
+    assert (len(buggy.commit), buggy.date, buggy.killing_tests) == (40, "2026-03-04", ("test_quota.py::test_fits",))
+    assert (buggy.split, buggy.generated_split, buggy.labels[0].fix[0].start_line) == ("train", "train", 2)
 
 
 def test_debugging_tasks_open():
@@ -57,7 +75,7 @@ def test_a_calibration_opens_and_is_what_its_run_gives():
 @pytest.mark.parametrize(
     ("sample", "later", "read"),
     [
-        (TWINS, {"schema": 2, "files": 0}, lambda path: list(read_cases(path))),
+        (TWINS, {"schema": 3, "files": 0}, lambda path: list(read_cases(path))),
         (TASKS, {"schema": 2, "tests": 0}, lambda path: list(read_tasks(path))),
         (RUN, {"version": 2, "setup": 0}, lambda path: results("report", path)),
         (CALIBRATION, {"version": 2, "reviewers": 0}, lambda path: load_calibration()),
@@ -68,6 +86,6 @@ def test_a_later_version_is_refused_and_left_alone(sample, later, read):
     text = json.dumps(json.loads(sample.read_text().splitlines()[0]) | later)
     (path := calibration_path()).parent.mkdir(parents=True)
     path.write_text(text)
-    with pytest.raises(ReviewlabError, match=r"2, and this reviewlab reads format 1\. Upgrade"):
+    with pytest.raises(ReviewlabError, match=r"\d, and this reviewlab reads format \d\. Upgrade"):
         read(path)
     assert path.read_text() == text

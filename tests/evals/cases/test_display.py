@@ -49,9 +49,9 @@ def test_json_lists_the_cases_and_gives_one_whole(path):
 
 
 def test_shows_the_commits_of_a_mined_case(path):
-    origin = {"commit": "c0ffee", "fixes": ["f1", "f2"]}
+    origin = {"commit": "c0ffee00" * 5, "fixes": ["f1", "f2"]}
     path.write_text(json.dumps({"id": "x", "files": {}, "origin": origin}))
-    assert "commit         c0ffee\nfixes          f1, f2\n" in format_item(path, "x")
+    assert f"commit         {origin['commit']}\nfixes          f1, f2\n" in format_item(path, "x")
     assert json.loads(format_item_json(path, "x"))["origin"] == origin
 
 

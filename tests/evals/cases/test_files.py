@@ -20,6 +20,10 @@ def line(**more):
     return json.dumps({"id": "one", "files": FILES} | more, ensure_ascii=False) + "\n"
 
 
+def fixed(*edits):
+    return line(labels=[{"text": "x", "fix": [{"path": "app.py", "start_line": 1, "end_line": 1} | e for e in edits]}])
+
+
 @pytest.fixture(scope="module")
 def path(tmp_path_factory):
     return tmp_path_factory.mktemp("cases") / "cases.jsonl"
@@ -63,7 +67,18 @@ def test_fills_in_what_is_plain(path):
         ('{"id": "one"}', "'files' is missing"),
         (line(id="first"), "already used on line 1"),
         (line(id=" "), "'id' is empty"),
-        (line(schema=2), "Upgrade"),
+        (line(schema=3), "Upgrade"),
+        (line(commit="--output=x"), "as `git rev-parse` prints it"),
+        (line(commit="main"), "'commit' is 'main'"),
+        (line(date="2024-02-30"), "YYYY-MM-DD"),
+        (line(date="20240203"), "YYYY-MM-DD"),
+        (line(killing_tests=["-p"]), "Give the id of a test"),
+        (fixed({"path": "other.py"}), "no 'after' in 'files'"),
+        (fixed({"start_line": 3, "end_line": 3}), "has 2 lines"),
+        (fixed({"start_line": 0}), "Count from 1"),
+        (fixed({"start_line": 2, "end_line": 1}), "changes nothing"),
+        (fixed({"txt": "a = 3"}), "Did you mean 'text'?"),
+        (fixed({"end_line": 2}, {"start_line": 2, "end_line": 2}), "twice"),
         (line(lables=[]), "'lables'. Did you mean 'labels'?"),
         (line(issueTitle=""), "Did you mean 'issue_title'?"),
         (line(decision="aprove"), "Did you mean 'approve'?"),

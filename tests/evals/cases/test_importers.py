@@ -4,7 +4,7 @@ import pytest
 
 from reviewlab.core.case import FileTexts, Label, TaskTest
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.evals.cases.files import assign_split, read_tasks
+from reviewlab.evals.cases.files import read_tasks
 from reviewlab.evals.cases.importers.aacr import import_aacr
 from reviewlab.evals.cases.importers.martian import import_martian
 from reviewlab.evals.cases.importers.sources import ImportSummary, find_clone
@@ -49,7 +49,7 @@ def test_aacr_accounts_for_every_row(shop, tmp_path):
         {"comments": []},
     ]
     [case] = import_aacr(saved(tmp_path, rows), shop.root.parent, summary := ImportSummary())
-    assert (case.files, case.basis, case.split) == (PROPOSED, "human", assign_split("acme/shop"))
+    assert (case.files, case.basis, case.repo) == (PROPOSED, "human", "acme/shop")
     assert case.labels == (Label("cart.py", "new", 2, 2, "bug", text="The tax is fixed.", basis="human"),)
     assert summary.kept == {"pull request": 1, "comment": 1}
     causes = ["not among", "not a range", "repeats", "not in the clone", "no clone of acme/till", "is missing"]
@@ -124,11 +124,3 @@ def test_an_empty_import_replaces_nothing(repo, tmp_path):
     run = repo.run("cases", "import", "aacr", source, "--clones", ".", "-o", "cases.jsonl")
     assert (run.returncode, (repo.root / "cases.jsonl").read_text()) == (2, earlier)
     assert "no clone of acme/shop" in run.stderr
-
-
-def test_a_family_never_moves_between_splits():
-    assert [assign_split(name) for name in ("gofr-dev/gofr", "GoFr-dev/gofr", "cline/cline")] == [
-        "test",
-        "test",
-        "train",
-    ]

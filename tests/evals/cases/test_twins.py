@@ -33,6 +33,7 @@ def test_twins_differ_by_one_added_line_and_nothing_else(options):
         assert (buggy.decision, buggy.basis, label.path) == ("reject", "injected-untested", "app.py")
         hidden = {"id": clean.id, "twin": buggy.id, "decision": "approve", "basis": "presumed-clean", "labels": ()}
         assert replace(buggy, files=buggy.files | {"app.py": clean.files["app.py"]}, **hidden) == clean
+        assert (clean.repo, len(clean.commit), len(clean.date)) == (options.repo.name, 40, 10)
         right, wrong = (case.for_reviewers()[0].by_path["app.py"].added for case in (clean, buggy))
         assert right.keys() == wrong.keys()
         assert [line for line in right if right[line] != wrong[line]] == [label.start_line]
@@ -98,6 +99,7 @@ def test_keeps_only_bugs_that_a_test_catches(repo, tmp_path):
     summary = make_twins(options)
     [buggy] = (case for case in read_cases(options.output) if case.labels)
     assert (buggy.basis, buggy.labels[0].start_line, summary.missed) == ("injected", 2, 1)
+    assert buggy.killing_tests == ("test_app.py::test_it",)
 
 
 def test_a_command_that_never_passes_is_an_error(repo, tmp_path):

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
+from time import gmtime, strftime
 
 from reviewlab import __version__
 from reviewlab.analysis.languages.testcode import TestCode
@@ -118,7 +119,7 @@ def read_clean_commit(repository: Repository, commit: str, suffixes: list[str]) 
         decision="approve",
         basis="presumed-clean",
         commit=commit,
-        date=repository.line("log", "-1", "--format=%as", commit, "--"),
+        date=strftime("%Y-%m-%d", gmtime(int(repository.run("log", "-1", "--format=%at", commit, "--")))),
     )
     grown = (file for file in change.files if file.path in files and file.added)
     sources = [file for file in grown if suffix(file.path) in suffixes and not TestCode().includes_change(file)]

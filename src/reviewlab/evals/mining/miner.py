@@ -19,7 +19,8 @@ from reviewlab.core.text import count
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.evals.cases.clones import get_repo_name, open_clone
 from reviewlab.evals.cases.commit_tests import CommitTester
-from reviewlab.evals.cases.files import assign_split, to_record
+from reviewlab.evals.cases.files import to_record
+from reviewlab.evals.cases.splitting import write_with_splits
 from reviewlab.evals.mining.controls import CommitSize, choose_controls, measure_size
 from reviewlab.evals.mining.edits import CodeChange
 from reviewlab.evals.mining.faults import FaultFinder, MinedFault
@@ -29,7 +30,6 @@ from reviewlab.evals.mining.verification import FixVerifier
 from reviewlab.git.repository import Repository
 from reviewlab.grading.places import DiffBlock
 from reviewlab.runtime.checkpoint import open_cached_journal
-from reviewlab.runtime.jsonl import write_objects
 from reviewlab.runtime.outputs import check_output
 from reviewlab.runtime.progress import ProgressBar
 
@@ -99,7 +99,7 @@ class CaseSpool:
         lines = (line for file, block in blocks for line in (*file.removed(block), file.path, *file.added(block)))
         if (key := hash((commit.subject, *lines))) not in self._items:
             name = sha256(f"{commit.id} {is_reversed}".encode()).hexdigest()[:16]
-            case = Case(name, {}, self._repo, language_name(edit[0].path).lower(), split=assign_split(edit[0].path))
+            case = Case(name, {}, self._repo, language_name(edit[0].path).lower())
             self._items[key] = _SpooledCase(case, commit, measure_size(edit), self._spool.tell())
             pickle.dump({file.path: {"before": file.before, "after": file.after} for file in edit}, self._spool)
         return self._items[key]
@@ -147,7 +147,7 @@ def mine_history(options: HistoryOptions) -> HistorySummary:
         cases, finder = CaseSpool(get_repo_name(repository), spool), FaultFinder(log, verifier, options.with_blame)
         _collect_cases(cases, finder, options.faults)
         if cases:
-            write_objects(options.output, cases.read_records())
+            write_with_splits(options.output, cases.read_records())
         if verifier:
             verifier.journal.clear()
             if not cases:
