@@ -55,7 +55,15 @@ def test_editing_an_observation_changes_no_task():
 
 def test_any_case_file_is_a_task_set_whose_twins_share_a_split(tmp_path):
     cases = [
-        replace(case, id=f"{case.id}{n}", twin=f"{case.twin}{n}" if case.labels else None, repo=f"r{n}", files={}, context={}, labels=())
+        replace(
+            case,
+            id=f"{case.id}{n}",
+            twin=f"{case.twin}{n}" if case.labels else None,
+            repo=f"r{n}",
+            files={},
+            context={},
+            labels=(),
+        )
         for n in range(30)
         for case in (CLEAN, BUGGY)
     ]

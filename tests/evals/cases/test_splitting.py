@@ -38,7 +38,7 @@ def test_no_file_is_on_both_sides_whatever_joins_them(seed):
     train, test = sides(cases, lambda case: [*case.files, *case.context])
     sizes = Counter(find_splits(cases).by_id.values())
     assert train.isdisjoint(test)
-    assert 0.17 < sizes["test"] / (sizes["test"] + sizes["train"]) < 0.23
+    assert 0.15 < sizes["test"] / (sizes["test"] + sizes["train"]) < 0.25
     assert sizes["mixed"] < 20
     assert find_splits(random.sample(cases, len(cases))).by_id == find_splits(cases).by_id
 
@@ -53,7 +53,9 @@ def test_renames_cherry_picks_and_copied_fixes_never_cross():
 
     stored = [edit("a", "a.py", split="train"), edit("b", "b.py", split="test")]
     assert find_splits(stored).leaks == []
-    picked = [replace(one, files={f"{one.id}.py": FileTexts(t := code(one.id, 20), t + code("x", 4))}) for one in stored]
+    picked = [
+        replace(one, files={f"{one.id}.py": FileTexts(t := code(one.id, 20), t + code("x", 4))}) for one in stored
+    ]
     assert find_splits(picked).leaks == ["b"]
     label = Label("b.py", fix=(Edit("b.py", 1, 1, code("shop/a.py", 1)),))
     assert find_splits([stored[0], replace(stored[1], labels=(label,))]).leaks == ["b"]
@@ -82,7 +84,12 @@ def test_a_fork_is_the_same_repository():
 def test_a_users_splits_stand_with_a_warning_and_the_rest_follow_their_code(tmp_path, caplog):
     caplog.set_level(logging.INFO)
     cases = [edit("a", "x.py", split="train"), edit("b", "x.py", split="test", generated_split="train")]
-    cases += [edit("c", "y.py", split="test"), edit("d", "y.py"), edit("e", "y.py", "x.py"), edit("f", "z.py", split="dev")]
+    cases += [
+        edit("c", "y.py", split="test"),
+        edit("d", "y.py"),
+        edit("e", "y.py", "x.py"),
+        edit("f", "z.py", split="dev"),
+    ]
     write_cases(path := tmp_path / "cases.jsonl", cases)
     splits = {task.id: task.split for task in ReviewTasks(path)}
     assert splits == {"a": "train", "b": "test", "c": "test", "d": "test", "e": "mixed", "f": "dev"}

@@ -33,7 +33,7 @@ def test_twins_differ_by_one_added_line_and_nothing_else(options):
         assert (buggy.decision, buggy.basis, label.path) == ("reject", "injected-untested", "app.py")
         hidden = {"id": clean.id, "twin": buggy.id, "decision": "approve", "basis": "presumed-clean", "labels": ()}
         assert replace(buggy, files=buggy.files | {"app.py": clean.files["app.py"]}, **hidden) == clean
-        assert (clean.repo, len(clean.commit), len(clean.date)) == (options.repo.name, 40, 10)
+        assert (clean.repo, len(clean.commit), len(clean.date)) == (options.repo.parent.name, 40, 10)
         right, wrong = (case.for_reviewers()[0].by_path["app.py"].added for case in (clean, buggy))
         assert right.keys() == wrong.keys()
         assert [line for line in right if right[line] != wrong[line]] == [label.start_line]

@@ -74,7 +74,9 @@ def _is_generated(case: Case, is_mined: bool) -> bool:
         return case.split == split_by_name(next(iter(case.files), ""))
     if case.twin:
         return case.basis in _TWIN_BASES and case.split == split_by_name(case.title)
-    return case.basis in ("human", "model-labelled") and case.split == split_by_name(case.repo or "") and bool(case.repo)
+    return (
+        case.basis in ("human", "model-labelled") and case.split == split_by_name(case.repo or "") and bool(case.repo)
+    )
 
 
 def _add_fixes(case: Case, right: dict[str, str | None]) -> Case:

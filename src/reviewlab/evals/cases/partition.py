@@ -93,7 +93,7 @@ class Partitioner:
         return not is_cut and not self.find_leaks(splits)
 
     def _list_candidates(self) -> list[_Candidate]:
-        """Whole repositories if there are several. Otherwise the files of a case, with every case inside them."""
+        """Whole repositories if there are several. Otherwise all cases within one's files, or those and their like."""
         groups, by_repo = self._index.groups, self._is_by_repo
         candidates = list(self._projects) if by_repo else []
         exact: dict[frozenset[FileKey], _Candidate] = {}
@@ -107,8 +107,9 @@ class Partitioner:
         for files in exact:
             by_rarest[min(files, key=lambda file: self._holding[file].bit_count())].append(files)
         for files, own in exact.items():
-            inside = (exact[other] for file in files for other in by_rarest[file] if other <= files)
-            candidates.append(_join(inside)._replace(name=own.name))
+            for wider in {files, files.union(*(self._index.similar[file] for file in files))}:
+                inside = (exact[other] for file in wider for other in by_rarest[file] if other <= wider)
+                candidates.append(_join(inside)._replace(name=f"{own.name} {len(wider)}"))
         return candidates
 
     def _find_projects(self) -> list[_Candidate]:
