@@ -24,6 +24,11 @@ config_option = click.option(
 )
 
 
+judge_option = click.option(
+    "--judge", metavar="MODEL", help="Have this model, such as openai:MODEL, say if a comment makes a label's claim."
+)
+
+
 def format_option(*more: str) -> Callable[[Command], Command]:
     forms = click.Choice(["text", "json", *more])
     return click.option("--format", "form", type=forms, default="text", help="The form of the result.")

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from reviewlab.cli.options import EXISTING_FILE, EXISTING_FOLDER, POSITIVE, Names, config_option
+from reviewlab.cli.options import EXISTING_FILE, EXISTING_FOLDER, POSITIVE, Names, config_option, judge_option
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.envs.registry import ENVIRONMENTS
 from reviewlab.runtime.extras import require_extra
@@ -36,12 +36,13 @@ _SECONDS = click.FloatRange(0, 10**8, min_open=True)
 )
 @click.option("--max-reviews", type=POSITIVE, default=ServerOptions.max_reviews, help="Reviews that run at once.")
 @click.option("--with", "reviewers", type=Names(), default="builtin", help="The reviewers that callers may choose.")
+@judge_option
 @config_option
 @panel_flags
 def command(**params: Any) -> None:
     """Serve the web UI at /, the API under /api (described at /docs), and OpenEnv at /envs/review and /envs/debug.
 
-    The limits on cost and tokens are for each review.
+    The limits on cost and tokens are for each review, and for the judge's calls on each episode.
     """
     models = take_panel_options(params)
     options = ServerOptions(**params, models=models)

@@ -4,12 +4,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
 from random import Random
-from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar, cast
 
 from pydantic import BaseModel, ValidationError
 
 from reviewlab.core.errors import ReviewlabError, suggest
+from reviewlab.core.usage import Usage
 from reviewlab.envs.selection import TaskSet
+
+if TYPE_CHECKING:
+    from reviewlab.grading.judge import Judge
 
 _Action = TypeVar("_Action", bound=BaseModel)
 
@@ -75,6 +79,8 @@ class Environment(ABC, Generic[_Observation_co, _State_co]):
     description: ClassVar[str]
     score_range: ClassVar[tuple[float, float]]
     runs_code: ClassVar[bool] = False  # if so, a step blocks on a process, and an event loop must hand it to a thread
+    takes_judge: ClassVar[bool] = False
+    judge: "Judge | None" = None  # with one, the last step blocks on a model
     action_model: ClassVar[type[BaseModel]]
     observation_model: ClassVar[type[BaseModel]]
     state_model: ClassVar[type[BaseModel]]
@@ -89,9 +95,25 @@ class Environment(ABC, Generic[_Observation_co, _State_co]):
         """Reads a task file, or returns the bundled tasks for None."""
 
     @classmethod
-    def make(cls, tasks: TaskSet[Any], *, no_sandbox: bool = False) -> Self:
+    def make(cls, tasks: TaskSet[Any], *, no_sandbox: bool = False, judge: "Judge | str | None" = None) -> Self:
         """Creates a session. `no_sandbox` is ignored by an environment that runs no code."""
-        return cls(tasks, **({"no_sandbox": no_sandbox} if cls.runs_code else {}))
+        options: dict[str, Any] = {"no_sandbox": no_sandbox} if cls.runs_code else {}
+        if judge:
+            cls.check_takes_judge()
+            options["judge"] = judge
+        return cls(tasks, **options)
+
+    @classmethod
+    def check_takes_judge(cls) -> None:
+        if not cls.takes_judge:
+            raise ReviewlabError(
+                f"the {cls.name} environment has no comments for a judge to read", "Leave out --judge."
+            )
+
+    @property
+    def judge_usage(self) -> Usage:
+        """What the judge has used on the current episode, failed calls included."""
+        return Usage()
 
     def reset(
         self, task_id: str | None = None, *, split: str | None = None, seed: int | None = None, index: int | None = None

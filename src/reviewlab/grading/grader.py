@@ -1,7 +1,7 @@
 """The grader: pairs comments with labels, one to one, on place and claim together."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -11,9 +11,11 @@ from reviewlab.core.finding import Finding
 from reviewlab.core.matching import MATCH_THRESHOLD, assign
 from reviewlab.core.review import Decision, Review
 from reviewlab.grading.comment import Comment
-from reviewlab.grading.places import BlocksOf, DiffBlock, compare_places, find_changed_blocks, format_place
+from reviewlab.grading.places import BlocksOf, DiffBlock, Fit, compare_places, find_changed_blocks, format_place
 from reviewlab.grading.texts import compare_text
 from reviewlab.grading.verdict import Grade, Match, classify_case
+
+TextJudge = Callable[[Label, str], Fit]
 
 
 class _PairScore(NamedTuple):
@@ -34,6 +36,7 @@ def grade(
     allow_unplaced: bool = False,
     on_line_threshold: float = MATCH_THRESHOLD,
     blocks_of: BlocksOf | None = None,
+    judge: TextJudge | None = None,
 ) -> Grade:
     """Grades a review, or bare findings and their `decision`.
 
@@ -41,13 +44,19 @@ def grade(
     With `allow_unplaced`, a comment that gives no place may match on its claim alone; a wrong place never matches.
     `on_line_threshold` is the score that a claim needs where it stands on its label's own lines.
     `blocks_of` gives the changed blocks of a file, for a case whose code has been left out.
+    A `judge` compares texts in place of the matcher, and is asked only about a comment whose place fits.
     """
     if isinstance(answer, Review):
         decision, abstained, answer = answer.decision, answer.decision is None, answer.findings
     comments = tuple(item if isinstance(item, Comment) else Comment.of(item) for item in answer)
     blocks_of = blocks_of or _cache_blocks(case)
     compare = partial(
-        _compare, case, blocks_of=blocks_of, allow_unplaced=allow_unplaced, on_line_threshold=on_line_threshold
+        _compare,
+        case,
+        blocks_of=blocks_of,
+        allow_unplaced=allow_unplaced,
+        on_line_threshold=on_line_threshold,
+        judge=judge,
     )
     pairs = [[compare(label, comment) for comment in comments] for label in case.labels]
     chosen = _assign(case.labels, comments, pairs)
@@ -75,7 +84,13 @@ def _cache_blocks(case: Case) -> BlocksOf:
 
 
 def _compare(
-    case: Case, label: Label, comment: Comment, blocks_of: BlocksOf, allow_unplaced: bool, on_line_threshold: float
+    case: Case,
+    label: Label,
+    comment: Comment,
+    blocks_of: BlocksOf,
+    allow_unplaced: bool,
+    on_line_threshold: float,
+    judge: TextJudge | None,
 ) -> _PairScore:
     place = compare_places(label, comment, blocks_of) if label.path else None
     if place and not place.score:
@@ -85,7 +100,7 @@ def _compare(
     threshold = on_line_threshold if place and place.score == 1 and label.start_line else MATCH_THRESHOLD
     fits = [place] if place else []
     if label.text:
-        fits.append(compare_text(case, label, comment, threshold))
+        fits.append(judge(label, comment.text) if judge else compare_text(case, label, comment, threshold))
     score = sum(fit.score for fit in fits) / 2 if all(fit.score for fit in fits) else 0
     return _PairScore(score, place is not None, "; ".join(fit.explanation for fit in fits))
 

@@ -40,7 +40,11 @@ def create_environment_app(name: str, make: Callable[[], Environment[Any, Any]],
     # `IdleLimit` ends a silent socket first. This is for the sessions that OpenEnv lets a caller open over HTTP.
     idle_seconds = 2 * options.idle_seconds
     app: FastAPI = create_openenv_app(
-        load_environment(name), make, max_sessions=options.max_sessions, idle_seconds=idle_seconds
+        load_environment(name),
+        make,
+        max_sessions=options.max_sessions,
+        idle_seconds=idle_seconds,
+        blocks=bool(options.judge),
     )
     add_error_handlers(app)
     cause = "OpenEnv keeps no episode between HTTP requests"

@@ -35,6 +35,7 @@ class ServerOptions:
     allowed_origins: Sequence[str] = ()
     reviewers: Sequence[str] = ("builtin",)
     models: PanelOptions = field(default_factory=PanelOptions)
+    judge: str | None = None
     config: Path | None = None
     cases: Path | None = None
     debug_tasks: Path | None = None
@@ -58,6 +59,10 @@ class ServerOptions:
             raise ReviewlabError(cause, f"Set {TOKEN_VARIABLE}, or give --public for a demonstration.")
         if self.public and (others := [name for name in self.reviewers if name != "builtin"]):
             raise ReviewlabError(f"--public allows no reviewer but builtin, so not {others[0]}", "Use a token instead.")
+        if self.public and self.judge:
+            raise ReviewlabError(
+                "--public calls no model, so it has no judge", "Leave out --judge, or use a token instead."
+            )
         if self.public and self.results:
             raise ReviewlabError("--public shows no stored results", "Leave out --results, or use a token instead.")
         if self.public and self.no_sandbox:

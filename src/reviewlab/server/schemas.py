@@ -68,6 +68,7 @@ class RevealedLabel(BaseModel, extra="allow"):
     """A label of the task, shown once the episode is over."""
 
     text: str
+    statements: list[str]
     place: str
     category: Category | None
     found: bool

@@ -7,7 +7,7 @@ from fastapi import Depends, Request
 
 from reviewlab.envs.debug import DebugEnvironment
 from reviewlab.envs.environment import Environment
-from reviewlab.envs.registry import ENVIRONMENTS
+from reviewlab.envs.registry import ENVIRONMENTS, load_environment
 from reviewlab.envs.review import ReviewEnvironment
 from reviewlab.runtime.folders import cache_folder
 from reviewlab.server.options import ServerOptions
@@ -24,6 +24,12 @@ class Services:
     def __init__(self, options: ServerOptions) -> None:
         self.options = options
         self.review_tasks = ReviewEnvironment.load_tasks(options.cases)
+        self._judge = None
+        if options.judge is not None:
+            from reviewlab.grading.judge import Judge
+
+            load_environment(options.only or "review").check_takes_judge()
+            self._judge = Judge(options.judge, options.models, config=options.config, per_session=True)
         self._debug_tasks = options.debug_tasks and DebugEnvironment.load_tasks(options.debug_tasks)
         self.pools = {name: SessionPool(name, options) for name in ENVIRONMENTS}
         self.reviews = ReviewPool(options)
@@ -36,7 +42,7 @@ class Services:
         if name == "debug":
             return self.make_debug_environment()
         tasks = self.uploads.get_tasks(task_id) if task_id and is_upload(task_id) else self.review_tasks
-        return ReviewEnvironment(tasks)
+        return ReviewEnvironment(tasks, judge=self._judge)
 
     def make_debug_environment(self) -> DebugEnvironment:
         return DebugEnvironment(self._debug_tasks, no_sandbox=self.options.no_sandbox)

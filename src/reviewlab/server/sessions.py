@@ -68,8 +68,15 @@ class _ServedEpisode:
             raise ApiError(404, error.cause, error.remedy) from error
         self.task_id: str = self._transcript.start.task_id
 
+    @property
+    def is_done(self) -> bool:
+        return bool(self._environment.state().done)
+
     def step(self, action: Action) -> _Json:
-        step = self._environment.step(action)
+        try:
+            step = self._environment.step(action)
+        except ModelError as error:
+            raise ApiError(503, f"the episode is over and has no score: {error.cause}", error.remedy) from error
         # Only what the environment accepted is of a bounded size.
         self._transcript.add({} if step.info["invalid"] else {k: v for k, v in action.items() if k != "metadata"}, step)
         return self.describe_turn()
@@ -84,7 +91,7 @@ class _ServedEpisode:
         turns = self._transcript.turns
         last = turns[-1].step if turns else Step(self._transcript.start, 0.0, False, {})
         about = {"state": self._environment.state(), "task_id": self.task_id}
-        return last._asdict() | about | {"score": last.info.get("score")}
+        return last._asdict() | about | {"done": self.is_done, "score": last.info.get("score")}
 
 
 @dataclass
@@ -199,6 +206,8 @@ class SessionPool:
     async def play(self, session: Session, move: Callable[[_ServedEpisode], _Json]) -> _Json:
         slot = self.sessions.get(session)
         async with slot.lock:
-            turn: _Json = await to_thread.run_sync(move, slot.episode, limiter=self._threads)
-        slot.is_done = turn["done"]
+            try:
+                turn: _Json = await to_thread.run_sync(move, slot.episode, limiter=self._threads)
+            finally:
+                slot.is_done = slot.episode.is_done
         return turn | {"session_id": slot.session_id}

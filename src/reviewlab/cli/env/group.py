@@ -4,12 +4,23 @@ from typing import Any
 
 import click
 
-from reviewlab.cli.options import EXISTING_FILE, FILE, FOLDER, POSITIVE, Command, Names, format_option, with_flags
+from reviewlab.cli.options import (
+    EXISTING_FILE,
+    FILE,
+    FOLDER,
+    POSITIVE,
+    Command,
+    Names,
+    format_option,
+    judge_option,
+    with_flags,
+)
 from reviewlab.envs.registry import ENVIRONMENTS
 
 
 def runner_flags(command: Command) -> Command:
-    option = click.option
+    option, seconds = click.option, click.FloatRange(0, 86_400, min_open=True)
+    timeout = "Time limit for each model call.  [default: 300]"
     return with_flags(
         command,
         option("--env", type=click.Choice(ENVIRONMENTS), help="The environment.  [default: review]"),
@@ -22,22 +33,22 @@ def runner_flags(command: Command) -> Command:
         option("--workers", type=POSITIVE, metavar="N", help="Episodes at once.  [default: all cores]"),
         option("--ray", metavar="ADDRESS", help="Play on this Ray cluster."),
         option("--no-sandbox", is_flag=True, help="Run the debugging environment's code with no isolation."),
+        judge_option,
+        option("--timeout", type=seconds, default=300, metavar="SECONDS", help=timeout),
+        option("--max-cost", type=float, metavar="USD", help="Cost limit for the whole run."),
+        option("--max-tokens", type=int, metavar="N", help="Token limit for the whole run, input plus output."),
+        option("--config", type=EXISTING_FILE, help="Take a model's settings from this file."),
         format_option(),
     )  # fmt: skip
 
 
 def agent_flags(command: Command) -> Command:
-    option, seconds = click.option, click.FloatRange(0, 86_400, min_open=True)
+    option = click.option
     agents = "heuristic, q-learning, oracle, blind, your own FILE.py, or a model such as claude or openai:MODEL."
-    timeout = "Time limit for each model call.  [default: 300]"
     return with_flags(
         command,
         option("--agent", type=Names(), help=f"One or more of {agents}  [default: heuristic]"),
         option("--trajectories", type=FILE, help="Write every step of every episode here, as JSON Lines."),
-        option("--timeout", type=seconds, default=300, metavar="SECONDS", help=timeout),
-        option("--max-cost", type=float, metavar="USD", help="Cost limit for the whole run."),
-        option("--max-tokens", type=int, metavar="N", help="Token limit for the whole run, input plus output."),
-        option("--config", type=EXISTING_FILE, help="Take a model's settings from this file."),
     )
 
 

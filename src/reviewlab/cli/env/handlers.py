@@ -3,13 +3,14 @@
 import itertools
 import json
 import shlex
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from random import Random
 from typing import Any
 
 from reviewlab.cli.output import log, print_error, screen, show, show_json
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.prompt_files import is_saved
 from reviewlab.core.text import count
 from reviewlab.engine.reviewers.model.options import PanelOptions
 from reviewlab.engine.reviewers.registry import is_model
@@ -28,7 +29,9 @@ from reviewlab.envs.agents.registry import LEARNER, expand_names, load_builtin_a
 from reviewlab.envs.agents.rollouts import Rollout, RolloutRunner
 from reviewlab.envs.registry import load_environment
 from reviewlab.evals.bench.rendering import render_tables
+from reviewlab.evals.bench.tables import format_usage, tabulate_judge
 from reviewlab.llm.budget import Budget
+from reviewlab.llm.failures import ModelError
 from reviewlab.runtime.extras import has_extra, install_command, require_extra
 from reviewlab.runtime.outputs import check_output, write_output
 from reviewlab.runtime.progress import ProgressBar
@@ -48,13 +51,15 @@ def play(episodes: int | None, seed: int, form: str, trajectories: Path | None, 
 
     def show_rollout(rollout: Rollout) -> None:
         if form == "json":
-            show(json.dumps(rollout.to_trajectory(runner.environment)) + "\n")
+            show(json.dumps(rollout.to_trajectory(runner)) + "\n")
         else:
             show(format_rollout(rollout, load_builtin_agents(runner.environment).describe, screen().width) + "\n")
 
     evaluation.run(show_rollout, trajectories, record=True)
     if form == "text" and len(evaluation.jobs) > 1:
-        _show_scores(evaluation, f"The {runner.environment} environment: {name}")
+        _show_scores(evaluation, runner, name)
+    elif runner.judge:
+        log(f"The judge {runner.judge.name}: {format_usage(evaluation.judge_usage)}")
     return _report_failures(evaluation)
 
 
@@ -69,12 +74,12 @@ def evaluate(episodes: int | None, seed: int, form: str, trajectories: Path | No
     if form == "json":
         show_json(evaluation.to_dict())
     else:
-        _show_scores(evaluation, f"The {runner.environment} environment: {name}", by_task=bool(_get_task_ids(params)))
+        _show_scores(evaluation, runner, name, by_task=bool(_get_task_ids(params)))
     return _report_failures(evaluation)
 
 
 def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int, form: str, **params: Any) -> None:
-    runner = _make_runner(params)
+    runner, _ = _make_runner(params)
     if expand_names([agent], runner.environment) != [LEARNER]:
         remedy = f"Only {LEARNER} learns here. A language model is trained with TRL."
         raise ReviewlabError(f"the agent '{agent}' cannot be trained", remedy)
@@ -84,7 +89,7 @@ def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int,
             raise ReviewlabError(f"cannot draw to {plot}", f"End its name in one of {', '.join(_PLOT_FORMATS)}.")
     groups, name = _select_tasks(params, runner, "train")
     path = params["checkpoint"] or default_checkpoint(runner.environment)
-    checkpoint = open_checkpoint(runner.environment, path, seed, resume=resume)
+    checkpoint = open_checkpoint(runner.environment, path, seed, resume=resume, judge=params["judge"])
     plot = plot or path.with_name(f"{path.stem}-curve.png")
     if plot.resolve() == path.resolve():
         raise ReviewlabError(f"{path} is named twice, and would be overwritten", "Name another file for --plot.")
@@ -101,7 +106,7 @@ def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int,
                 checkpoint.save(path)
                 scores = f"reward {point.reward:.3f}, solved {point.solve_rate:.0%}"
                 bar.update(f"{point.episodes:,} of {episodes:,} episodes: {scores}", point.episodes)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, ModelError):
         if checkpoint.episodes:
             log(f"{path} holds the finished rounds. To continue, run the same command with --resume.")
         raise
@@ -112,12 +117,18 @@ def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int,
     first, last, drawn = checkpoint.curve[0], checkpoint.curve[-1], str(plot) if has_extra("bench") else None
     if form == "json":
         curve = [point.model_dump() for point in checkpoint.curve]
-        show_json({"schema": 1, "episodes": last.episodes, "checkpoint": str(path), "plot": drawn, "curve": curve})
+        judged = {"judge": checkpoint.judge, "judge_usage": asdict(checkpoint.judge_usage)} if checkpoint.judge else {}
+        show_json(
+            {"schema": 1, "episodes": last.episodes, "checkpoint": str(path), "plot": drawn, "curve": curve} | judged
+        )
     else:
         show(f"Trained for {last.episodes:,} episodes on {name}. ")
         show(f"Mean reward went from {first.reward:.3f} in the first round to {last.reward:.3f} in the last.\n")
+        if checkpoint.judge:
+            show(f"Judged by {checkpoint.judge}: {format_usage(checkpoint.judge_usage)}\n")
         show(f"Checkpoint: {path}\n" + (f"Learning curve: {drawn}\n" if drawn else ""))
     files = {"--checkpoint": path, "--cases": params["cases"], "--debug-tasks": params["debug_tasks"]}
+    files["--judge"] = params["judge"]
     flags = " ".join(f"{flag} {shlex.quote(str(file))}" for flag, file in files.items() if file)
     log(f"Measure it with: reviewlab env eval --agent q-learning,heuristic {flags}")
 
@@ -143,26 +154,35 @@ def _choose_environment(params: dict[str, Any], default: str = "review") -> tupl
     return name, params[_TASK_FILES[name]]
 
 
-def _make_runner(params: dict[str, Any], default: str = "review") -> RolloutRunner:
+def _make_runner(params: dict[str, Any], default: str = "review") -> tuple[RolloutRunner, Budget]:
+    """Creates the runner, and the budget that its judge shares with the agents."""
     options = {flag: params[flag] for flag in ("workers", "ray", "no_sandbox")}
-    return RolloutRunner.of(*_choose_environment(params, default), **options)
+    runner = RolloutRunner.of(*_choose_environment(params, default), **options)
+    limits = PanelOptions(**{flag: params[flag] for flag in ("max_tokens", "max_cost", "timeout")})  # checks them
+    budget = Budget(limits.max_tokens, limits.max_cost)
+    if params["judge"] is not None:
+        from reviewlab.grading.judge import Judge
+
+        load_environment(runner.environment).check_takes_judge()
+        if runner.ray and is_saved(params["judge"]):
+            raise ReviewlabError("a Ray cluster cannot reach a folder of prompts on this machine", "Leave out --ray.")
+        runner = replace(runner, judge=Judge(params["judge"], limits, config=params["config"], budget=budget))
+    if budget.is_limited and (runner.judge or any(map(is_model, params.get("agent") or ()))):
+        if runner.ray or (runner.workers or 1) > 1:
+            cause = "under --max-cost or --max-tokens, episodes are played one at a time"
+            raise ReviewlabError(cause, "Leave out --workers and --ray.")
+        runner = replace(runner, workers=1)
+    return runner, budget
 
 
 def _make_agents(params: dict[str, Any]) -> tuple[RolloutRunner, dict[str, Agent]]:
     """Creates the runner and the agents. A checkpoint implies the Q-learning agent and its environment."""
     checkpoint = params["checkpoint"]
     default = load_environment(read_checkpoint(checkpoint).environment).name if checkpoint else "review"
-    runner = _make_runner(params, default)
+    runner, budget = _make_runner(params, default)
     names = expand_names(params["agent"] or [LEARNER if checkpoint else "heuristic"], runner.environment)
     if checkpoint and LEARNER not in names:
         raise ReviewlabError("--checkpoint is for the learner", f"Add {LEARNER} to --agent.")
-    limits = PanelOptions(**{flag: params[flag] for flag in ("max_tokens", "max_cost", "timeout")})  # checks them
-    budget = Budget(limits.max_tokens, limits.max_cost)
-    if budget.is_limited and any(map(is_model, names)):
-        if runner.ray or (runner.workers or 1) > 1:
-            cause = "under --max-cost or --max-tokens, episodes are played one at a time"
-            raise ReviewlabError(cause, "Leave out --workers and --ray.")
-        runner = replace(runner, workers=1)
     options = {flag: params[flag] for flag in ("checkpoint", "config", "timeout")}
     options.update(tasks=runner.tasks, budget=budget)
     return runner, {name: make_agent(name, runner.environment, **options) for name in names}
@@ -189,9 +209,12 @@ def _select_tasks(
     return runner.group_twins(tasks), f"{name} ({count(len(tasks), 'task')})"
 
 
-def _show_scores(evaluation: Evaluation, title: str, *, by_task: bool = False) -> None:
-    tables = build_score_tables(title, list(evaluation.scores.values()), by_task=by_task)
-    show("".join(render_tables(list(tables), screen())))
+def _show_scores(evaluation: Evaluation, runner: RolloutRunner, tasks: str, *, by_task: bool = False) -> None:
+    title = f"The {runner.environment} environment: {tasks}"
+    tables = list(build_score_tables(title, list(evaluation.scores.values()), by_task=by_task))
+    if runner.judge:
+        tables.append(tabulate_judge(runner.judge.name, evaluation.judge_usage))
+    show("".join(render_tables(tables, screen())))
 
 
 def _report_failures(evaluation: Evaluation) -> int:

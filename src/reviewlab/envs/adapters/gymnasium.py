@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 from types import UnionType
-from typing import Any, Literal, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
@@ -16,6 +16,9 @@ try:
 except ModuleNotFoundError:
     require_extra("gym", "the Gymnasium adapter")
     raise
+
+if TYPE_CHECKING:
+    from reviewlab.grading.judge import Judge
 
 __all__ = ["register"]
 
@@ -74,12 +77,13 @@ class GymEnvironment(gymnasium.Env[_Fields, Mapping[str, Any]]):
         tasks: str | Path | None = None,
         split: str | None = None,
         no_sandbox: bool = False,
+        judge: "Judge | str | None" = None,
         render_mode: None = None,  # trainers pass it to every environment
     ) -> None:
         kind = load_environment(name)
         loaded = kind.load_tasks(tasks or None)
         loaded.in_split(split)  # refuses a wrong name now, and not at the first reset
-        self._environment = kind.make(loaded, no_sandbox=no_sandbox)
+        self._environment = kind.make(loaded, no_sandbox=no_sandbox, judge=judge)
         self._split = split
         self.observation_space, self.action_space = ModelSpace(kind.observation_model), ModelSpace(kind.action_model)
 

@@ -45,12 +45,20 @@ _PROTOCOL_VERSION = "1.0.0"
 
 
 def create_openenv_app(
-    kind: EnvironmentClass, make: Callable[[], Environment[Any, Any]], *, max_sessions: int, idle_seconds: float
+    kind: EnvironmentClass,
+    make: Callable[[], Environment[Any, Any]],
+    *,
+    max_sessions: int,
+    idle_seconds: float,
+    blocks: bool = False,
 ) -> FastAPI:
-    """Creates an environment's app. Whoever mounts it must run its lifespan, which frees idle sessions."""
+    """Creates an environment's app. Whoever mounts it must run its lifespan, which frees idle sessions.
+
+    `blocks` says that a step may wait for a judge, and so must not run on the event loop.
+    """
     wire = _WireModels(kind)
     server = env_server.HTTPEnvServer(
-        partial(_OpenEnvSession if kind.runs_code else _EventLoopSession, kind, wire, make),
+        partial(_OpenEnvSession if kind.runs_code or blocks else _EventLoopSession, kind, wire, make),
         wire.action,
         wire.observation,
         concurrency_config=env_server.ConcurrencyConfig(max_concurrent_envs=max_sessions, session_timeout=idle_seconds),

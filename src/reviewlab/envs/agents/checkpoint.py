@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.core.text import decode
+from reviewlab.core.usage import Usage
 from reviewlab.envs.agents.qlearning import QEntry, QTable, StateKey
 from reviewlab.envs.registry import load_environment
 from reviewlab.runtime.folders import data_folder
@@ -32,6 +33,8 @@ class _CheckpointFile(BaseModel):
     format: Literal[1] = Field(alias="schema")
     environment: str
     version: str
+    judge: str | None = None
+    judge_usage: Usage = Usage()
     seed: int
     episodes: int
     curve: list[CurvePoint]
@@ -40,13 +43,18 @@ class _CheckpointFile(BaseModel):
 
 @dataclass
 class Checkpoint:
-    """The state of a training run. `version` is the environment's, since other rewards give other values."""
+    """The state of a training run. `version` is the environment's, since other rewards give other values.
+
+    So does another `judge`.
+    """
 
     environment: str
     version: str
     seed: int
     table: QTable = field(default_factory=QTable)
     curve: list[CurvePoint] = field(default_factory=list)
+    judge: str | None = None
+    judge_usage: Usage = field(default_factory=Usage)
 
     @property
     def episodes(self) -> int:
@@ -54,7 +62,8 @@ class Checkpoint:
 
     def save(self, path: Path) -> None:
         fields = vars(self) | {"schema": SCHEMA, "episodes": self.episodes, "table": self.table.rows}
-        text = _CheckpointFile.model_validate(fields).model_dump_json(indent=1, by_alias=True)
+        unused = set() if self.judge else {"judge", "judge_usage"}
+        text = _CheckpointFile.model_validate(fields).model_dump_json(indent=1, by_alias=True, exclude=unused)
         write_output(path, text.encode() + b"\n")
 
 
@@ -76,7 +85,9 @@ def read_checkpoint(path: Path) -> Checkpoint:
         why = ": ".join(filter(None, [".".join(map(str, first["loc"]))[:80], first["msg"]]))
         raise ReviewlabError(f"{path} is not a checkpoint that this reviewlab reads ({why})", _REMEDY) from error
     rows = {state: row for state, row in stored.table.items() if row}
-    return Checkpoint(stored.environment, stored.version, stored.seed, QTable(rows), stored.curve)
+    return Checkpoint(
+        stored.environment, stored.version, stored.seed, QTable(rows), stored.curve, stored.judge, stored.judge_usage
+    )
 
 
 def read_checkpoint_for(environment: str, path: Path) -> Checkpoint:
@@ -91,18 +102,21 @@ def read_checkpoint_for(environment: str, path: Path) -> Checkpoint:
     return checkpoint
 
 
-def open_checkpoint(environment: str, path: Path, seed: int, *, resume: bool) -> Checkpoint:
+def open_checkpoint(environment: str, path: Path, seed: int, *, resume: bool, judge: str | None = None) -> Checkpoint:
     """Returns the checkpoint to train. A new one may replace no file but a checkpoint of the same environment."""
     check_writable(path)
     if resume:
-        return read_checkpoint_for(environment, path)
+        if (checkpoint := read_checkpoint_for(environment, path)).judge != judge:
+            flag = f"--judge {checkpoint.judge:.80}" if checkpoint.judge else "no --judge"
+            raise ReviewlabError(f"{path} was trained with {flag}", "Resume it in the same way, or train it again.")
+        return checkpoint
     if path.exists() and path.stat().st_size:
         try:
             if read_checkpoint(path).environment != environment:
                 raise ReviewlabError(f"{path} was trained in another environment")
         except ReviewlabError as error:
             raise ReviewlabError(error.cause, "Training would replace it. Remove it, or name another file.") from error
-    return Checkpoint(environment, load_environment(environment).version, seed)
+    return Checkpoint(environment, load_environment(environment).version, seed, judge=judge)
 
 
 def back_up_if_longer(path: Path, episodes: int) -> Path | None:

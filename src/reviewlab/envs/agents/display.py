@@ -8,11 +8,10 @@ from typing import Any
 
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import count, one_line
-from reviewlab.core.usage import Usage
 from reviewlab.envs.agents.checkpoint import Checkpoint
 from reviewlab.envs.agents.evaluation import AgentScores
 from reviewlab.envs.agents.rollouts import Rollout
-from reviewlab.evals.bench.tables import Table
+from reviewlab.evals.bench.tables import Table, format_usage
 from reviewlab.runtime.outputs import write_output
 
 
@@ -60,14 +59,7 @@ def build_score_tables(title: str, scores: Sequence[AgentScores], *, by_task: bo
     ]:
         yield Table("Failed episodes", "They are in none of the means.", ["", "cause", "episodes"], failures, 2)
     for spender in (score for score in scores if score.usage.calls):
-        yield Table(spender.agent, _format_usage(spender.usage))
-
-
-def _format_usage(usage: Usage) -> str:
-    read, written = usage.input_tokens, usage.output_tokens
-    tokens = "an unknown number of tokens" if read is None or written is None else count(read + written, "token")
-    cost = "an unknown cost" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
-    return f"{count(usage.calls, 'call')} and {tokens}, at {cost}."
+        yield Table(spender.agent, format_usage(spender.usage))
 
 
 def _format_row(scores: AgentScores, has_pairs: bool) -> list[str]:

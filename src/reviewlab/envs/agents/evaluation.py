@@ -12,7 +12,7 @@ from typing import Any
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.usage import Usage
 from reviewlab.envs.agents.agent import Agent
-from reviewlab.envs.agents.rollouts import Rollout, RolloutJob, RolloutRunner, make_header, run_rollouts
+from reviewlab.envs.agents.rollouts import Rollout, RolloutJob, RolloutRunner, run_rollouts
 from reviewlab.runtime.jsonl import write_objects
 from reviewlab.runtime.outputs import check_output
 
@@ -134,6 +134,7 @@ class Evaluation:
         self.jobs = counted + uncounted
         reached = [[task_id for task_id in group if task_id in played] for group in groups]
         self.scores = {name: AgentScores(name, reached, named) for name in agents}
+        self.judge_usage = Usage()
         self.stopped_by: KeyboardInterrupt | ReviewlabError | None = None
 
     def run(
@@ -143,19 +144,21 @@ class Evaluation:
         episodes = self._play(watch, record or trajectories is not None)
         if trajectories:
             check_output(trajectories, "env play")
-            write_objects(trajectories, (rollout.to_trajectory(self._runner.environment) for rollout in episodes))
+            write_objects(trajectories, (rollout.to_trajectory(self._runner) for rollout in episodes))
         for _ in episodes:
             pass
 
     def to_dict(self) -> dict[str, Any]:
         agents = [score.to_dict() for score in self.scores.values()]
-        return make_header(self._runner.environment) | {"interrupted": self.stopped_by is not None, "agents": agents}
+        judged = {"judge_usage": asdict(self.judge_usage)} if self._runner.judge else {}
+        return self._runner.make_header() | judged | {"interrupted": self.stopped_by is not None, "agents": agents}
 
     def _play(self, watch: Callable[[Rollout], None] | None, record: bool) -> Iterator[Rollout]:
         played = 0
         try:
             for played, rollout in enumerate(run_rollouts(self._runner, self._agents, self.jobs, record=record), 1):
                 self.scores[rollout.job.agent].add(rollout, counts=played <= self._counted)
+                self.judge_usage += rollout.judge_usage
                 if watch:
                     watch(rollout)
                 yield rollout

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.usage import Usage
@@ -17,6 +17,9 @@ from reviewlab.envs.registry import load_environment
 from reviewlab.envs.selection import TaskSet
 from reviewlab.llm.failures import ModelError
 from reviewlab.runtime.workers.pool import Died, core_count, open_pool
+
+if TYPE_CHECKING:
+    from reviewlab.grading.judge import Judge
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
@@ -32,13 +35,20 @@ class RolloutRunner:
     workers: int | None = None
     ray: str | None = None
     no_sandbox: bool = False
+    judge: "Judge | None" = None
 
     @classmethod
     def of(cls, environment: str, file: Path | None = None, **options: Any) -> "RolloutRunner":
         return cls(environment, load_environment(environment).load_tasks(file), **options)
 
     def open(self) -> Environment[Any, Any]:
-        return load_environment(self.environment).make(self.tasks, no_sandbox=self.no_sandbox)
+        return load_environment(self.environment).make(self.tasks, no_sandbox=self.no_sandbox, judge=self.judge)
+
+    def make_header(self) -> dict[str, Any]:
+        """Returns the fields that stored results begin with. Scores compare only within one version and judge."""
+        version = load_environment(self.environment).version
+        judge = {"judge": self.judge.name} if self.judge else {}
+        return {"schema": SCHEMA, "environment": self.environment, "version": version} | judge
 
     @staticmethod
     def group_twins(tasks: Iterable[Any]) -> list[list[str]]:
@@ -112,8 +122,9 @@ class Rollout:
     usage: Usage
     failure: str | None
     transcript: Transcript | None
+    judge_usage: Usage
 
-    def to_trajectory(self, environment: str) -> dict[str, Any]:
+    def to_trajectory(self, runner: RolloutRunner) -> dict[str, Any]:
         assert self.transcript
         steps = [
             {"action": dict(action), **step._asdict(), "observation": step.observation.model_dump(mode="json")}
@@ -121,12 +132,7 @@ class Rollout:
         ]
         played = {"observation": self.transcript.start.model_dump(mode="json"), "steps": steps}
         outcome = {"score": self.score, "solved": self.solved, "invalid_actions": self.invalid_actions}
-        return make_header(environment) | self.job._asdict() | outcome | {"failure": self.failure} | played
-
-
-def make_header(environment: str) -> dict[str, Any]:
-    """Returns the fields that stored results begin with. Scores compare only within one version."""
-    return {"schema": SCHEMA, "environment": environment, "version": load_environment(environment).version}
+        return runner.make_header() | self.job._asdict() | outcome | {"failure": self.failure} | played
 
 
 def run_rollouts(
@@ -163,4 +169,5 @@ def _play(agents: Mapping[str, Agent], record: bool, environment: Environment[An
         agent.take_usage() if isinstance(agent, ModelAgent) else Usage(),
         failure,
         transcript if record else None,
+        environment.judge_usage,
     )

@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.usage import Usage
 from reviewlab.envs.agents.agent import Transcript
 from reviewlab.envs.agents.checkpoint import Checkpoint, CurvePoint
 from reviewlab.envs.agents.qlearning import QLearningAgent, Transition
@@ -24,12 +25,16 @@ class _Experience(NamedTuple):
     transitions: list[Transition]
     score: float
     solved: bool
+    judge_usage: Usage
 
 
 def train(
     runner: RolloutRunner, checkpoint: Checkpoint, groups: list[list[str]], episodes: int
 ) -> Iterator[CurvePoint]:
-    """Trains `checkpoint` up to `episodes`. It yields after each round, when it is safe to save or stop."""
+    """Trains `checkpoint` up to `episodes`. It yields after each round, when it is safe to save or stop.
+
+    A failed call of the judge stops it, and nothing is learned from that round.
+    """
     graded = [ids for ids in groups if getattr(runner.tasks[ids[0]], "mode", "graded") == "graded"]
     if not graded:
         splits = " or ".join(sorted({runner.tasks[ids[0]].split for ids in groups}))
@@ -44,6 +49,7 @@ def train(
             jobs = [(learner, task_id, seed) for task_id, seed in islice(schedule, min(left, ROUND_EPISODES))]
             experiences = list(play(split_batches(jobs, _BATCH)))
             checkpoint.table.learn(transition for experience in experiences for transition in experience.transitions)
+            checkpoint.judge_usage = sum((experience.judge_usage for experience in experiences), checkpoint.judge_usage)
             point = CurvePoint(
                 episodes=checkpoint.episodes + len(experiences),
                 reward=fmean(experience.score for experience in experiences),
@@ -76,4 +82,4 @@ def _collect_experience(environment: Environment[Any, Any], job: tuple[QLearning
             situation = situation if step.done else learner.macros(transcript)
         transitions.append(Transition(state, macro, reward, None if transcript.done else situation.state))
     info = transcript.turns[-1].step.info
-    return _Experience(transitions, info["score"], bool(info["solved"]))
+    return _Experience(transitions, info["score"], bool(info["solved"]), environment.judge_usage)

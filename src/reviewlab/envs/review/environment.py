@@ -1,13 +1,15 @@
 """The review environment and its actions."""
 
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict
 from os import PathLike
-from typing import Any, assert_never, get_args
+from typing import TYPE_CHECKING, Any, assert_never, get_args
 
 from pydantic import BaseModel
 
 from reviewlab.core.case import Case
 from reviewlab.core.errors import suggest
+from reviewlab.core.usage import Usage
 from reviewlab.envs.environment import BadActionError, Environment, Step, read_action
 from reviewlab.envs.review.models import ActionType, ReviewAction, ReviewEvent, ReviewObservation, ReviewState
 from reviewlab.envs.review.progress import INSPECTION_POINTS, MAX_POINTS, EpisodeProgress
@@ -15,6 +17,9 @@ from reviewlab.envs.review.scoring import score_episode
 from reviewlab.envs.review.tasks import ReviewTask, ReviewTasks
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import format_place
+
+if TYPE_CHECKING:
+    from reviewlab.grading.judge import Judge
 
 _MAX_PATHS_LISTED = 12
 
@@ -91,17 +96,30 @@ _TaskSource = ReviewTasks | Iterable[Case] | str | PathLike[str] | None
 
 
 class ReviewEnvironment(Environment[ReviewObservation, ReviewState]):
-    """A session of the review environment, on the bundled tasks unless it is given others."""
+    """A session of the review environment, on the bundled tasks unless it is given others.
+
+    With a `judge`, the last step raises `ModelError` if a call fails, and the episode ends with no score.
+    """
 
     name = "review"
     version = "1.1.0"
     description = "Read a pull request, comment on any defect, and approve, reject or escalate it."
     score_range = (0.0, 1.0)
+    takes_judge = True
     action_model, observation_model, state_model = ReviewAction, ReviewObservation, ReviewState
     tasks: ReviewTasks
 
-    def __init__(self, tasks: _TaskSource = None) -> None:
+    def __init__(self, tasks: _TaskSource = None, *, judge: "Judge | str | None" = None) -> None:
         super().__init__(self.load_tasks(tasks))
+        if isinstance(judge, str):
+            from reviewlab.grading.judge import Judge
+
+            judge = Judge(judge)
+        self.judge = judge
+
+    @property
+    def judge_usage(self) -> Usage:
+        return self._episode.judge_usage if isinstance(self._episode, _ReviewEpisode) else Usage()
 
     @staticmethod
     def load_tasks(source: _TaskSource) -> ReviewTasks:
@@ -110,15 +128,20 @@ class ReviewEnvironment(Environment[ReviewObservation, ReviewState]):
         return source if isinstance(source, ReviewTasks) else ReviewTasks(source)
 
     def _create_episode(self, task: ReviewTask) -> "_ReviewEpisode":
-        return _ReviewEpisode(task)
+        return _ReviewEpisode(task, self.judge)
 
 
 class _ReviewEpisode:
-    def __init__(self, task: ReviewTask) -> None:
-        self._task = task
+    def __init__(self, task: ReviewTask, judge: "Judge | None") -> None:
+        self._task, self._judge = task, judge
+        self._session = judge.open() if judge else None
         self._progress = EpisodeProgress(task.workspace, INSPECTION_POINTS[task.mode])
         self._points = 0
         self.done = False
+
+    @property
+    def judge_usage(self) -> Usage:
+        return self._session.usage if self._session else Usage()
 
     def start(self) -> ReviewObservation:
         return self._observe(_START[self._task.mode])
@@ -136,7 +159,10 @@ class _ReviewEpisode:
         info: dict[str, Any] = {"invalid": event.kind == "error"}
         self.done = progress.decision is not None or progress.steps >= self._task.max_steps
         if self.done:
-            points, solved, breakdown = score_episode(self._task, progress)
+            points, solved, breakdown = score_episode(self._task, progress, self._session)
+            if self._judge:
+                breakdown["judge"], info["judge_usage"] = self._judge.name, asdict(self.judge_usage)
+                breakdown["summary"] += f" The judge was {self._judge.name}."
             info.update(score=points / MAX_POINTS, solved=solved, breakdown=breakdown, truncated=not progress.decision)
         else:
             points = progress.points

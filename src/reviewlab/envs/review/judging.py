@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reviewlab.envs.review.screening import ON_LINE_THRESHOLD, is_guesswork, screen
 from reviewlab.envs.review.tasks import ReviewTask
 from reviewlab.grading.comment import Comment
-from reviewlab.grading.grader import grade
+from reviewlab.grading.grader import TextJudge, grade
 
 
 class Judgement(NamedTuple):
@@ -18,18 +18,22 @@ class Judgement(NamedTuple):
     why: str
 
 
-def judge_comments(task: ReviewTask, comments: Sequence[Comment]) -> list[Judgement]:
+def judge_comments(task: ReviewTask, comments: Sequence[Comment], judge: TextJudge | None = None) -> list[Judgement]:
     if not (comments and task.case.labels):
         return [Judgement(comment, None, False, "this change has no known defect") for comment in comments]
     judgements, offered, places = [], [], []
+    # The screening makes up for what the matcher cannot see. A judge is not asked about a label with no text.
+    is_judged = judge and all(label.text for label in task.case.labels)
     for index, comment in enumerate(comments):
-        own, objection = screen(task, comment)
+        own, objection = (comment, "") if is_judged else screen(task, comment)
         judgements.append(Judgement(comment, None, False, objection))
         if own:
             offered.append(own)
             places.append(index)
     blocks_of = task.workspace.blocks_of
-    verdict = grade(offered, task.case, allow_unplaced=True, on_line_threshold=ON_LINE_THRESHOLD, blocks_of=blocks_of)
+    verdict = grade(
+        offered, task.case, allow_unplaced=True, on_line_threshold=ON_LINE_THRESHOLD, blocks_of=blocks_of, judge=judge
+    )
     for number, why in verdict.extra.items():
         index = places[number]
         judgements[index] = Judgement(comments[index], None, False, judgements[index].why or why)

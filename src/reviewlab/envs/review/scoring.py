@@ -9,6 +9,7 @@ from reviewlab.envs.review.judging import Judgement, are_guesses, judge_comments
 from reviewlab.envs.review.progress import IRRELEVANT_COST, MAX_POINTS, REPEAT_COST, EpisodeProgress, prorate
 from reviewlab.envs.review.screening import names_type
 from reviewlab.envs.review.tasks import ReviewTask
+from reviewlab.grading.grader import TextJudge
 from reviewlab.grading.places import format_place
 
 MAX_REWARDED_LABELS = 5
@@ -33,7 +34,9 @@ class ScoreComponent(NamedTuple):
     why: str
 
 
-def score_episode(task: ReviewTask, progress: EpisodeProgress) -> tuple[int, bool | None, dict[str, Any]]:
+def score_episode(
+    task: ReviewTask, progress: EpisodeProgress, judge: TextJudge | None = None
+) -> tuple[int, bool | None, dict[str, Any]]:
     """Returns a finished episode's points, whether it is solved (None with no right answer), and the breakdown."""
     if task.mode == "review_only":
         why = "any decision counts" if progress.decision else "the steps ran out before a decision"
@@ -41,7 +44,7 @@ def score_episode(task: ReviewTask, progress: EpisodeProgress) -> tuple[int, boo
         summary = "This change has no labels, so the score measures coverage and not correctness."
         return _finalize(task, progress, [*_score_inspection(progress), decision], [], None, summary)
 
-    judgements = judge_comments(task, progress.comments)
+    judgements = judge_comments(task, progress.comments, judge)
     # Only the labels can show that a file which seemed unrelated was not, so its cost is refunded now.
     labelled = sum(path in task.labelled_paths for path in progress.irrelevant)
     why = f"{count(labelled, 'file')} that a label points to"
@@ -157,7 +160,13 @@ def _finalize(
             for comment, label, _, why in judgements
         ],
         "labels": [
-            {"text": label.text, "place": format_place(label), "category": label.category, "found": index in found}
+            {
+                "text": label.text,
+                "statements": list(label.statements),
+                "place": format_place(label),
+                "category": label.category,
+                "found": index in found,
+            }
             for index, label in enumerate(task.case.labels)
         ],
     }

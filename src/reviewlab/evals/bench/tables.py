@@ -5,6 +5,7 @@ from typing import NamedTuple, get_args
 
 from reviewlab.core.finding import SEVERITIES, Category
 from reviewlab.core.text import count
+from reviewlab.core.usage import Usage
 from reviewlab.evals.bench.comparison import MIN_CASES, MIN_DIFFERING, TOO_FEW, RunComparison
 from reviewlab.evals.bench.metrics import METRICS, Estimate
 from reviewlab.evals.bench.results import BINS, MISSED, NO_LABEL, UNSTATED, Results, ReviewerScores
@@ -119,6 +120,18 @@ def format_estimate(metric: str, estimate: Estimate, sign: str = "") -> str:
         return text
     form = ".0f" if scale > 1 and not sign else form
     return f"{text} ({estimate.low * scale:{form}}{' to ' if sign else '-'}{estimate.high * scale:{form}})"
+
+
+def tabulate_judge(name: str, usage: Usage) -> Table:
+    return Table(f"Judged by {name}", f"It compared the texts, in place of the matcher. {format_usage(usage)}")
+
+
+def format_usage(usage: Usage) -> str:
+    read, written = usage.input_tokens, usage.output_tokens
+    tokens = "an unknown number of tokens" if read is None or written is None else count(read + written, "token")
+    cost = "an unknown cost" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
+    cached = f" {usage.cached_calls:,} more came from the cache." if usage.cached_calls else ""
+    return f"{count(usage.calls, 'call')} and {tokens}, at {cost}.{cached}"
 
 
 def _format_rows(names: Sequence[str], scores: Sequence[ReviewerScores], metrics: Sequence[str]) -> list[list[str]]:

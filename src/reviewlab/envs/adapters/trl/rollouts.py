@@ -3,13 +3,16 @@
 import json
 from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reviewlab.envs.adapters.trl.tools import TaskFile, TextEpisode
 
 # Prefilled at the start of each turn. Without it a small model never finds the format, and learns nothing.
 _PREFILL = '{"action_type": "'
 _PLACEHOLDER = "<<reply>>"
+if TYPE_CHECKING:
+    from reviewlab.grading.judge import Judge
+
 _ACTION_EXAMPLES = {
     "review": """\
 {"action_type": "inspect_diff", "path": "$path"}
@@ -52,6 +55,7 @@ class Rollouts:
     tasks: TaskFile = None
     max_turns: int = 12
     action_tokens: int = 256
+    judge: "Judge | str | None" = None
 
     def __call__(self, prompts: list[list[dict[str, Any]]], trainer: Any) -> dict[str, Any]:
         """Plays one episode for each prompt. TRL has already repeated each prompt for its group."""
@@ -77,7 +81,7 @@ class Rollouts:
         }
 
     def _begin(self, task_id: str, tokenizer: Any) -> _TokenRollout:
-        episode = TextEpisode(self.environment, self.tasks, task_id)
+        episode = TextEpisode(self.environment, self.tasks, task_id, self.judge)
         examples = _ACTION_EXAMPLES[self.environment].replace("$path", episode.first_path)
         text = f"{episode.prompt}\n\nAnswer with one action, in one of these forms:\n{examples}"
         return _TokenRollout(episode, tokenizer.encode(_render_chat(tokenizer, text), add_special_tokens=False))

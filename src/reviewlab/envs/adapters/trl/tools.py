@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import Category
@@ -14,6 +14,9 @@ from reviewlab.envs.environment import NoEpisodeError
 from reviewlab.envs.registry import load_environment
 from reviewlab.envs.review import ReviewObservation
 from reviewlab.envs.selection import TaskSet
+
+if TYPE_CHECKING:
+    from reviewlab.grading.judge import Judge
 
 TaskFile = str | Path | None
 
@@ -37,8 +40,8 @@ def _load_tasks(environment: str, tasks: TaskFile) -> TaskSet[Any]:
 class TextEpisode:
     """An episode as text. `prompt` states the task, and `first_path` is a changed file to use in examples."""
 
-    def __init__(self, environment: str, tasks: TaskFile, task_id: str) -> None:
-        self._environment = load_environment(environment).make(_load_tasks(environment, tasks))
+    def __init__(self, environment: str, tasks: TaskFile, task_id: str, judge: "Judge | str | None" = None) -> None:
+        self._environment = load_environment(environment).make(_load_tasks(environment, tasks), judge=judge)
         self._info: dict[str, Any] = {}
         start = self._environment.reset(task_id)
         self.prompt = _format_task(start)
@@ -89,14 +92,14 @@ def _format_result(observation: _Observation) -> str:
 class _Tools:
     _name: ClassVar[str]
 
-    def __init__(self, tasks: TaskFile = None) -> None:
-        self._tasks = tasks
+    def __init__(self, tasks: TaskFile = None, judge: "Judge | str | None" = None) -> None:
+        self._tasks, self._judge = tasks, judge
         self._episode: TextEpisode | None = None
 
     def reset(self, task_id: str | None = None, **row: Any) -> str:
         if task_id is None:
             raise ReviewlabError("the row of the data set has no task_id", "Make the rows with task_rows.")
-        self._episode = TextEpisode(self._name, self._tasks, task_id)
+        self._episode = TextEpisode(self._name, self._tasks, task_id, self._judge)
         return self._episode.prompt
 
     def get_reward(self) -> float:
