@@ -66,6 +66,11 @@ class Corpus:
         files = {chunk // MAX_CHUNKS for chunk in self.chunks_with(term)}
         return {path for file in files for path in self._paths[file]}
 
+    def scan(self, text: str, paths: Iterable[str]) -> list[str]:
+        """The files that hold a text in any case, before masking. The index cannot find part of a word."""
+        wanted = text.lower()
+        return [path for path in paths if wanted in (self._tree.unmasked.read(path) or "").lower()]
+
     def count_by_path(self, chunks: Iterable[int]) -> dict[str, int]:
         counts = Counter(chunk // MAX_CHUNKS for chunk in chunks)
         return {self._paths[file][0]: count for file, count in counts.items()}

@@ -1,7 +1,7 @@
 """Reads a file that evidence is quoted from, and chooses the few lines of it that are worth showing."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -96,6 +96,20 @@ class QuotedFile:
         for number, line in enumerate(self._code, 1):
             if name in line:
                 yield from (reference for reference in self.references(number) if reference.name == name)
+
+    def find_local_imports(self, lines: Collection[int]) -> set[int]:
+        """The other lines of their functions that import a name that these use. It would seem to be the file's own."""
+        found: set[int] = set()
+        for entry in self.outline.imports:
+            function = self.outline.symbol_at(entry.line)
+            if not function or function.kind != "function" or entry.line in lines:
+                continue
+            below = (one for line in lines if entry.line < line <= function.end for one in self.references(line))
+            if any(one.name == entry.alias.partition(".")[0] and one.qualifier is None for one in below):
+                # In a list that runs over several lines, the module is named on the first.
+                above = range(entry.line, function.start, -1)
+                found |= {entry.line, next((at for at in above if "import " in self._code[at - 1]), entry.line)}
+        return found.difference(lines)
 
     def declares(self, reference: Reference) -> bool:
         """Whether this is the name in a definition's heading, and so no use of it."""

@@ -2,7 +2,8 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import partial
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -69,7 +70,7 @@ class _Finder:
     def __init__(self, corpus: Corpus, lookup: Lookup, near: Sequence[str]) -> None:
         self._corpus, self._lookup, self._near = corpus, lookup, near
         self._scope = _select_paths(corpus.files, lookup.path)
-        *self._owners, self._name = _NAME.findall(lookup.query.partition("(")[0]) or [""]
+        *self._owners, self._name = _split_name(lookup.query)
 
     def answer(self) -> LookupResult:
         if not self._scope:
@@ -85,15 +86,19 @@ class _Finder:
         source, start = self._corpus.source(min(self._scope)), max(self._lookup.start_line, 1)
         size = [f"The file has {count(len(source.lines), 'line')}."]
         end = min(max(self._lookup.end_line or len(source.lines), start), start + MAX_LINES - 1)
-        return LookupResult([source.quote(start, end, "lines")] if start <= len(source.lines) else [], size)
+        pieces = [source.quote(start, end, "lines")] if start <= len(source.lines) else []
+        return LookupResult(pieces, [*size, *self._describe_imports(pieces)])
 
     def _define(self) -> LookupResult:
         paths = self._sort(self._corpus.paths_defining(self._name))
         found = [(path, symbol) for path in paths for symbol in self._corpus.symbols_named(self._name, path)]
         owned = [(path, symbol) for path, symbol in found if self._is_qualified(path, symbol)]
         if not (found := owned or found):
-            # Attributes and locals have no entry in an outline.
-            return self._grep(rf"(?<![\w$]){re.escape(self._name)}\s*(:[^=]+|:)?=(?![=>])", self._name, "assignment to")
+            # Attributes, parameters and locals have no entry in an outline.
+            assigned = self._grep_name(r"\s*(:[^=]+|:)?=(?![=>])", "assignment to")
+            return (
+                assigned if assigned.pieces else self._grep_name(r"(?![\w$])", "no definition found, but a mention of")
+            )
         pieces = [self._quote_definition(*place) for place in found[:MAX_DEFINITIONS]]
         others = [f"{path}:{symbol.start}: {symbol.label}" for path, symbol in found[MAX_DEFINITIONS:]]
         path, first = found[0]
@@ -112,12 +117,14 @@ class _Finder:
         return source.quote(start, min(symbol.end, start + most - 1), f"definition of `{symbol.label}`")
 
     def _find_uses(self) -> LookupResult:
-        return self._grep(rf"(?<![\w$]){re.escape(self._name)}(?![\w$])", self._name, "mention of")
+        return self._grep_name(r"(?![\w$])", "mention of")
 
     def _search(self) -> LookupResult:
-        text = self._lookup.query.strip()
+        # Matches are lines, so a text of several is found by its longest.
+        text = max(map(str.strip, self._lookup.query.split("\n")), key=len)
+        paths = self._corpus.scan(text, self._scope)
         for flags, role in (("", "match for"), ("(?i)", "match only in another case for")):
-            if any(exact := self._grep(flags + re.escape(text), text, role)):
+            if any(exact := self._grep(flags + re.escape(text), text, role, paths)):
                 return exact
         ranked = (hit for hit in rank(self._corpus, text, MAX_FILES_READ) if hit.path in self._scope)
         pieces = [
@@ -126,14 +133,19 @@ class _Finder:
         ]
         return LookupResult(pieces, ["That exact text was not found."] if pieces else [])
 
-    def _grep(self, pattern: str, text: str, role: str) -> LookupResult:
-        """The lines that match, in the files that hold the words of `text`."""
+    def _grep_name(self, following: str, role: str) -> LookupResult:
+        paths = self._list_holding(" ".join(split_words(self._name)))
+        return self._grep(rf"(?<![\w$]){re.escape(self._name)}{following}", self._name, role, paths)
+
+    def _list_holding(self, text: str) -> set[str]:
+        return self._scope.intersection(*map(self._corpus.paths_with, terms(text)))
+
+    def _grep(self, pattern: str, text: str, role: str, candidates: Iterable[str]) -> LookupResult:
+        """The lines that match, first in the files that hold `text` as whole words."""
         if not text:
             return LookupResult()
-        words = terms(" ".join(split_words(text)))
-        paths = self._sort(self._scope.intersection(*map(self._corpus.paths_with, words)))
-        whole = self._scope.intersection(*map(self._corpus.paths_with, terms(text)))
-        paths.sort(key=lambda path: path not in whole)
+        whole = self._list_holding(text)
+        paths = sorted(self._sort(candidates), key=lambda path: path not in whole)
         matches = [match for path in paths[:MAX_FILES_READ] for match in self._list_matches(path, re.compile(pattern))]
         # One from each file before a second from any, and tests last.
         matches.sort(key=lambda match: (self._is_secondary(match[1]), match[0]))
@@ -149,7 +161,7 @@ class _Finder:
             else:
                 pieces.append(self._quote_match(path, line, f"{role} `{text}`"))
         unread = [f"{len(paths) - MAX_FILES_READ} more files were not searched."] * (len(paths) > MAX_FILES_READ)
-        return LookupResult(pieces, [*unread, *_limit(others)])
+        return LookupResult(pieces, [*unread, *self._describe_imports(pieces), *_limit(others)])
 
     def _list_matches(self, path: str, pattern: re.Pattern[str]) -> Iterator[tuple[int, str, int]]:
         """Each matching line's rank in its file, its path and its number."""
@@ -162,6 +174,15 @@ class _Finder:
         if around := source.outline.symbol_at(line):
             note += f", in `{around.label}`"
         return source.quote(*excerpts.trim(source.lines, max(line - _CONTEXT_LINES, 1), line + _CONTEXT_LINES), note)
+
+    def _describe_imports(self, pieces: Iterable[Evidence]) -> list[str]:
+        places = {
+            (piece.path, line)
+            for piece in pieces
+            if piece.path and piece.start_line and piece.end_line
+            for line in self._corpus.source(piece.path).find_local_imports(range(piece.start_line, piece.end_line + 1))
+        }
+        return [self._describe_match(*place) for place in sorted(places)]
 
     def _describe_match(self, path: str, line: int) -> str:
         return f"{path}:{line}: {self._corpus.source(path).lines[line - 1].strip()[:_MAX_LISTED_LENGTH]}"
@@ -179,11 +200,19 @@ class _Finder:
         return not is_source(path) or self._corpus.is_test(path)
 
 
-def _select_paths(paths: Iterable[str], asked: str) -> set[str]:
-    """The file or folder of that name, or else those that end in it. All, if none is asked for."""
+def _split_name(query: str) -> list[str]:
+    """A name after its owners, as in `Cart().total`, `Cache<K>.get(key)` or Go's `func (s *Server) Close() error`."""
+    plain = re.sub(r"\A\s*(?:func\s*)?\(([^()]*)\)(?=[\s.]*\w)", r"\1 ", query)
+    plain = re.sub(r"(?<=\w)(?:<[^()]*>|\[[^()]*\]|\([^()]*\)(?=\??\.\w|->\w+\())", "", plain)
+    return _NAME.findall(plain.partition("(")[0]) or [""]
+
+
+def _select_paths(paths: Collection[str], asked: str) -> set[str]:
+    """The file or folder of that name, or else those that end in it or match it as a glob. All, if none is named."""
     asked = re.sub(r"\A\.?/|\A\.\Z", "", asked.strip().replace("\\", "/")).rstrip("/")
     exact = {path for path in paths if not asked or f"{path}/".startswith(f"{asked}/")}
-    return exact or {path for path in paths if f"/{asked}/" in f"/{path}/"}
+    ending = exact or {path for path in paths if f"/{asked}/" in f"/{path}/"}
+    return ending or {path for path in paths if "*" in asked and fnmatchcase(path, asked.replace("**/", "*"))}
 
 
 def _limit(lines: Sequence[str]) -> list[str]:

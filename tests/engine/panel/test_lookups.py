@@ -84,6 +84,48 @@ def test_each_kind_is_answered(run, server, lookup, shown):
     assert shown in results_in(server.calls[1])
 
 
+BROWSED = {
+    "cart.py": "class Cart:\n    def __init__(self):\n        self.low, self.high = 1, 2\n\n    def total(self):\n"
+    "        return unsubscribed(self)\n",
+    "server.go": "package a\n\nfunc (s *Server) Close() error { return nil }\n\nfunc (f *File) Close() {}\n",
+    "page.html": "{{ cart.total }}\n",
+    "job.py": "def run():\n    from fast import json\n" + "    step()\n" * 9 + "    return json.parse()\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("lookup", "places"),
+    [
+        (Lookup("search", "subscribe"), [("cart.py", "match for `subscribe`, in `Cart.total`")]),
+        (
+            Lookup("search", "def total(self):\n  return"),
+            [("cart.py", "match for `def total(self):`, in `Cart.total`")],
+        ),
+        (Lookup("definition", "Cart(1).total"), [("cart.py", "definition of `Cart.total`")]),
+        (Lookup("definition", "Cart<T>.total(self) -> int"), [("cart.py", "definition of `Cart.total`")]),
+        (Lookup("definition", "(*Server).Close"), [("server.go", "definition of `Server.Close`")]),
+        (Lookup("definition", "func (f *File) Close()"), [("server.go", "definition of `File.Close`")]),
+        (Lookup("definition", "low"), [("cart.py", "no definition found, but a mention of `low`, in `Cart.__init__`")]),
+        (Lookup("uses", "total", "**/*.html"), [("page.html", "mention of `total`")]),
+    ],
+)
+def test_what_is_there_is_not_said_to_be_missing(lookup, places):
+    [result] = CodeBrowser(TextTree(BROWSED), lambda _: False).look_up([lookup], [])
+    assert [(piece.path, piece.note) for piece in result.pieces] == places
+
+
+@pytest.mark.parametrize("lookup", [Lookup("uses", "parse"), Lookup("lines", "", "job.py", 12, 12)])
+def test_lines_come_with_the_import_that_their_function_makes(lookup):
+    [result] = CodeBrowser(TextTree(BROWSED), lambda _: False).look_up([lookup], [])
+    assert "job.py:2: from fast import json" in result.listing
+
+
+def test_a_search_cannot_confirm_part_of_a_secret():
+    browser = CodeBrowser(TextTree(PROJECT), lambda _: False)
+    right, wrong = browser.look_up([Lookup("search", TOKEN[:9]), Lookup("search", "ghp_Zk3pZ")], [])
+    assert right == wrong
+
+
 def test_only_masked_files_of_the_project_can_be_read(run, server, repo):
     (repo.root.parent / "outside.py").write_text("'of the street'\n")
     paths = ("private/rates.py", ".env", "notes.py", "../outside.py", ".git/config", "billing/tax.py")
