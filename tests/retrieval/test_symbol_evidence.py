@@ -321,3 +321,43 @@ def test_a_switch_that_picks_out_a_few_members_is_not_said_to_lack_a_new_one():
     size = files["size.py"].replace("+", "    TINY = 4\n    WIDE = 5\n    TALL = 6\n+")
 
     assert [one.note for one in gather(files | {"size.py": size}, "switch")] == ["switch over `Size`"]
+
+
+def test_an_attribute_that_is_set_through_the_subclass_is_found():
+    files = {
+        "client.py": "from base import Base\n\nclass Client(Base):\n    def f(self):\n+        return self.limit\n",
+        "base.py": "class Base:\n    def __init__(self):\n        self.limit = 1\n",
+        "make.py": "from client import Client\n\ndef make():\n    one = Client()\n    one.limit = '30'\n",
+    }
+
+    assert [one.path for one in gather(files, "attribute")] == ["base.py", "make.py"]
+
+
+def test_a_switch_over_members_too_common_to_index_is_found():
+    files = {
+        path: text.replace("SMALL", "PUBLIC").replace("LARGE", "PRIVATE") for path, text in SWITCHES["java"].items()
+    }
+
+    assert [one.note for one in gather(files, "switch")] == ["switch over `Size`, with no case for `HUGE`"]
+
+
+LOCAL_IMPORTS = "    import unused\n    from fast import (\n        a,\n        b,\n        json,\n    )\n"
+
+
+@pytest.mark.parametrize(
+    ("role", "files"),
+    [
+        (
+            "caller",
+            {
+                "stock.py": "def find():\n+    return 1\n",
+                "use.py": f"from stock import find\ndef f():\n{LOCAL_IMPORTS}{filler('step()')}    json.load(find())\n",
+            },
+        ),
+        ("definition", {"use.py": f"def use():\n{LOCAL_IMPORTS}{filler('step()') * 3}+    json.load(1)\n"}),
+    ],
+)
+def test_an_excerpt_comes_with_the_import_that_its_function_makes(role, files):
+    [piece] = gather(files, role)
+
+    assert piece.text.startswith("    from fast import (\n…\n        json,")

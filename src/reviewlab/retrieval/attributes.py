@@ -45,7 +45,7 @@ def find_assignments(
     """Attributes that are set in one file share an excerpt, since they tend to share a constructor."""
     groups: dict[tuple[str, float], list[tuple[dict[str, None], set[int]]]] = {}
     for attribute, holder, strength in islice(dict.fromkeys(_find_read(corpus, file, edited)), MAX_ATTRIBUTES):
-        for home in _list_setting_files(corpus, attribute):
+        for home in _list_setting_files(corpus, attribute, holder):
             is_own = home is attribute.file
             places = [*_list_declarations(attribute)] * is_own + [
                 *islice(_list_stores(home, attribute, holder), MAX_ASSIGNMENTS)
@@ -107,11 +107,13 @@ def _find_only_attribute(corpus: Corpus, user: FileSymbols, name: str) -> Variab
     return attributes[0] if len(attributes) == 1 else None
 
 
-def _list_setting_files(corpus: Corpus, attribute: Variable) -> list[FileSymbols]:
+def _list_setting_files(corpus: Corpus, attribute: Variable, holder: ClassSymbol | None) -> list[FileSymbols]:
+    """Its own file, and others that name its class or the subclass that it is read from."""
     own = attribute.path
     if attribute.bindings[0].is_final or not attribute.owner:
         return [attribute.file]
-    paths = corpus.paths_with(attribute.name.lower()) & corpus.paths_with(attribute.owner.name.lower())
+    naming = {path for cls in (attribute.owner, holder) if cls for path in corpus.paths_with(cls.name.lower())}
+    paths = corpus.paths_with(attribute.name.lower()) & naming
     others = (path for path in paths if path != own and may_use(corpus, path, own) and not corpus.is_test(path))
     nearest = sorted(others, key=lambda path: (-count_shared_folders(path, own), path))[:MAX_FILES]
     name = re.escape(attribute.name)

@@ -114,6 +114,9 @@ class _EvidenceFinder:
             yield from ((candidate, unranked) for candidate in find_body(source, changed))
             if rank >= MAX_CHANGED_SYMBOLS:
                 continue
+            # A long function is shown only near the change.
+            if changed.symbol and (imports := source.find_local_imports(changed.lines)):
+                yield Candidate("definition", f"imports in `{changed.symbol.label}`", file.path, imports, 1), unranked
             written = {term for line in changed.lines for term in terms(file.added.get(line, ""))}
             longest = sorted(written, key=lambda term: (-len(term), term))[:MAX_QUERY_TERMS]  # these tend to be rarest
             query = unranked if head.is_test(file.path) else Query(head, longest, MAX_TERM_CHUNKS)
@@ -143,7 +146,8 @@ class _EvidenceFinder:
 
     def _score(self, file: FileChange, candidate: Candidate, query: Query, boosts: Boosts) -> Piece | None:
         source = self.head.source(candidate.path)
-        lines = _close_gaps(source, candidate.lines)
+        imports = () if candidate.role == "body" else source.find_local_imports(candidate.lines)
+        lines = _close_gaps(source, [*candidate.lines, *imports])
         is_shown = self.shown.get(candidate.path, set()).issuperset(lines)
         if not lines or (is_shown and candidate.path == file.path):
             return None

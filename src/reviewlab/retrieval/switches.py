@@ -11,6 +11,7 @@ from reviewlab.retrieval.abridging import MAX_WHOLE_LINES, list_heading, list_li
 from reviewlab.retrieval.candidates import REPEAT, Candidate, ChangedSymbol
 from reviewlab.retrieval.corpus import Corpus
 from reviewlab.retrieval.resolution import may_use
+from reviewlab.retrieval.terms import terms
 
 MAX_ENUMS = 4  # of one changed file
 MAX_FILES = 12  # that are parsed for one enum
@@ -42,7 +43,8 @@ def _find_dispatches(corpus: Corpus, enum: Enum) -> Iterator[tuple[str, Dispatch
     words = {max(sorted(own), key=len) for member in enum.members[:_MAX_MEMBERS] if (own := find_words(member))}
     least = 1 if len(enum.members) <= 2 else 2
     named = corpus.paths_with(enum.symbol.name.lower())
-    counts = Counter(path for word in words for path in corpus.paths_with(word.lower()))
+    # The index leaves out words as common as `PUBLIC` and `NONE`.
+    counts = Counter(path for word in words for path in (corpus.paths_with(word.lower()) if terms(word) else named))
     paths = [path for path, count in counts.items() if count >= least and may_use(corpus, path, enum.symbol.path)]
     paths.sort(key=lambda path: (path not in named, -counts[path], path))
     for path in [path for path in paths if not corpus.is_test(path)][:MAX_FILES]:
