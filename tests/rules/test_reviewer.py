@@ -39,6 +39,12 @@ def test_a_removed_base_class_is_named_in_the_title():
     assert finding["title"] == "`Reports` is no longer protected by `LoginRequiredMixin`"
 
 
+def test_the_base_class_that_a_new_view_lacks_is_named_in_the_title():
+    views = "".join(f"class {name}(LoginRequiredMixin, ListView):\n    model = 1\n" for name in ("Bill", "Sale"))
+    (finding,) = find({"views.py": (views, f"{views}class Export(ListView):\n    model = 2\n")})
+    assert finding["title"].startswith("`Export` lacks a check like `LoginRequiredMixin`")
+
+
 def test_same_check_in_a_new_function_does_not_excuse_its_loss():
     other = GUARDED.replace("delete_report", "archive").replace("delete", "archive")
     assert [finding["rule"] for finding in find({"v.py": (GUARDED, UNGUARDED + other)})].count(

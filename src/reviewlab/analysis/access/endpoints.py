@@ -20,7 +20,7 @@ from reviewlab.analysis.compare.checks import find_checks, is_logging
 from reviewlab.analysis.symbols.declarations import Variable
 from reviewlab.analysis.symbols.file import FileSymbols
 from reviewlab.analysis.syntax import nodes as n
-from reviewlab.analysis.syntax.queries import is_callee
+from reviewlab.analysis.syntax.queries import is_callee, read_text
 from reviewlab.core.patterns import Pattern
 
 _DEPTH = 3  # of calls
@@ -76,7 +76,7 @@ class Guard(NamedTuple):
     def text(self) -> str:
         """How it is written. A class is a check by one of its bases."""
         bases = filter(names_a_check, self.use.bases) if isinstance(self.use, n.Class) else ()
-        return next(iter(bases), self.use.text)
+        return next(iter(bases), read_text(self.use))
 
     @property
     def name(self) -> str:

@@ -1,5 +1,6 @@
 """Small questions about a node's place in the neutral tree, which need no other analysis."""
 
+import re
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import TypeGuard, TypeVar
@@ -7,6 +8,11 @@ from typing import TypeGuard, TypeVar
 from reviewlab.analysis.syntax import nodes as n
 
 _N = TypeVar("_N", bound=n.Node)
+
+
+def read_text(node: n.Node) -> str:
+    """How a node is written. A base class is placed on its subclass's name, so its text is not its own."""
+    return node.id if isinstance(node, n.Name) and not re.search(rf"\b{re.escape(node.id)}\b", node.text) else node.text
 
 
 def is_statement(node: n.Node) -> bool:

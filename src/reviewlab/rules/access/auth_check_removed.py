@@ -15,6 +15,7 @@ from reviewlab.analysis.access.permissions import (
 )
 from reviewlab.analysis.compare.checks import is_logging
 from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.queries import read_text
 from reviewlab.core.finding import Fix
 from reviewlab.rules.access import _declared_checks
 from reviewlab.rules.access._removal_exemptions import EXEMPTIONS
@@ -55,10 +56,7 @@ def _find_lost_checks(context: FileContext) -> Iterator[Hit]:
 def _report(candidate: "Replacements") -> Hit:
     loss = candidate.loss
     revision, node, comparison = loss.revision, loss.node, loss.revision.comparison
-    # A base class is placed on its subclass's name, so its text is not its own.
-    name = quote(
-        node.id if isinstance(node, n.Name) and not re.search(rf"\b{re.escape(node.id)}\b", node.text) else node
-    )
+    name = quote(read_text(node))
     title = f"{describe(revision)} is no longer protected by {name}"
     details: dict[str, Any] = describe_csrf(node.text)
     exemption = find_exemption(EXEMPTIONS, candidate)
