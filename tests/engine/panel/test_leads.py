@@ -125,6 +125,7 @@ def test_each_listed_rule_and_exemption_exists():
         ("a/a.php", {"composer.json": '{"require": {"php": "*"}}'}, None),
         ("Shop/A.cs", {"Shop/Shop.csproj": "<TargetFrameworks>net8.0;net6.0</TargetFrameworks>"}, ".NET 6.0"),
         ("Shop/A.cs", {"Shop/Shop.csproj": "<TargetFrameworks>net8.0;net48</TargetFrameworks>"}, None),
+        ("A/A.cs", {"A/A.csproj": "<!-- <TargetFramework>net5.0 -->\n<TargetFramework>net8.0<"}, ".NET 8.0"),
         ("a/a.py", {}, None),
     ],
 )

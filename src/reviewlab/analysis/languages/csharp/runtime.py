@@ -7,6 +7,8 @@ from reviewlab.analysis.languages.platform import Minimum, Read, count_lines, fi
 from reviewlab.analysis.languages.runtime import Runtime
 from reviewlab.analysis.symbols.layout import list_ancestors
 
+_COMMENT_OR_TARGET = r"(?s)<!--.*?(?:-->|\Z)|<TargetFrameworks?\b[^>]*>([^<]*)"
+
 
 def _find_minimum(path: str, _source: str, read: Read) -> Minimum | None:
     """By the project file that is named for its folder, or else the shared properties above it."""
@@ -14,7 +16,7 @@ def _find_minimum(path: str, _source: str, read: Read) -> Minimum | None:
     if not (project := next(filter(read, projects), None)):
         return None
     for manifest, text in [(project, read(project) or ""), *find_manifests(project, ("Directory.Build.props",), read)]:
-        if declared := list(re.finditer(r"<TargetFrameworks?\b[^>]*>([^<]*)", text)):
+        if declared := [found for found in re.finditer(_COMMENT_OR_TARGET, text) if found[1] is not None]:
             # .NET Framework and .NET Standard are numbered apart, so no one version stands for them.
             names = [name.strip() for found in declared for name in found[1].split(";") if name.strip()]
             targets = [re.match(r"net(?:coreapp)?(\d{1,2})\.(\d)", name) for name in names]
