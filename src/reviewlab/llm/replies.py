@@ -20,6 +20,7 @@ _EMPTY_VALUE = re.compile(r"\s*+(```\w*+)?\s*+(\[\s*+\]|\{\s*+\})\s*+(```)?\s*+"
 _OPENING = re.compile(r"""\[\s*\{|\{\s*["']""")
 _FIRST_KEY = re.compile(r"""[\[\s]*\{\s*["'](\w*)""")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_TRAILING_COMMA = re.compile(r",\s*+[\]}]")
 _BRACE = re.compile(r"\{(?![^{}]*\})")
 _EXCUSE = re.compile(
     r"(?i)\b(?:(?:I|we) (?:can.?t|can ?not|could ?n.t|could not|did ?n.t|did not|won.t|will not)|(?:un|not )able to)"
@@ -102,7 +103,8 @@ def strip_reasoning(reply: str) -> str:
 def parse_reply(reply: str, shape: ReplySchema[Item] | FreeText[Item]) -> Parsed[Item]:
     text = strip_reasoning(reply)
     if isinstance(shape, ReplySchema):
-        return _parse_list(text, shape)
+        # Reasoning leaves its lines behind, so that a fault's line number is the reply's own.
+        return _parse_list("\n" * (reply.count("\n") - text.count("\n")) + text, shape)
     try:
         return Parsed([shape.read(text)], reported=1)
     except InvalidItem as error:
@@ -188,17 +190,29 @@ def _scan_json(text: str, shape: ReplySchema[Item], parsed: Parsed[Item]) -> Ite
     while opening := _OPENING.search(text, position):
         try:
             value, position = decoder.raw_decode(text, opening.start())
-        except (ValueError, RecursionError):
+        except (ValueError, RecursionError) as error:
             key = _FIRST_KEY.match(text, opening.start())
             position, false_starts = opening.start() + 1, false_starts + 1
             is_hopeless = false_starts > _MAX_FALSE_STARTS
             if not parsed.problems and (is_hopeless or (key and key[1] in own_keys)):
                 parsed.is_unclosed = not _is_closed(text, opening.start())
-                parsed.problems.append("its JSON never closes" if parsed.is_unclosed else "its JSON is not valid")
+                parsed.problems.append("its JSON never closes" if parsed.is_unclosed else _describe_invalid(error))
             if is_hopeless:
                 return
         else:
             yield value, slice(opening.start(), position)
+
+
+def _describe_invalid(error: Exception) -> str:
+    """Says where, since a saved reply is corrected by hand. It never quotes the reply."""
+    if not isinstance(error, json.JSONDecodeError):
+        return "its JSON is not valid"
+    before = error.doc[: error.pos].rstrip()
+    comma = len(before) - 1 if before.endswith(",") else error.pos  # Python 3.13 points at it, and 3.12 past it
+    if _TRAILING_COMMA.match(error.doc, comma):
+        line = error.doc.count("\n", 0, comma) + 1
+        return f"its JSON has a trailing comma on line {line}"
+    return f"its JSON is not valid at line {error.lineno}, column {error.colno}"
 
 
 def _join_pairs(pairs: list[tuple[str, object]]) -> dict[str, object]:

@@ -80,6 +80,7 @@ def test_a_reply_from_a_chat_window_reads_like_a_clean_one(encoding):
         (b" \n", "it is empty"),
         (b"Looks good to me.", 'no JSON object with a "findings" list'),
         (b'{"findings": [{"path": "cart.py", ', "never closes"),
+        (b'<think>\nHm.\n</think>\n{\n"findings": [],\n}', "a trailing comma on line 5"),
         (reply(claim(severity="spicy")), '"severity"'),
     ],
 )
