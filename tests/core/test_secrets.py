@@ -56,6 +56,21 @@ def test_ordinary_code_is_left_alone(line):
     assert find_secrets(line) == []
 
 
+@pytest.mark.parametrize(
+    ("line", "is_masked"),
+    [
+        ('"input_cost_per_token": 1.5e-07,', False),
+        ('"cache_read_input_token_cost": "0.000003",', False),
+        ("COST_PER_REASONING_TOKEN=3e-06", False),
+        ('"input_cost_per_token": "k3Jx9-07a1"', True),
+        ('"cost_per_token": 3e-06, "password": "1.5e-07"', True),
+        ('"cost_center_token": "0.83749201"', True),
+    ],
+)
+def test_only_a_price_under_the_name_of_one_is_shown(line, is_masked):
+    assert (MASK in mask_secrets(line, "prices.json")) == is_masked
+
+
 def test_every_line_of_a_private_key_is_masked():
     assert mask_secrets(PRIVATE_KEY).split("\n")[1:4] == [MASK] * 3
 

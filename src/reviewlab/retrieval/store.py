@@ -11,7 +11,7 @@ from typing import NamedTuple
 from reviewlab.analysis.syntax.language import Import
 from reviewlab.retrieval.chunks import MAX_CHUNKS, Chunk, IndexedFile, Outline, Symbol
 
-FORMAT = 2  # raise it whenever the same file would be stored differently: tables, terms, outlines or masking
+FORMAT = 3  # raise it whenever the same file would be stored differently: tables, terms, outlines or masking
 MAX_STORED_CHUNKS = 250_000  # about three million lines
 MAX_IDLE_DAYS = 30
 LOCK_WAIT_SECONDS = 3.0

@@ -12,6 +12,10 @@ MASK = "[masked]"
 _MAX_REPEATED = 200
 # In `"… password='" + password + "'"`, what stands between two quotes is code.
 _BETWEEN_STRINGS = Pattern(r"""["']? ?[+.] ?[$\w.()\[\]]+ ?[+.] ?["']?|\)[.,] ?\w+\(""")
+# As in `"input_cost_per_token": 1.5e-07`. Neither the name nor the number would be enough alone.
+_PRICE_NAME = Pattern(r"""(?i)(?:(?:cost|price)_?per_?\w*token|token_?(?:cost|price))["']?[ \t]*[:=][ \t]*["']?\Z""")
+_PRICE = Pattern(r"(?:\d(?:\.\d{1,17})?[eE]-\d\d?|0\.\d{1,20}),?")
+_MAX_NAME = 80
 
 
 def mask_secrets(text: str, path: str = "") -> str:
@@ -25,7 +29,13 @@ def find_spans(text: str, path: str = "") -> list[tuple[int, int]]:
     from reviewlab.core.secrets.suspects import find_suspects  # most reviews have nothing to mask
 
     spans = [*((secret.start, secret.end) for secret in find_secrets(text)), *find_suspects(text, path)]
-    return [(start, end) for start, end in spans if not _BETWEEN_STRINGS.fullmatch(text[start:end])]
+    return [(start, end) for start, end in spans if not _is_harmless(text, start, end)]
+
+
+def _is_harmless(text: str, start: int, end: int) -> bool:
+    value = text[start:end]
+    is_price = _PRICE.fullmatch(value) and _PRICE_NAME.search(text[max(start - _MAX_NAME, 0) : start])
+    return bool(is_price or _BETWEEN_STRINGS.fullmatch(value))
 
 
 def mask_spans(text: str, spans: Iterable[tuple[int, int]], values: Iterable[str], *, spare_names: bool = True) -> str:
