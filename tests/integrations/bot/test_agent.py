@@ -83,6 +83,20 @@ def test_the_deterministic_planner_takes_over(scene, models, answer, why):
     assert why in run.summary
 
 
+def test_an_anthropic_model_reviews_with_a_key_that_is_never_published(scene, models):
+    key = "plainwordsthatlooklikenokey"
+    variables = {"ANTHROPIC_BASE_URL": models.url, "ANTHROPIC_API_KEY": key}
+    models.script = [{"lookups": [{"kind": "lines", "path": "a.zig"}]}, {"findings": []}]
+    scene.open({"a.zig": "const a = 1;\n"})
+    scene.bot("--with", "builtin,anthropic:claude-a", **variables)
+    assert [call.headers["x-api-key"] for call in models.calls] == [key, key]
+    assert scene.check["conclusion"] == "success"
+    models.script = Answer(f"no such key: {key}", status=401)
+    run = scene.bot("--with", "builtin,anthropic:claude-b", **variables)
+    assert "no such key" in scene.comment
+    assert key not in scene.comment + run.log + run.summary
+
+
 def test_a_misnamed_planner_or_suggester_does_not_cost_the_review(scene):
     scene.open({"Roles.java": faulty("a")})
     run = scene.bot("--planner", "classifier:tuned", "--suggester", "opneai:tuned")
