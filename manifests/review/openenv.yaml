@@ -1,7 +1,7 @@
 # Written by `reviewlab env package`.
 spec_version: 1
 name: reviewlab_review
-version: "1.1.0"
+version: "1.2.0"
 description: "Read a pull request, comment on any defect, and approve, reject or escalate it."
 type: space
 runtime: fastapi

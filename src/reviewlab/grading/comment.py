@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from reviewlab.core.case import Edit
 from reviewlab.core.change import Side
 from reviewlab.core.finding import Category, Finding, Severity
 
@@ -28,6 +29,7 @@ class Comment:
     """A finding as it is graded. Other tools and agents may leave out everything but the text.
 
     `replacement` is the code that should stand in place of its lines, as in a forge's suggestion. "" deletes them.
+    `replaced_lines` are the first and last of those lines in the new file, where they are not the comment's own.
     """
 
     text: str
@@ -41,6 +43,14 @@ class Comment:
     rule: str = ""
     reviewers: tuple[str, ...] = ()
     replacement: str | None = None
+    replaced_lines: tuple[int, int] | None = None
+
+    @property
+    def edit(self) -> Edit | None:
+        own = (self.start_line, self.end_line or self.start_line) if self.start_line and self.side == "new" else None
+        if self.replacement is None or not self.path or not (lines := self.replaced_lines or own):
+            return None
+        return Edit(self.path, *lines, self.replacement or None)
 
     @classmethod
     def of(cls, finding: Finding) -> "Comment":
@@ -57,4 +67,6 @@ class Comment:
             None if is_unrated else finding.confidence,
             finding.rule,
             finding.reviewers,
+            finding.fix.replacement if finding.fix else None,
+            (finding.fix.start_line, finding.fix.end_line) if finding.fix else None,
         )

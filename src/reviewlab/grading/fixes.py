@@ -1,26 +1,163 @@
-"""Checks a proposed edit against the fix that a label holds."""
+"""Compares a proposed edit with the fix that a label holds."""
 
-from collections.abc import Iterable
-from typing import Literal
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from itertools import combinations
+from textwrap import dedent, indent
+from typing import Literal, NamedTuple
 
-from reviewlab.core.case import Case, Edit, Label
+from reviewlab.core.case import Case, Edit, FileTexts, Label
 from reviewlab.core.text import split_lines
+from reviewlab.grading.places import NEARBY_LINES
+from reviewlab.grading.same_code import find_difference, load_source
 
 FixResult = Literal["right", "wrong", "unknown"]
+Mismatch = Literal["different", "unchanged", "broken", "unknown"]
+
+_FENCED = re.compile(r"\s*```[\w+#-]*\n(.*?)\n?[ \t]*```\s*", re.DOTALL)
+_MAX_COMBINED = 4  # edits, whose every subset is tried
+
+
+class Effect(NamedTuple):
+    """What an edit does: it makes the known edits in `made` and nothing else, or else has a `mismatch`."""
+
+    made: frozenset[Edit] = frozenset()
+    mismatch: Mismatch | None = None
 
 
 def check_fix(case: Case, label: Label, edit: Edit) -> FixResult:
-    """Whether `edit` gives the code that the label's fix gives. It is unknown without the fix or the code."""
-    texts = case.files.get(edit.path)
-    if not (label.fix and texts and texts.after):
-        return "unknown"
-    right = apply_edits(texts.after, [fix for fix in label.fix if fix.path == edit.path])
-    return "right" if "".join(apply_edits(texts.after, [edit]).split()) == "".join(right.split()) else "wrong"
+    """Whether `edit` makes the label's fix. It is unknown without the fix or the code, and for a part of the fix."""
+    effect = find_effect(case, label, edit)
+    if is_fixed_by(case, label, effect.made):
+        return "right"
+    return "unknown" if effect.mismatch in (None, "unknown") else "wrong"
+
+
+def find_effect(case: Case, label: Label, edit: Edit) -> Effect:
+    """Compares the file as `edit` leaves it with the file as each part of the known fixes would."""
+    text = read_text(case, edit.path)
+    if not label.fix or text is None:
+        return Effect(mismatch="unknown")
+    lines = split_lines(text)
+    if not 0 <= edit.start_line - 1 <= edit.end_line <= len(lines):
+        return Effect(mismatch="broken")
+    offers = [_apply(lines, [reading]) for reading in _list_readings(lines, edit)]
+    faulty = load_source(edit.path, _apply(lines, []))
+    goals = {made: load_source(edit.path, _apply(lines, made)) for made in _list_goals(case, label, edit)}
+    for made, goal in goals.items():
+        if goal.text in offers and goal.text != faulty.text:
+            return Effect(made)
+    if not (offers := [offer for offer in offers if not faulty.is_same(offer)]):
+        return Effect(mismatch="unchanged")
+    for made, goal in goals.items():
+        if any(map(goal.is_same, offers)):
+            return Effect(made)
+    if any(goal.may_be_same(offer) and not faulty.may_be_same(offer) for goal in goals.values() for offer in offers):
+        return Effect(mismatch="unknown")
+    return Effect(mismatch="broken" if all(map(faulty.is_broken_by, offers)) else "different")
+
+
+def is_fixed_by(case: Case, label: Label, made: frozenset[Edit]) -> bool:
+    return bool(made) and any(made.issuperset(list_essential_edits(case, label, fix)) for fix in list_fixes(label))
+
+
+def list_fixes(label: Label) -> list[tuple[Edit, ...]]:
+    return [label.fix] if label.fix else []
+
+
+def list_essential_edits(case: Case, label: Label, fix: Sequence[Edit]) -> list[Edit]:
+    """The edits that show the fault to be understood: those at its place, and the other half of any move.
+
+    The rest, such as an import, follow from them.
+    """
+    start = label.start_line or 0
+    own = [edit for edit in fix if edit.path == label.path and start]
+    gaps = {edit: measure_gap(edit, start, label.end_line or start) for edit in own}
+    nearest = [edit for edit in own if gaps[edit] == min(gaps.values())] or list(fix)
+    if len(nearest) == len(fix):
+        return nearest
+    lines = split_lines(read_text(case, nearest[0].path) or "")
+    removed = {line.strip() for edit in nearest for line in lines[edit.start_line - 1 : edit.end_line]}
+    removed -= {line.strip() for edit in nearest for line in (edit.text or "").split("\n")}
+    moved = {line for line in removed if re.search(r"\w", line)}
+    return [edit for edit in fix if edit in nearest or moved & {*map(str.strip, (edit.text or "").split("\n"))}]
+
+
+def measure_gap(edit: Edit, start: int, end: int) -> int:
+    """How many lines lie from an edit to a range. An insertion touches the lines on both sides of it."""
+    first, last = sorted((edit.start_line, edit.end_line))
+    return max(first - end, start - last, 0)
+
+
+def _list_goals(case: Case, label: Label, edit: Edit) -> Iterator[frozenset[Edit]]:
+    """The sets of known edits that `edit` may stand for, largest first. It may mend other faults on its way."""
+    others = [one for other in case.labels if other is not label for one in other.fix]
+    for fix in list_fixes(label):
+        own = [one for one in fix if one.path == edit.path]
+        extra = [one for one in others if one.path == edit.path and not any(_overlap(one, mine) for mine in own)]
+        gaps = {one: measure_gap(one, edit.start_line, edit.end_line) for one in (*own, *extra)}
+        near = [one for one, gap in gaps.items() if gap <= NEARBY_LINES]
+        if len(near) <= _MAX_COMBINED:
+            subsets = [[*subset] for size in range(len(near), 0, -1) for subset in combinations(near, size)]
+        else:
+            subsets = [near, [one for one in near if not gaps[one]], *([one] for one in near if one in own)]
+        # Among repeated lines, the same insertion can be written far from where the fix has it.
+        yield from map(frozenset, filter(None, [*subsets, own]))
+
+
+def _overlap(one: Edit, other: Edit) -> bool:
+    return one == other or (one.start_line <= other.end_line and other.start_line <= one.end_line)
+
+
+def _list_readings(lines: Sequence[str], edit: Edit) -> list[Edit]:
+    """The edit as written, and as meant if it lacks the indentation of all its lines or of the first."""
+    if edit.text is None:
+        return [edit]
+    text = edit.text.replace("\r\n", "\n")
+    text = (fenced[1] if (fenced := _FENCED.fullmatch(text)) else text).removesuffix("\n")
+    code = next((line for line in lines[edit.start_line - 1 :] if line.strip()), "")
+    margin = code[: len(code) - len(code.lstrip())]
+    flush = dedent(text)
+    first = flush.lstrip("\n")
+    shifted = margin.removesuffix(first[: len(first) - len(first.lstrip())])
+    texts = dict.fromkeys([text, indent(flush, shifted), margin + text.lstrip()])
+    return [Edit(edit.path, edit.start_line, edit.end_line, reading) for reading in texts]
+
+
+def list_edited_texts(text: str, edit: Edit) -> list[str]:
+    """The file as each reading of `edit` leaves it."""
+    lines = split_lines(text)
+    return [_apply(lines, [reading]) for reading in _list_readings(lines, edit)]
+
+
+def read_text(case: Case, path: str) -> str | None:
+    """A file as the change leaves it."""
+    text = case.files[path].after if path in case.files else case.context.get(path)
+    return text and text.removeprefix("\ufeff")
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
-    """Applies edits to the text of their file. They must not overlap."""
-    lines = split_lines(text)
+    """Applies edits, which must not overlap, to the text of their file. Every line then ends in a newline."""
+    return _apply(split_lines(text), edits)
+
+
+def _apply(lines: list[str], edits: Iterable[Edit]) -> str:
+    lines = lines.copy()
     for edit in sorted(edits, key=lambda edit: (edit.start_line, edit.end_line), reverse=True):
-        lines[edit.start_line - 1 : edit.end_line] = [] if edit.text is None else [edit.text]
-    return "".join(line + "\n" for line in lines)
+        lines[edit.start_line - 1 : edit.end_line] = [] if edit.text is None else split_lines(edit.text + "\n")
+    return "\n".join([*lines, ""])
+
+
+def find_fix(faulty: Mapping[str, FileTexts], clean: Mapping[str, FileTexts]) -> tuple[Edit, ...]:
+    """The edits that turn a change into its clean twin."""
+    edits = []
+    for path in (path for path in faulty if path in clean and faulty[path].after != clean[path].after):
+        wrong, right = (split_lines(files[path].after or "") for files in (faulty, clean))
+        first, wrong_end, right_end = find_difference(wrong, right)
+        wrong, right = wrong[first:wrong_end], right[first:right_end]
+        for tag, start, end, new_start, new_end in SequenceMatcher(None, wrong, right, autojunk=False).get_opcodes():
+            if tag != "equal":
+                text = None if tag == "delete" else "\n".join(right[new_start:new_end])
+                edits.append(Edit(path, first + start + 1, first + end, text))
+    return tuple(edits)

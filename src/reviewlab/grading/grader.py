@@ -12,6 +12,7 @@ from reviewlab.core.matching import MATCH_THRESHOLD, assign
 from reviewlab.core.review import Decision, Review
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import BlocksOf, DiffBlock, Fit, compare_places, find_changed_blocks, format_place
+from reviewlab.grading.replacements import FixCheck, check_replacements, has_one_right_fix
 from reviewlab.grading.texts import compare_text
 from reviewlab.grading.verdict import Grade, Match, classify_case
 
@@ -37,6 +38,8 @@ def grade(
     on_line_threshold: float = MATCH_THRESHOLD,
     blocks_of: BlocksOf | None = None,
     judge: TextJudge | None = None,
+    fix_checks: Iterable[FixCheck] | None = None,
+    require_known_fix: bool = False,
 ) -> Grade:
     """Grades a review, or bare findings and their `decision`.
 
@@ -45,6 +48,8 @@ def grade(
     `on_line_threshold` is the score that a claim needs where it stands on its label's own lines.
     `blocks_of` gives the changed blocks of a file, for a case whose code has been left out.
     A `judge` compares texts in place of the matcher, and is asked only about a comment whose place fits.
+    A right replacement matches whatever its text, and a wrong one never. `fix_checks` are their results, if those are
+    at hand. One that is not the known fix is wrong for a fault that was made from it, or with `require_known_fix`.
     """
     if isinstance(answer, Review):
         decision, abstained, answer = answer.decision, answer.decision is None, answer.findings
@@ -58,7 +63,12 @@ def grade(
         on_line_threshold=on_line_threshold,
         judge=judge,
     )
-    pairs = [[compare(label, comment) for comment in comments] for label in case.labels]
+    checks = check_replacements(case, comments) if fix_checks is None else fix_checks
+    by_pair = {(check.label, check.comment): check for check in checks}
+    pairs = []
+    for i, label in enumerate(case.labels):
+        is_strict = require_known_fix or has_one_right_fix(case, label)
+        pairs.append([compare(label, comment, by_pair.get((i, j)), is_strict) for j, comment in enumerate(comments)])
     chosen = _assign(case.labels, comments, pairs)
     found, used = {label for label, _ in chosen}, {comment for _, comment in chosen}
     return Grade(
@@ -69,6 +79,7 @@ def grade(
         {i: _explain_unmatched(row, "comment") for i, row in enumerate(pairs) if i not in found},
         {j: _explain_unmatched([row[j] for row in pairs], "label") for j in range(len(comments)) if j not in used},
         decision == case.decision if (decision or abstained) and case.decision else None,
+        frozenset(j for (i, j), check in by_pair.items() if check.outcome == "partial" and i in found) - used,
     )
 
 
@@ -87,14 +98,20 @@ def _compare(
     case: Case,
     label: Label,
     comment: Comment,
+    check: FixCheck | None,
+    is_strict: bool,
     blocks_of: BlocksOf,
     allow_unplaced: bool,
     on_line_threshold: float,
     judge: TextJudge | None,
 ) -> _PairScore:
+    if check and check.is_right:
+        return _PairScore(1, True, check.explanation)
     place = compare_places(label, comment, blocks_of) if label.path else None
     if place and not place.score:
         return _PairScore(0, False, place.explanation, comment.path != label.path)
+    if check and check.is_wrong(is_strict):
+        return _PairScore(0, place is not None, check.explanation)
     if not place and not (label.text and (allow_unplaced or not label.path)):
         return _PairScore(0, False, "without a place to compare")
     threshold = on_line_threshold if place and place.score == 1 and label.start_line else MATCH_THRESHOLD

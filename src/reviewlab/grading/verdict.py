@@ -32,7 +32,8 @@ class Match(NamedTuple):
 class Grade:
     """The grade of one review. A score is None where it is undefined.
 
-    `missed` and `extra` give the reason for each unmatched label and comment, by index.
+    `missed` and `extra` give the reason for each unmatched label and comment, by index. The `supporting` comments
+    among those make another part of a found label's fix, and are neither right nor wrong.
     """
 
     kind: Kind
@@ -42,6 +43,7 @@ class Grade:
     missed: dict[int, str]
     extra: dict[int, str]
     is_decision_right: bool | None
+    supporting: frozenset[int] = frozenset()
 
     @property
     def judged_labels(self) -> list[tuple[Label, Comment | None]]:
@@ -55,7 +57,7 @@ class Grade:
         if self.kind not in ("described", "clean"):
             return []
         answered = {match.comment: self.labels[match.label] for match in self.matches}
-        pairs = ((comment, answered.get(index)) for index, comment in enumerate(self.comments))
+        pairs = ((one, answered.get(index)) for index, one in enumerate(self.comments) if index not in self.supporting)
         return [(comment, label) for comment, label in pairs if label is None or label.text]
 
     @property

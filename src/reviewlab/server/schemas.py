@@ -4,6 +4,7 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel, Field
 
+from reviewlab.core.case import Edit
 from reviewlab.core.finding import Category
 from reviewlab.core.review import Decision
 from reviewlab.envs.debug import DebugAction, DebugObservation, DebugState
@@ -59,6 +60,7 @@ class JudgedComment(BaseModel, extra="allow"):
     """A comment, and the index of the label that it matches."""
 
     text: str
+    replacement: str | None
     place: str
     label: int | None
     why: str
@@ -71,6 +73,7 @@ class RevealedLabel(BaseModel, extra="allow"):
     statements: list[str]
     place: str
     category: Category | None
+    fix: list[Edit]
     found: bool
 
 

@@ -153,4 +153,4 @@ def test_rewards_change_only_with_the_version():
         [*READ, act("inspect_file", path="README.md"), comment(category="code_smell"), REJECT],
     ]
     scores = [ending(BUGGY, *actions)["score"] for actions in episodes]
-    assert (ReviewEnvironment.version, scores) == ("1.1.0", [0.15, 0.4, 0.1, 0.8, 0.8])
+    assert (ReviewEnvironment.version, scores) == ("1.2.0", [0.15, 0.4, 0.1, 0.8, 0.8])

@@ -63,8 +63,7 @@ def _normalise(part: Source | _Form) -> _Form:
         return part
     kind, children = part.type, _list_children(part)
     named = [child for child in children if child.is_named]
-    is_wrapper = kind == "parenthesized_expression" or (kind in _BLOCKS and part.parent and _IS_BRANCH(part.parent.type))
-    if is_wrapper and len(named) == 1:
+    if len(named) == 1 and _is_wrapper(part):
         return _normalise(named[0])
     if kind in _QUOTED and len(children) > 1:
         return _read_string(part, children)
@@ -73,10 +72,20 @@ def _normalise(part: Source | _Form) -> _Form:
     if kind in _OPERATIONS and len(children) == 3 and (form := _read_operation(*children)):
         return form
     if kind in _CONDITIONALS and len(named) == 3:
-        return _read_conditional(named[1], named[0], named[2]) if children[1].type == "if" else _read_conditional(*named)
+        return (
+            _read_conditional(named[1], named[0], named[2]) if children[1].type == "if" else _read_conditional(*named)
+        )
     if kind in _TUPLES and len(named) > 1:
         return _Form("tuple", named)
     return _Form(kind, _drop_punctuation(kind, list(_list_parts(part))))
+
+
+def _is_wrapper(source: Source) -> bool:
+    """Whether these are parentheses or braces that the tree's shape makes needless."""
+    if source.type == "parenthesized_expression":
+        after = source.next_sibling
+        return not (b"?." in (source.text or b"") and after and after.type in (".", "[", "arguments"))
+    return source.type in _BLOCKS and bool(source.parent and _IS_BRANCH(source.parent.type))
 
 
 def _list_children(source: Source) -> list[Source]:
@@ -129,7 +138,11 @@ def _read_string(source: Source, children: Sequence[Source]) -> _Form:
     # The kind of string decides what a backslash or a brace means.
     literal = "".join(part for part in parts if isinstance(part, str))
     is_formatted = "f" in (opened if isinstance(opened, str) else text(opened)).lower()
-    marks = ("b" in prefix, "\\" in literal and (source.type, "r" in prefix), is_formatted and bool({*"{}"} & {*literal}))
+    marks = (
+        "b" in prefix,
+        "\\" in literal and (source.type, "r" in prefix),
+        is_formatted and bool({*"{}"} & {*literal}),
+    )
     return _Form(f"string {marks}", parts)
 
 

@@ -61,7 +61,12 @@ def _search(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
 
 def _add_comment(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
     """Records a comment. A line past the end is accepted, or the error would reveal an unopened file's length."""
-    text = _require_text(action)
+    text = _require_text(action) if action.replacement is None else (action.text or "").strip()
+    if action.end_line and not (action.line and action.line <= action.end_line):
+        raise BadActionError("end_line needs a line at or above it")
+    if action.replacement is not None and (not action.line or action.side == "old"):
+        remedy = "To put back removed lines, replace the line after them with those lines and itself."
+        raise BadActionError("a replacement needs a line of the file as the change leaves it", remedy)
     path = _require_path(action, progress.workspace.files, "available_files") if action.path or action.line else None
     end_line, side = action.end_line or action.line, action.side or "new"
     comment = Comment(text, path, side, action.line, end_line, action.category, replacement=action.replacement)
@@ -102,7 +107,7 @@ class ReviewEnvironment(Environment[ReviewObservation, ReviewState]):
     """
 
     name = "review"
-    version = "1.1.0"
+    version = "1.2.0"
     description = "Read a pull request, comment on any defect, and approve, reject or escalate it."
     score_range = (0.0, 1.0)
     takes_judge = True

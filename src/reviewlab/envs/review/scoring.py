@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from math import ceil
 from typing import Any, NamedTuple
 
+from reviewlab.core.case import Label
 from reviewlab.core.text import count
-from reviewlab.envs.review.judging import Judgement, are_guesses, judge_comments
+from reviewlab.envs.review.judging import Judgement, judge_comments, list_credited
 from reviewlab.envs.review.progress import IRRELEVANT_COST, MAX_POINTS, REPEAT_COST, EpisodeProgress, prorate
 from reviewlab.envs.review.screening import names_type
 from reviewlab.envs.review.tasks import ReviewTask
@@ -90,7 +91,7 @@ def _score_comments(
     labels = task.case.labels
     # Where a change is known to be wrong but not why, no comment can be called off-topic.
     is_judgeable = bool(labels) or task.right_decisions == ("approve",)
-    misses = sum(judgement.label is None for judgement in judgements) if is_judgeable else 0
+    misses = sum(judgement.is_miss for judgement in judgements) if is_judgeable else 0
     off_topic = _charge("off_topic_comments", _OFF_TOPIC_COST, misses, "unmatched comment")
     if not labels:
         is_earned = progress.decision in task.right_decisions and not progress.unread
@@ -98,10 +99,9 @@ def _score_comments(
         most = _BUG_TYPE + _ROOT_CAUSE
         return [ScoreComponent("nothing_to_report", most * is_earned, most, why), off_topic]
 
-    credited = [] if are_guesses(task, judgements) else judgements
-    found = [(labels[judgement.label], judgement) for judgement in credited if judgement.label is not None]
+    found = list_credited(task, judgements)
     wanted = min(len(labels), MAX_REWARDED_LABELS)
-    typed = sum(names_type(label, judgement.comment) for label, judgement in found)
+    typed = sum(_gives_type(label, judgement) for label, judgement in found)
     unplaced = sum(bool(label.path) and not judgement.is_located for label, judgement in found)
     explained = prorate(_ROOT_CAUSE, len(found) - unplaced * (1 - _UNPLACED_SHARE), wanted)
     of_all = f"of {count(len(labels), 'defect')}"
@@ -109,6 +109,14 @@ def _score_comments(
     named = prorate(_BUG_TYPE, typed, wanted)
     bug_type = ScoreComponent("bug_type", named, _BUG_TYPE, f"{typed} {of_all} given the right type")
     return [bug_type, ScoreComponent("root_cause", explained, _ROOT_CAUSE, why), off_topic]
+
+
+def _gives_type(label: Label, judgement: Judgement) -> bool:
+    """A right replacement shows the type of bug, unless its comment gives another category."""
+    comment = judgement.comment
+    if judgement.is_verified:
+        return None in (comment.category, label.category) or comment.category == label.category
+    return names_type(label, comment)
 
 
 def _find_missing_grounds(task: ReviewTask, progress: EpisodeProgress, judgements: Sequence[Judgement]) -> str:
@@ -122,7 +130,7 @@ def _find_missing_grounds(task: ReviewTask, progress: EpisodeProgress, judgement
         return f"{count(progress.unread, 'changed file')} went unread" if progress.unread else ""
     if all(judgement.label is None for judgement in judgements):
         return "no comment described the defect"
-    if are_guesses(task, judgements):
+    if not list_credited(task, judgements):
         return "the comment that matched was one guess among many"
     return "" if progress.unread < max(len(progress.workspace.changed), 1) else "the change went unread"
 
@@ -156,8 +164,14 @@ def _finalize(
             if score or most
         ],
         "comments": [
-            {"text": comment.text, "place": format_place(comment), "label": label, "why": why}
-            for comment, label, _, why in judgements
+            {
+                "text": one.comment.text,
+                "replacement": one.comment.replacement,
+                "place": format_place(one.comment),
+                "label": one.label,
+                "why": one.why,
+            }
+            for one in judgements
         ],
         "labels": [
             {
@@ -165,6 +179,7 @@ def _finalize(
                 "statements": list(label.statements),
                 "place": format_place(label),
                 "category": label.category,
+                "fix": [vars(edit).copy() for edit in label.fix],
                 "found": index in found,
             }
             for index, label in enumerate(task.case.labels)

@@ -162,6 +162,9 @@ def _normalise_finding(finding: dict[str, Any]) -> dict[str, Any]:
     for name, words in _VALUE_ALIASES.items():
         if name in given:
             given[name] = words.get(str(given[name]).lower(), given[name])
+    match given.get("fix"):
+        case {"start_line": start, "end_line": end, "replacement": replacement}:
+            given |= {"replacement": replacement, "replaced_lines": (start, end)}
     cwe = given["cwe"] if isinstance(given.get("cwe"), int) else None
     return given | {"text": format_claim(str(given.get("title", "")), str(given.get("body", "")), cwe)}
 

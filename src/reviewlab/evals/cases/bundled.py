@@ -9,6 +9,7 @@ from typing import Any
 
 from reviewlab.core.case import Case, FileTexts, Label
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.grading.fixes import find_fix
 
 JAVA_HUNKS = Path(__file__).with_name("java-hunks.jsonl")  # one hunk a case, for measuring a classifier
 
@@ -65,6 +66,8 @@ def _build_pair(name: str, scenario: _Table, pair: _Table) -> tuple[Case, Case]:
         split=scenario["split"],
     )
     labels = tuple(_build_label(table, bad_files) for table in pair["labels"])
+    if len(labels) == 1:  # with more, nothing says which edit mends which
+        labels = (replace(labels[0], fix=find_fix(bad_files, good_files)),)
     decision = pair.get("decision", "reject")
     return good, replace(good, id=bad_id, twin=good_id, files=bad_files, decision=decision, labels=labels)
 

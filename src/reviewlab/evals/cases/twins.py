@@ -24,6 +24,7 @@ from reviewlab.evals.cases.splitting import write_with_splits
 from reviewlab.evals.cases.validation import parse_case, validate_as
 from reviewlab.git.changes import one_commit
 from reviewlab.git.repository import Repository
+from reviewlab.grading.fixes import find_fix
 from reviewlab.runtime.checkpoint import Journal, open_cached_journal
 from reviewlab.runtime.jsonl import locate_errors
 from reviewlab.runtime.outputs import check_output
@@ -95,9 +96,8 @@ class CleanCommit:
         clean_id, buggy_id = (sha256(data).hexdigest()[:16] for data in salted)
         clean = replace(self.case, id=clean_id, twin=buggy_id, language=language_name(mutation.path).lower())
         files = clean.files | {mutation.path: FileTexts(texts.before, mutant)}
-        buggy = replace(
-            clean, id=buggy_id, twin=clean_id, files=files, decision="reject", basis=basis, labels=(mutation.label,)
-        )
+        labels = (replace(mutation.label, fix=find_fix(files, clean.files)),)
+        buggy = replace(clean, id=buggy_id, twin=clean_id, files=files, decision="reject", basis=basis, labels=labels)
         return sorted([clean, replace(buggy, killing_tests=tests)], key=lambda case: case.id)
 
 
