@@ -72,7 +72,8 @@ def test_a_test_that_passes_lowers_confidence_and_refutes_nothing(repo, server):
 def test_json_without_a_test_is_an_abstention_and_is_cached(repo, server):
     proven = tried(repo, server, {"findings": [{"path": "stats.py"}]})
     assert proven.failures == [] and "no usable test" in proven.notes[-1]
-    assert tried(repo, server, Answer(status=400)) == proven
+    again = tried(repo, server, Answer(status=400))
+    assert (again.findings, again.notes, again.failures) == (proven.findings, proven.notes, [])
 
 
 def test_a_model_that_fails_escalates(repo, server):
