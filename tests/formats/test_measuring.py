@@ -63,6 +63,12 @@ def test_a_run_is_graded_again():
     assert run["spent_usd"] == pytest.approx(0.06)
 
 
+def test_a_judged_run_is_graded_again_with_no_model():
+    run = results("report", SAMPLES / "bench-run-v2/judged.run")
+    assert (run["judge"], run["judge_usage"]["calls"], run["scored"], run["failed"]) == ("openai:scripted", 3, 5, 1)
+    assert run["overall"]["recall"]["value"] == 0.5
+
+
 def test_a_calibration_opens_and_is_what_its_run_gives():
     calibration_path().parent.mkdir(parents=True)
     calibration_path().write_bytes(CALIBRATION.read_bytes())
@@ -77,7 +83,7 @@ def test_a_calibration_opens_and_is_what_its_run_gives():
     [
         (TWINS, {"schema": 3, "files": 0}, lambda path: list(read_cases(path))),
         (TASKS, {"schema": 2, "tests": 0}, lambda path: list(read_tasks(path))),
-        (RUN, {"version": 2, "setup": 0}, lambda path: results("report", path)),
+        (RUN, {"version": 3, "setup": 0}, lambda path: results("report", path)),
         (CALIBRATION, {"version": 2, "reviewers": 0}, lambda path: load_calibration()),
         (CALIBRATION, {"version": 2}, lambda path: save_calibration({"builtin": {"*": (1, 1)}})),
     ],

@@ -38,10 +38,10 @@ class Reservation:
 class Budget:
     """The token and cost limits that a review's models and threads share. After one refusal, it refuses all calls."""
 
-    def __init__(self, max_tokens: int | None = None, max_cost: float | None = None) -> None:
+    def __init__(self, max_tokens: int | None = None, max_cost: float | None = None, spent: float = 0) -> None:
         self._max_tokens, self._max_cost = max_tokens, max_cost
         self._tokens_left: float = max_tokens or inf
-        self._cost_left = max_cost or inf
+        self._cost_left = (max_cost or inf) - spent
         self._open_calls = 0
         self._refusal = ""
         self._changed = threading.Condition()

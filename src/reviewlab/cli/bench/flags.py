@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from reviewlab.cli.options import FOLDER, POSITIVE, Command, Names, config_option, format_option, with_flags
+from reviewlab.cli.options import (
+    EXISTING_FILE,
+    FOLDER,
+    POSITIVE,
+    Command,
+    Names,
+    config_option,
+    format_option,
+    judge_option,
+    with_flags,
+)
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.finding import SEVERITIES, Category
@@ -20,6 +30,7 @@ from reviewlab.runtime.outputs import check_output
 if TYPE_CHECKING:
     from reviewlab.engine.pipeline import ReviewOptions
     from reviewlab.evals.bench.runner import BenchmarkRunner
+    from reviewlab.grading.judge import Judge
 
 INCOMPLETE = 3  # the exit code when cases are left unscored
 
@@ -48,6 +59,7 @@ def run_flags(command: Command) -> Command:
         option("--workers", type=POSITIVE, metavar="N", help="Cases at once.  [default: all cores]"),
         option("--ray", metavar="ADDRESS", help="Run on this Ray cluster."),
         option("--fail-on", type=click.Choice(SEVERITIES), help="The least severity that rejects.  [default: major]"),
+        judge_option,
         config_option,
         panel_flags,
     )  # fmt: skip
@@ -60,6 +72,32 @@ def run_flags(command: Command) -> Command:
     for parameter in command.__click_params__:  # type: ignore[attr-defined]
         parameter.help = helps.get(parameter.name) or getattr(parameter, "help", None)
     return command
+
+
+def rescore_flags(command: Command) -> Command:
+    """The flags that choose another judge than a run's own, and limit it."""
+    option = click.option
+    return with_flags(
+        command,
+        judge_option,
+        option("--no-judge", is_flag=True, help="Score with the matcher, though the run had a judge."),
+        option("--max-cost", type=float, metavar="USD", help="Spend no more on the judge."),
+        option("--max-tokens", type=int, metavar="N", help="Limit on the judge's input plus output tokens."),
+        option("--timeout", type=float, metavar="SECONDS", help=f"Time per call.  [default: {PanelOptions.timeout}]"),
+        option("--concurrency", type=int, metavar="N", help=f"Parallel calls.  [default: {PanelOptions.concurrency}]"),
+        option("--offline", is_flag=True, help="Replay the judge's cached replies, and call no model."),
+        option("--config", type=EXISTING_FILE, help="Take the judge's settings from this file."),
+    )
+
+
+def make_judge(given: dict[str, Any], options: PanelOptions) -> "Judge | None":
+    if given["judge"] is None:
+        return None
+    if given.get("no_judge"):
+        raise ReviewlabError("--judge and --no-judge contradict each other", "Give only one of them.")
+    from reviewlab.grading.judge import Judge
+
+    return Judge(given["judge"], options, config=given["config"])
 
 
 def report_flags(command: Command) -> Command:
@@ -91,7 +129,8 @@ def build_runner(given: dict[str, Any], writes_prompts: bool = False) -> tuple["
         raise ReviewlabError("a Ray cluster cannot reach a folder of prompts on this machine", "Leave out --ray.")
     config = given["config"] and given["config"].absolute()
     options = ReviewOptions(panel, given["fail_on"], config=config, models=models)
-    return BenchmarkRunner(sample, budget=RunBudget(models.max_cost), **execution), options
+    judge = make_judge(given, models)
+    return BenchmarkRunner(sample, budget=RunBudget(models.max_cost), judge=judge, **execution), options
 
 
 def make_run_path(ending: str = "") -> Path:

@@ -9,14 +9,24 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reviewlab.cli.bench import retrieval, score
-from reviewlab.cli.bench.flags import INCOMPLETE, build_runner, make_run_path, report_flags, run_flags
+from reviewlab.cli.bench.flags import (
+    INCOMPLETE,
+    build_runner,
+    make_judge,
+    make_run_path,
+    report_flags,
+    rescore_flags,
+    run_flags,
+)
 from reviewlab.cli.options import EXISTING_FILE, FILE, FOLDER
 from reviewlab.cli.output import log, print_error, screen, show
-from reviewlab.cli.panel_flags import write_prompts_flag
+from reviewlab.cli.panel_flags import take_panel_options, write_prompts_flag
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import count
 
 if TYPE_CHECKING:
     from reviewlab.evals.bench.results import Results
+    from reviewlab.evals.bench.runfile import RunFile
     from reviewlab.evals.bench.runner import BenchmarkRunner, SystemUnderTest
 
 _calibration_flag = click.option(
@@ -26,7 +36,7 @@ _calibration_flag = click.option(
 
 @click.group("bench", short_help="Measure reviewers on labelled cases.")
 def command() -> None:
-    """Measure reviewers on labelled cases, with no model as judge."""
+    """Measure reviewers on labelled cases. No model grades them unless --judge names one."""
 
 
 command.add_command(retrieval.command, "retrieval")
@@ -58,8 +68,8 @@ def run(
 
     if saved and (given["panel"] is not None or save_calibration):
         raise ReviewlabError("--saved runs no reviewer", "Leave out --with and --save-calibration.")
-    if prompts and (saved or save_calibration):
-        raise ReviewlabError("--write-prompts scores nothing", "Leave out --saved and --save-calibration.")
+    if prompts and (saved or save_calibration or given["judge"]):
+        raise ReviewlabError("--write-prompts scores nothing", "Leave out --saved, --save-calibration and --judge.")
     runner, options = build_runner(given, writes_prompts=bool(prompts))
     if prompts:
         from reviewlab.evals.bench.prompts import write_case_prompts
@@ -76,22 +86,24 @@ def run(
     return _choose_exit_code(_show([path], form, report, save_calibration), runner.require_success)
 
 
-@command.command("report", short_help="Score a run again, with no new calls.")
+@command.command("report", short_help="Score a run again, with no new review.")
 @click.argument("run_file", type=EXISTING_FILE)
 @_calibration_flag
+@rescore_flags
 @report_flags
-def rescore(run_file: Path, save_calibration: bool, form: str, report: Path | None) -> int:
-    """Grade the answers in RUN_FILE again, and show the results."""
-    return _choose_exit_code(_show([run_file], form, report, save_calibration))
+def rescore(run_file: Path, save_calibration: bool, form: str, report: Path | None, **judging: Any) -> int:
+    """Grade the answers in RUN_FILE again, and show the results. No model is called without --judge."""
+    return _choose_exit_code(_show([run_file], form, report, save_calibration, judging=judging))
 
 
 @command.command("compare", short_help="Give the paired differences between runs.")
 @click.argument("first", type=EXISTING_FILE)
 @click.argument("others", type=EXISTING_FILE, nargs=-1, required=True)
+@rescore_flags
 @report_flags
-def compare(first: Path, others: tuple[Path, ...], form: str, report: Path | None) -> None:
+def compare(first: Path, others: tuple[Path, ...], form: str, report: Path | None, **judging: Any) -> int:
     """Compare each of the run files OTHERS with FIRST, on the cases that both have answered."""
-    _show([first, *others], form, report, needs_common_cases=True)
+    return _choose_exit_code(_show([first, *others], form, report, needs_common_cases=True, judging=judging))
 
 
 @command.command("ablate", short_help="Rerun a panel without each of its parts.")
@@ -122,7 +134,12 @@ def _run(runner: "BenchmarkRunner", systems: "dict[Path, SystemUnderTest]", outp
 
 
 def _show(
-    paths: Sequence[Path], form: str, report: Path | None, save: bool = False, needs_common_cases: bool = False
+    paths: Sequence[Path],
+    form: str,
+    report: Path | None,
+    save: bool = False,
+    needs_common_cases: bool = False,
+    judging: dict[str, Any] | None = None,
 ) -> "list[Results]":
     from reviewlab.evals.bench import comparison as comparing
     from reviewlab.evals.bench.rendering import Summary, render_json, render_markdown, render_tables, write_report
@@ -131,6 +148,9 @@ def _show(
 
     with ExitStack() as stack:
         runs = [stack.enter_context(RunFile.reading(path)) for path in paths]
+        if judging:
+            _change_judge(runs, judging)
+        comparing.require_one_judge(runs)
         results = list(map(Results, runs, comparing.name_runs(runs)))
         comparisons = [comparing.compare_runs(results[0], other) for other in results[1:]]
         if needs_common_cases and not all(comparison.paired for comparison in comparisons):
@@ -149,7 +169,22 @@ def _show(
     return results
 
 
+def _change_judge(runs: "Sequence[RunFile]", given: dict[str, Any]) -> None:
+    judge = make_judge(given, take_panel_options(given))
+    for run in runs:
+        if judge:
+            from reviewlab.evals.bench.judging import judge_again
+
+            judge_again(run, judge)
+        elif given["no_judge"]:
+            run.verdicts = None
+
+
 def _choose_exit_code(runs: "Sequence[Results]", require_success: bool = False) -> int:
+    # Only a comment in the right place is judged, so without those cases the scores are too low.
+    if unjudged := sum(results.unjudged for results in runs):
+        print_error(f"{count(unjudged, 'case')} went unscored for lack of a verdict", "The results say why.")
+        return INCOMPLETE
     if any(not results.scored or (require_success and results.failed + results.not_run) for results in runs):
         failed, not_run = sum(results.failed for results in runs), sum(results.not_run for results in runs)
         print_error(f"cases are unscored: {failed:,} failed and {not_run:,} were not run")

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from reviewlab.cli.bench.flags import INCOMPLETE, make_run_path
+from reviewlab.cli.bench.flags import INCOMPLETE, make_judge, make_run_path
 from reviewlab.cli.build_flags import build_flags, make_builder
 from reviewlab.cli.cases.flags import resumable
-from reviewlab.cli.options import POSITIVE, Names, format_option
+from reviewlab.cli.options import POSITIVE, Names, format_option, judge_option
 from reviewlab.cli.output import deliver, print_error, screen, show, show_json
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.cli.prove_flags import run_request
@@ -43,6 +43,7 @@ _TASKS: "dict[str, Task]" = {
 @click.option("--workers", type=POSITIVE, metavar="N", help="Tasks at once.  [default: all cores]")
 @click.option("--max-cases", type=POSITIVE, metavar="N", help="Score only the first N tasks.")
 @click.option("--test-command", metavar="COMMAND", help="Run the tests this way, with what you have installed.")
+@judge_option
 @build_flags
 @panel_flags
 def command(dataset: Path, submission: Path | None, save: Path | None, output: Path | None, **given: Any) -> int:
@@ -68,10 +69,13 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
         check_output(output, "bench score")
     config = given["config"] and given["config"].absolute()
     options = ReviewOptions(given["panel"] or (), config=config, models=take_panel_options(given))
+    if given["judge"] and given["panel"] and options.models.max_cost:
+        cause = "--max-cost cannot be shared between --with and --judge here"
+        raise ReviewlabError(cause, "Make the submission with --save, and then score that file with --judge.")
     path, task = submission or save or make_run_path(".json"), _TASKS.get(given["task"])
     scoring = Scoring(
         dataset, path, task, options, partial(_load_build_config, given), given["archives"], given["workers"],
-        given["max_cases"],
+        given["max_cases"], make_judge(given, options.models),
     )  # fmt: skip
     with resumable(), record_trace("reviewlab bench score", config) as root:
         card = scoring.run()

@@ -86,6 +86,8 @@ def draw_curve(checkpoint: Checkpoint, path: Path) -> None:
     reward.set_title(f"Q-learning in the {checkpoint.environment} environment, seed {checkpoint.seed}", loc="left")
     reward.plot(episodes, [point.reward for point in curve], ".-")
     reward.set(ylabel="mean reward")
+    if checkpoint.judge:
+        reward.set_xlabel(f"judged by {checkpoint.judge}", parse_math=False)
     rates.plot(episodes, [point.solve_rate for point in curve], ".-", label="episodes solved")
     rates.plot(episodes, [point.exploration for point in curve], "--", color="0.55", label="macros chosen at random")
     rates.set(xlabel="episodes", xlim=(0, None), ylim=(0, 1))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.bench.metrics import (
     METRICS,
     Clusters,
@@ -50,6 +51,15 @@ class RunComparison:
             for name, difference in self.differences.items()
         }
         return vars(self) | {"differences": differences}
+
+
+def require_one_judge(runs: Sequence[RunFile]) -> None:
+    """Refuses runs whose scores differ by how they were judged."""
+    judges = {run.verdicts and run.verdicts.identity: run for run in runs}
+    if len(judges) > 1:
+        each = (f"{run.path} has {run.verdicts.judge if run.verdicts else 'none'}" for run in judges.values())
+        cause = f"the runs differ in their judge or its settings: {', '.join(each)}"
+        raise ReviewlabError(cause, "Score them alike, with --judge MODEL or --no-judge.")
 
 
 def compare_runs(first_results: Results, second_results: Results) -> RunComparison:

@@ -33,6 +33,8 @@ def draw_plots(runs: Sequence[Results], folder: Path) -> dict[str, str]:
     if any(run.details[0].reliability for run in runs):
         plots["calibration.png"] = _draw_reliability(runs)
     for name, axes in plots.items():
+        if verdicts := runs[0].run.verdicts:
+            axes.set_xlabel(f"{axes.get_xlabel()}\njudged by {verdicts.judge}", parse_math=False)
         axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1), frameon=False, borderaxespad=0)
         assert isinstance(axes.figure, Figure)
         axes.figure.savefig(picture := BytesIO(), format="png", dpi=130, bbox_inches="tight")

@@ -11,10 +11,18 @@ from typing import Any
 import click
 
 from reviewlab.core.text import one_line
+from reviewlab.core.usage import Usage
 from reviewlab.evals.bench.comparison import RunComparison
 from reviewlab.evals.bench.results import Results, explain_cases
 from reviewlab.evals.bench.scoring import BASELINES
-from reviewlab.evals.bench.tables import INDENT, Table, tabulate_comparison, tabulate_leaderboard, tabulate_run
+from reviewlab.evals.bench.tables import (
+    INDENT,
+    Table,
+    tabulate_comparison,
+    tabulate_judge,
+    tabulate_leaderboard,
+    tabulate_run,
+)
 from reviewlab.reports.registry import Screen
 from reviewlab.runtime.extras import has_extra, install_command
 from reviewlab.runtime.outputs import open_output
@@ -34,7 +42,10 @@ class Summary:
 
     def tabulate(self) -> list[Table]:
         if self.comparisons:
-            return [tabulate_leaderboard(self.runs), *map(tabulate_comparison, self.comparisons)]
+            tables = [tabulate_leaderboard(self.runs), *map(tabulate_comparison, self.comparisons)]
+            if judged := [results.run.verdicts for results in self.runs if results.run.verdicts]:
+                tables.insert(1, tabulate_judge(judged[0].judge, sum((own.usage for own in judged), Usage())))
+            return tables
         return list(tabulate_run(self.runs[0]))
 
 

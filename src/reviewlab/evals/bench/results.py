@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from reviewlab.evals.bench.metrics import (
     estimate,
 )
 from reviewlab.evals.bench.runfile import RunFile
-from reviewlab.evals.bench.scoring import BASELINES, ScoredAnswer, Scorer, grade_answer
+from reviewlab.evals.bench.scoring import BASELINES, ScoredAnswer, Scorer, find_failure, grade_answer
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import format_place
 from reviewlab.grading.verdict import Grade
@@ -110,8 +110,10 @@ class Results:
         self.resampled = "repositories" if len(scorer.repos) >= MIN_REPOSITORIES else "cases"
         self.details = [Diagnostics() for _ in self.names]
         self.failures: dict[str, list[str]] = defaultdict(list)  # ids by cause
-        for record in (record for record in run.records() if record.answer.failure):
-            self.failures[record.answer.failure].append(record.case.id)
+        self.unjudged = 0  # the failures that are the judge's
+        for record in filter(None, map(run.record, scorer.failures)):
+            self.failures[scorer.failures[record.case.id]].append(record.case.id)
+            self.unjudged += not record.answer.failure
         self.unlabelled = 0
         self._precision: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
         self._seconds = array("d")
@@ -138,6 +140,8 @@ class Results:
         is_whole = setup["evidence"] and setup["grounding"] and not setup["rules-off"]
         if not is_whole or setup["reviewers"][0].startswith("saved:"):
             raise ReviewlabError("no calibration was saved, since this run ablates the panel or scores saved results")
+        if self.unjudged:
+            raise ReviewlabError("no calibration was saved, since the judge left cases unscored", "Run this again.")
         if not self.overall[0].counts.labels:
             raise refuse_calibration()
         if not self._precision:
@@ -157,10 +161,13 @@ class Results:
             facet: {name: add_baselines([own.to_dict() for own in scores]) for name, scores in groups.items()}
             for facet, groups in self.by.items()
         }
+        verdicts = self.run.verdicts
         return {
             "name": self.names[0],
             "run": str(self.run.path),
             "setup": self.run.header.setup,
+            "judge": verdicts and verdicts.judge,
+            "judge_usage": verdicts and asdict(verdicts.usage),
             "scored": self.scored,
             "failed": self.failed,
             "not_run": self.not_run,
@@ -198,10 +205,10 @@ def refuse_calibration() -> ReviewlabError:
 def explain_cases(run: RunFile) -> Iterator[dict[str, Any]]:
     """Explains each case: its matches, its missed labels and its extra findings."""
     for record in run.records():
-        if record.answer.failure:
-            yield {"id": record.case.id, "failure": record.answer.failure}
+        if failure := find_failure(run, record):
+            yield {"id": record.case.id, "failure": failure}
             continue
-        graded = grade_answer(record.answer, record)
+        graded = grade_answer(record.answer, record, run.verdicts)
         labels, comments = (
             [{"place": format_place(item), "text": item.text} for item in items]
             for items in (graded.labels, graded.comments)

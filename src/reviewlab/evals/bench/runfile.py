@@ -11,11 +11,13 @@ from pydantic import Field, TypeAdapter, ValidationError
 from reviewlab.core.case import Case
 from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.core.review import Decision
+from reviewlab.core.usage import Usage
+from reviewlab.evals.bench.verdicts import RunVerdicts, Verdict
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import DiffBlock
 from reviewlab.runtime.checkpoint import DamagedJournalError, Journal, open_journal, read_journal
 
-VERSION = 1
+VERSION = 2
 
 _GIVE_A_RUN = "Give a file that `reviewlab bench run` wrote."
 
@@ -75,7 +77,15 @@ class Charge:
     line: Literal["charge"] = "charge"
 
 
-Line = Header | Record | PlannedCases | Charge
+@dataclass(frozen=True)
+class JudgeUsage:
+    """What the judge used on one start or resumption of the run."""
+
+    usage: Usage
+    line: Literal["judge-usage"] = "judge-usage"
+
+
+Line = Header | Record | PlannedCases | Charge | Verdict | JudgeUsage
 
 
 def strip_code(case: Case) -> Case:
@@ -83,13 +93,14 @@ def strip_code(case: Case) -> Case:
 
 
 class RunFile:
-    """An open run file. Only each record's offset is kept in memory."""
+    """An open run file. Only each record's offset is kept in memory. With no judge, `verdicts` is None."""
 
     def __init__(self, journal: Journal) -> None:
         self.path, self._journal = journal.path, journal
         self.header = Header("", {})
         self.planned: tuple[str, ...] = ()
         self.spent = 0.0
+        self.verdicts: RunVerdicts | None = None
         self._offsets: dict[str, int] = {}
         self._pending: set[str] = set()
         self._adapter: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="line")])
@@ -162,6 +173,8 @@ class RunFile:
         match line:
             case Header():
                 self.header = line
+                if judge := line.setup.get("judge"):
+                    self.verdicts = RunVerdicts(str(judge), str(line.setup.get("judge-identity")))
             case Record():
                 self._offsets[line.case.id] = offset
                 self._pending.discard(line.case.id)
@@ -169,3 +182,7 @@ class RunFile:
                 self.planned, self._pending = line.ids, set(line.ids) - self._offsets.keys()
             case Charge():
                 self.spent += line.usd
+            case Verdict() if self.verdicts:
+                self.verdicts.add(line)
+            case JudgeUsage() if self.verdicts:
+                self.verdicts.usage += line.usage

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reviewlab import __version__
 from reviewlab.core.errors import ReviewlabError
@@ -29,6 +30,9 @@ from reviewlab.runtime.progress import ProgressBar, log
 from reviewlab.runtime.workers.pool import Died, map_unordered
 from reviewlab.settings.schema import Policy
 from reviewlab.telemetry import adopt, span
+
+if TYPE_CHECKING:
+    from reviewlab.grading.judge import Judge
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,7 @@ class BenchmarkRunner:
     require_success: bool = False
     preflight_timeout: float = 90
     is_temporary: bool = False  # for run files that messages should not name
+    judge: "Judge | None" = None
     _checked_models: set[str] = field(default_factory=set)
 
     def run(self, systems: Mapping[Path, SystemUnderTest]) -> None:
@@ -77,7 +82,7 @@ class BenchmarkRunner:
 
     def _run(self, system: SystemUnderTest, ids: tuple[str, ...], path: Path) -> None:
         results = open_saved(system.saved) if system.saved else nullcontext()
-        with results as saved, RunFile.writing(path, _make_header(system)) as run:
+        with results as saved, RunFile.writing(path, _make_header(system, self.judge)) as run:
             run.append(PlannedCases(ids))
             where = "" if self.is_temporary else f", recorded in {path}"
             resumed = f", which already holds {run.recorded:,}" if run.recorded else ""
@@ -91,6 +96,10 @@ class BenchmarkRunner:
                         log(f"Stopping, since {record.case.id} failed.")
                         break
                     bar.update(f"{system.name}: {run.recorded:,} of {len(ids):,} cases", run.recorded)
+            if self.judge:
+                from reviewlab.evals.bench.judging import record_verdicts
+
+                record_verdicts(run, self.judge, self.budget)
 
     def _find_pending(self, system: SystemUnderTest, run: RunFile, saved: ResultLookup | None) -> Iterator[CaseJob]:
         planned = set(run.planned)
@@ -149,7 +158,7 @@ class BenchmarkRunner:
         yield from jobs
 
 
-def _make_header(system: SystemUnderTest) -> Header:
+def _make_header(system: SystemUnderTest, judge: "Judge | None") -> Header:
     options, models = system.options, system.options.models
     config = load_own_config(TextTree({}), options.config)
     make_panel(options.panel, config, models)  # a wrong name fails now, and not once for each case
@@ -166,6 +175,8 @@ def _make_header(system: SystemUnderTest) -> Header:
         "evidence": models.evidence,
         "grounding": models.grounding,
         "rules-off": sorted(options.rules_off),
+        "judge": judge and judge.name,
+        "judge-identity": judge and judge.identity,
     }
     return Header(system.name, setup)
 

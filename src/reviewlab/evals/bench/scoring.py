@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
+from reviewlab.core.case import Label
 from reviewlab.core.change import Side
 from reviewlab.core.finding import reaches
 from reviewlab.evals.bench.metrics import MILLION, MetricCounts
 from reviewlab.evals.bench.runfile import CaseAnswer, Record, RunFile
+from reviewlab.evals.bench.verdicts import make_key
 from reviewlab.grading.comment import Comment
-from reviewlab.grading.grader import grade
-from reviewlab.grading.places import WIDEST_COMMENT
+from reviewlab.grading.grader import TextJudge, grade
+from reviewlab.grading.places import WIDEST_COMMENT, Fit
 from reviewlab.grading.verdict import Grade, Kind, classify_case
 
 
@@ -32,14 +34,36 @@ BASELINES: dict[str, Callable[[Record], CaseAnswer]] = {
 }
 
 
-def grade_answer(answer: CaseAnswer, record: Record) -> Grade:
+def grade_answer(answer: CaseAnswer, record: Record, judge: TextJudge | None = None) -> Grade:
     return grade(
         answer.comments,
         record.case,
         decision=answer.decision,
         abstained=answer.abstained,
         blocks_of=lambda path: record.blocks.get(path, ()),
+        judge=judge,
     )
+
+
+def list_questions(record: Record) -> list[tuple[Label, str]]:
+    """Each label and text that a judge would be asked about."""
+    asked = []
+
+    def note(label: Label, text: str) -> Fit:
+        asked.append((label, text))
+        return Fit(0, "")
+
+    if not record.answer.failure:
+        grade_answer(record.answer, record, note)
+    return asked
+
+
+def find_failure(run: RunFile, record: Record) -> str:
+    """Why a record cannot be scored: its reviewer failed, or its judge did. Empty if it can."""
+    if record.answer.failure or not run.verdicts:
+        return record.answer.failure
+    failures = (run.verdicts.find_failure(make_key(*question)) for question in list_questions(record))
+    return next(filter(None, failures), "")
 
 
 @dataclass(frozen=True)
@@ -108,7 +132,8 @@ class Scorer:
 
     def __init__(self, run: RunFile) -> None:
         self.run = run
-        self._planned = set(run.planned)
+        self.failures = {record.case.id: cause for record in run.records() if (cause := find_failure(run, record))}
+        self._scorable = set(run.planned) - self.failures.keys()
         self.kinds: set[Kind] = set()
         self.categories: set[str] = set()
         self.repos: set[str] = set()
@@ -118,16 +143,15 @@ class Scorer:
             self.repos.update(filter(None, [case.repo]))
 
     def read_answered(self) -> Iterator[Record]:
-        return (record for record in self.run.records() if not record.answer.failure)
+        return (record for record in self.run.records() if record.case.id in self._scorable)
 
     def find_answered(self, case_id: str | None) -> Record | None:
-        record = self.run.record(case_id) if case_id in self._planned else None
-        return record if record and not record.answer.failure else None
+        return self.run.record(case_id) if case_id in self._scorable else None
 
     def score(self, record: Record, baseline: str | None = None) -> ScoredAnswer:
         get_answer = BASELINES[baseline] if baseline else attrgetter("answer")
         answer, twin = get_answer(record), self.find_answered(record.case.twin)
-        graded = grade_answer(answer, record)
+        graded = grade_answer(answer, record, None if baseline else self.run.verdicts)  # a baseline makes no claim
         scored = ScoredAnswer(answer, graded, self._is_judged(record, twin), None)
         has_clean_twin = twin and graded.kind != "clean" and classify_case(twin.case) == "clean"
         return replace(scored, twin=get_answer(twin)) if twin and has_clean_twin else scored

@@ -37,6 +37,8 @@ def tabulate_run(results: Results) -> Iterator[Table]:
     counts = results.overall[0].counts
     totals = f"{count(results.scored, 'case')} scored, {results.failed:,} failed and {results.not_run:,} not run."
     yield Table(results.names[0], f"{totals} In brackets: 95% intervals, from resampling {results.resampled}.")
+    if verdicts := results.run.verdicts:
+        yield tabulate_judge(verdicts.judge, verdicts.usage)
     if counts.labels:
         note = f"{count(counts.labels, 'label')}. A finding is right only if both its place and its claim are."
         yield _tabulate_overall(results, "Labels with text", note, "precision", "recall", "f1", "brier")

@@ -94,6 +94,7 @@ class RunReport(BaseModel):
 
     name: str
     setup: dict[str, Any]
+    judge: str | None = Field(description="The model that compared the texts. Null where the matcher did.")
     scored: int
     failed: int
     not_run: int
@@ -205,6 +206,7 @@ class LearningCurve(StoredResult):
 
     environment: str
     version: str
+    judge: str | None
     seed: int
     points: list[CurvePoint]
 
@@ -257,6 +259,11 @@ def list_curves(services: ServicesDep) -> CurveList:
     for stored, path in _list_files(services, "checkpoints", (".json",)):
         with suppress(ReviewlabError):  # some other JSON file
             found = read_checkpoint(path)
-            about = {"environment": found.environment, "version": found.version, "seed": found.seed}
+            about = {
+                "environment": found.environment,
+                "version": found.version,
+                "seed": found.seed,
+                "judge": found.judge,
+            }
             curves.append(LearningCurve.model_validate(stored.model_dump() | about | {"points": found.curve}))
     return CurveList(curves=curves)

@@ -2,6 +2,7 @@ import pytest
 
 from reviewlab.core.errors import ReviewlabError
 from tests.evals.bench.bench_scene import finding
+from tests.support.judges import MODEL, RIGHT, rule
 from tests.support.model_server import Answer, ModelServer
 from tests.support.triplets import ASKED, selection
 
@@ -101,3 +102,18 @@ def test_a_panel_makes_the_submission_without_seeing_the_answer(triplets, score,
     assert ([x["verdict"] for x in card["results"].values()], card["exit"]) == (["solved", "unscored", "omitted"], 3)
     assert score(triplets.read("made.json"))["results"]["pr1"] == card["results"]["pr1"]
     assert not [call for call in server.calls for hint in ("return 0", "returns 0", "NEWS") if hint in call.prompt]
+
+
+def test_a_judge_is_shown_every_wording_at_once_and_its_failure_is_unscored(triplets, score, monkeypatch):
+    triplets.add(comment={"paraphrases": ["Guard the division."]})
+    triplets.copy()
+    with ModelServer(rule) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.environment["OPENAI_BASE_URL"])
+        card = score({"pr1": SAID | {"body": RIGHT}, "pr2": SAID | {"body": "An unlucky one."}}, "--judge", MODEL)
+    assert ([result["verdict"] for result in card["results"].values()], card["judge"]) == (
+        ["solved", "unscored"],
+        MODEL,
+    )
+    assert [ASKED in call.prompt and "Guard the" in call.prompt for call in server.calls if RIGHT in call.prompt] == [
+        True
+    ]

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from reviewlab import __version__
 from reviewlab.core.errors import ReviewlabError
@@ -26,6 +27,9 @@ from reviewlab.runtime.jsonl import write_json
 from reviewlab.runtime.outputs import check_output
 from reviewlab.runtime.progress import log
 from reviewlab.runtime.workers.pool import Died, map_unordered
+
+if TYPE_CHECKING:
+    from reviewlab.grading.judge import Judge
 
 _CACHE_BYTES = 256_000_000
 _Job = tuple[DatasetEntry, Refinement]
@@ -98,11 +102,14 @@ class Scoring:
     archives: Path | None = None
     workers: int | None = None
     max_cases: int | None = None
+    judge: "Judge | None" = None
 
     def run(self) -> Scorecard:
         """Scores the submission. Every input is checked before a model is called."""
         given = None if self.options.panel else Submission.read(self.submission)
         task = self.task or (given and given.task) or ("refinement" if self.archives else "comment")
+        if self.judge and task != "comment":
+            raise ReviewlabError("a refinement is scored by its tests, and not by a judge", "Leave out --judge.")
         choose = comment_tasks if task == "comment" else refinement_tasks
         if not (entries := choose(read_curated(self.dataset).entries)):
             needed = "suggests a change" if task == "comment" else "is covered by tests and was addressed"
@@ -117,15 +124,20 @@ class Scoring:
         if task == "comment":
             require_extra("bench", "BLEU")
             made = given or self._save(produce_comments(entries, self.options, self.workers, self.submission))
-            answers = made.comments()
-            scores = {entry.id: score_comment(entry, answers[entry.id]) for entry in entries if entry.id in answers}
-            return _build_scorecard(task, entries, made, scores)
+            return self._score_comments(entries, made)
         if not (archives := self.archives or DEFAULT_FOLDER).is_dir():
             remedy = "Give --archives the folder that `mine github` filled."
             raise ReviewlabError(f"refinements are built from archives, and there is no folder {archives}", remedy)
         scorer = RefinementScorer(archives.absolute(), self.load_config(), self.workers, self.options.models.cache)
         made = given or self._save(produce_refinements(entries, self.options, self.submission))
         return scorer.score(entries, made)
+
+    def _score_comments(self, entries: Sequence[DatasetEntry], submission: Submission) -> Scorecard:
+        answers, session = submission.comments(), self.judge.open() if self.judge else None
+        jobs = {one.id: partial(score_comment, one, answers[one.id], session) for one in entries if one.id in answers}
+        scores = session.run(list(jobs.values())) if session else [job() for job in jobs.values()]
+        card = _build_scorecard("comment", entries, submission, dict(zip(jobs, scores, strict=True)))
+        return replace(card, judge=self.judge.name, judge_usage=session.usage) if self.judge and session else card
 
     def _save(self, submission: Submission) -> Submission:
         write_json(self.submission, submission.answers)

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from statistics import fmean
 from typing import Any, Literal
 
 from reviewlab.core.case import Case
 from reviewlab.core.secrets import map_texts, mask_secrets
 from reviewlab.core.text import count
+from reviewlab.core.usage import Usage
 from reviewlab.evals.bench.metrics import METRICS, Clusters, Estimate, MetricCounts, choose_cluster, estimate
-from reviewlab.evals.bench.tables import Table, format_estimate
+from reviewlab.evals.bench.tables import Table, format_estimate, tabulate_judge
 from reviewlab.evals.crab.entry import DatasetEntry
 from reviewlab.evals.crab.scoring.submissions import Task
 
@@ -56,6 +57,8 @@ class Scorecard:
     entries: Sequence[DatasetEntry]
     scores: Mapping[str, TaskScore]
     unknown_ids: Sequence[str]
+    judge: str | None = None
+    judge_usage: Usage = field(default_factory=Usage)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -69,6 +72,7 @@ class Scorecard:
         return {
             "schema": SCHEMA,
             "task": self.task,
+            **({"judge": self.judge, "judge_usage": asdict(self.judge_usage)} if self.judge else {}),
             "counts": self.counts,
             "shares": shares,
             **(self._compute_means() if self.task == "comment" else self._count_baseline()),
@@ -89,6 +93,8 @@ class Scorecard:
             rows += ([title, "unknown" if mean is None else f"{mean:.2f}"] for title, mean in means)
         title = f"{self.task.capitalize()}s: {count(counts['tasks'], 'task')}"
         yield Table(title, f"{note}. Omitted counts as missed. In brackets: 95% intervals.", ["measure", "score"], rows)
+        if self.judge:
+            yield tabulate_judge(self.judge, self.judge_usage)
         if self.task == "refinement" and (easy := self._count_baseline())["unchanged_code_passes"]:
             note = (
                 f"In {easy['unchanged_code_passes']:,} of the {easy['built']:,} built, the unchanged code passes too."
