@@ -1,4 +1,5 @@
 import json
+import pickle
 from dataclasses import replace
 
 import jsonschema
@@ -11,6 +12,7 @@ from reviewlab.grading.judge import MAX_CHARACTERS, Judge
 from reviewlab.llm.failures import ModelError
 from tests.envs.review.review_scene import BUGGY, DEFECT, LABEL, PATH
 from tests.support.judges import MODEL, RIGHT, judge, verdict
+from tests.support.model_server import Answer
 from tests.support.samples import TOKEN
 
 __all__ = ["judge"]
@@ -39,6 +41,17 @@ def test_a_verdict_is_cached_for_its_label_comment_and_model(judge):
     assert "\n|Guests get no receipt.\n" in judge.calls[1].prompt
     Judge("openai:other").open()(LABEL, RIGHT)
     assert len(judge.calls) == 3
+
+
+def test_a_limit_holds_across_sessions_and_cannot_be_copied_to_another_process(judge):
+    judge.script = Answer(json.dumps(verdict("yes")), tokens=(400, 900))
+    limited = Judge(MODEL, max_tokens=2000)
+    limited.open()(LABEL, RIGHT)
+    with pytest.raises(ModelError, match="stopped by the budget"):
+        limited.open()(LABEL, "Another.")
+    assert (limited.open()(LABEL, RIGHT).score, len(judge.calls)) == (1, 1)
+    with pytest.raises(ReviewlabError, match="within one process"):
+        pickle.dumps(limited)
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r", "\r\n", "\u2028", "\x85"])

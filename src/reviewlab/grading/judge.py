@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from reviewlab.core.case import Label
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import one_line
 from reviewlab.core.usage import Usage
@@ -54,8 +55,8 @@ _REMEDIES = {
 class Judge:
     """A model as judge, such as `Judge("openai:MODEL")`. Creating it sends nothing.
 
-    Of `options`, the limits, the timeout and the cache's settings apply. The limits are for all its calls, or with
-    `per_session` for each episode's. A `budget` that is shared with others takes their place.
+    The limits are for all its calls, or with `per_session` for each episode's. `options` give them together with the
+    timeout and the cache's settings. A `budget` that is shared with others takes their place.
     """
 
     def __init__(
@@ -63,13 +64,16 @@ class Judge:
         name: str,
         options: PanelOptions | None = None,
         *,
+        max_cost: float | None = None,
+        max_tokens: int | None = None,
         config: Path | None = None,
         budget: Budget | None = None,
         per_session: bool = False,
     ) -> None:
         settings = files.merge_settings(files.read_user_file(), files.read_named_file(config) if config else None)
         load_provider(name.partition(":")[0])  # refuses an unknown one
-        self.name, self.options, self._per_session = name, options or PanelOptions(), per_session
+        self.name, self._per_session = name, per_session
+        self.options = options or PanelOptions(max_cost=max_cost, max_tokens=max_tokens)
         self.model = make_model(name, settings.models.of(name))
         self.budget = budget or self._make_budget()
         self.budget.admit(self.model)
@@ -87,7 +91,8 @@ class Judge:
         return JudgeSession(client, options.concurrency)
 
     def __getstate__(self) -> dict[str, Any]:
-        assert not self.budget.is_limited, "a limit holds only within one process"
+        if self.budget.is_limited:
+            raise ReviewlabError("a judge's limit holds only within one process", "Create a Judge in each.")
         return vars(self) | {"model": self.model.options, "budget": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

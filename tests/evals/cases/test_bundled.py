@@ -6,12 +6,14 @@ from dataclasses import replace
 from functools import cache
 
 import pytest
+from pydantic_core import to_json
 
 from reviewlab.analysis.languages.registry import language_of
 from reviewlab.analysis.syntax.document import Document
 from reviewlab.core.case import FileTexts
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.matching import compare_claims
+from reviewlab.envs.review import ReviewEnvironment
 from reviewlab.envs.review.workspace import is_policy, related_files
 from reviewlab.evals.cases.bundled import load_bundled_cases, read_scenario
 from reviewlab.grading.comment import Comment
@@ -126,11 +128,35 @@ def test_each_label_is_a_sentence_on_a_few_lines_beside_the_change():
         assert label.text.endswith(".")
 
 
+def test_each_label_has_statements_of_its_own_and_the_last_gives_the_fix():
+    labels = [case.labels[0] for _, case in pairs()]
+    for label in labels:
+        assert 4 <= len(label.statements) <= 6, label.text
+        assert all(statement.endswith(".") and statement.count("`") % 2 == 0 for statement in label.statements)
+        assert "`" in label.statements[-1], label.text
+    assert max(Counter(statement for label in labels for statement in label.statements).values()) == 1
+
+
+def test_an_agent_sees_a_labels_words_only_when_its_episode_is_over():
+    environment = ReviewEnvironment()
+    for _, case in pairs():
+        (label,) = case.labels
+        seen = [start := environment.reset(case.id)]
+        looks = [("inspect_diff", path) for path in start.changed_files] + [("inspect_file", label.path)]
+        seen += (environment.step({"action_type": kind, "path": path}) for kind, path in looks)
+        seen.append(environment.step({"action_type": "comment", "text": "Hm.", "path": label.path, "line": 1}))
+        before = to_json([seen, environment.state()])
+        after = to_json(environment.step({"action_type": "reject"}))
+        for text in map(to_json, (label.text, *label.statements)):
+            assert (text[1:-1] in before, text[1:-1] in after) == (False, True), text
+
+
 def test_the_words_around_a_change_do_not_give_its_fault_away():
     for _, case in pairs():
         parts = [case.title, case.description, case.issue_title, case.issue_body]
         for text in (*parts, ". ".join(parts[:2]), ". ".join(parts[2:]), ". ".join(parts)):
             assert not compare_claims(case.labels[0].text, text).matches, text
+            assert not grade([Comment(text)], case, allow_unplaced=True).matches, text
 
 
 def test_an_escalation_rests_on_a_policy_and_a_policy_does_not_mean_escalation():
