@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from reviewlab.envs.debug.tasks import BUNDLED_FILE
@@ -43,6 +45,28 @@ def test_a_person_reviews_a_task_and_an_agent_plays_it_again(page, server, check
     expect(steps).to_have_count(1)
     press(page, "To the end")
     expect(outcome.get_by_role("heading")).to_have_text("Solved")
+
+
+def test_a_replacement_is_checked_against_the_right_code(page, server, check_looks):
+    page.goto(f"{server.url}/#/play")
+    pick(page, "medium_null_001")
+    outcome, field = page.get_by_label("Outcome"), page.get_by_label("Replacement", exact=True)
+    for guard, verdict in [("member", "is not the known fix"), ("member.email", "restores the right code")]:
+        page.get_by_role("button", name="Diff of").first.click()
+        page.locator(".diff-code-insert", has_text="recipient = member.email").click()
+        press(page, "Suggest a fix")
+        expect(field).to_have_value(re.compile(r"^ +recipient = member\.email\.strip\(\)\.lower\(\)$"))
+        field.fill(code := f"recipient = member.email.strip().lower() if {guard} else None")
+        check_looks()
+        press(page, "Add comment")
+        expect(page.locator(".diff-widget .remark pre")).to_have_text(code)
+        press(page, "Reject")
+        expect(outcome).to_contain_text(f"its replacement {verdict}")
+        expect(outcome.get_by_role("heading")).to_have_text("Not solved" if guard == "member" else "Solved")
+        outcome.get_by_text("The known fix", exact=True).click()
+        expect(outcome.locator("details pre")).to_contain_text("if member.email:")
+        check_looks()
+        press(page, "Start again")
 
 
 def test_an_upload_is_played_by_keyboard_and_deleted(page, server):

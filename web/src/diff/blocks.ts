@@ -27,6 +27,14 @@ export function placeOf(change: ChangeData): Place {
   return { side: change.type === "delete" ? "old" : "new", line: change.lineNumber };
 }
 
+/** The lines of the new file that these hunks show, by number. */
+export function newLinesOf(hunks: Hunk[]): Map<number, string> {
+  const changes = hunks.flatMap((hunk) => hunkData(hunk.lines, hunk.old_start, hunk.new_start).changes);
+  return new Map(
+    changes.filter((change) => change.type !== "delete").map((change) => [placeOf(change).line, change.content]),
+  );
+}
+
 export function blocksOf(hunks: Hunk[]): Block[] {
   return hunks.flatMap((hunk) => {
     const blocks: Block[] = [];

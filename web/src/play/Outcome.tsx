@@ -3,6 +3,7 @@ import type { Schema } from "../api/types";
 import { capitalised, spaced } from "../ui/format";
 import { Prose } from "../ui/Prose";
 import { useFocusOnArrival } from "../ui/useFocusOnArrival";
+import { Replacement } from "./Replacement";
 import { Reward } from "./Timeline";
 
 interface Props {
@@ -48,17 +49,48 @@ export function ReviewOutcome({ ending }: { ending: Schema["ReviewFinalInfo"] })
   return (
     <Outcome ending={ending} summary={summary} parts={parts}>
       {labels.map((label, index) => (
-        <p key={index}>
-          <span className={`tag ${label.found ? "reviewed" : "failed"}`}>{label.found ? "found" : "missed"}</span>{" "}
-          <Prose text={label.text} /> <span className="path muted">{label.place}</span>
-        </p>
+        <div key={index}>
+          <p>
+            <span className={`tag ${label.found ? "reviewed" : "failed"}`}>{label.found ? "found" : "missed"}</span>{" "}
+            <Prose text={label.text} /> <span className="path muted">{label.place}</span>
+          </p>
+          {label.statements.length > 0 && (
+            <details>
+              <summary>Other ways to say it</summary>
+              {label.statements.map((statement) => (
+                <p key={statement}>
+                  <Prose text={statement} />
+                </p>
+              ))}
+            </details>
+          )}
+          {label.fix.length > 0 && (
+            <details>
+              <summary>The known fix</summary>
+              {label.fix.map((edit) => (
+                <div key={placeOfEdit(edit)}>
+                  <p className="path muted">{placeOfEdit(edit)}</p>
+                  <Replacement code={edit.text ?? null} />
+                </div>
+              ))}
+            </details>
+          )}
+        </div>
       ))}
       {comments.map((comment, index) => (
-        <p key={index}>
-          <span className="tag">comment</span> <Prose text={comment.text} />{" "}
-          <span className="muted">({comment.why})</span>
-        </p>
+        <div key={index}>
+          <p>
+            <span className="tag">comment</span> <Prose text={comment.text} />{" "}
+            <span className="muted">({comment.why})</span>
+          </p>
+          {comment.replacement !== null && <Replacement code={comment.replacement} />}
+        </div>
       ))}
     </Outcome>
   );
+}
+
+function placeOfEdit({ path, start_line, end_line }: Schema["Edit"]) {
+  if (end_line < start_line) return `${path}, above line ${start_line}`;
+  return `${path}:${start_line}${end_line > start_line ? `-${end_line}` : ""}`;
 }

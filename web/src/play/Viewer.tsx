@@ -1,6 +1,6 @@
 import { useMemo, useState } from "react";
 import type { ReviewAction, Schema } from "../api/types";
-import { hunksIn, wholeFile, type Place } from "../diff/blocks";
+import { hunksIn, newLinesOf, wholeFile, type Place } from "../diff/blocks";
 import { DiffView, type Note } from "../diff/DiffView";
 import { useLayout } from "../diff/useLayout";
 import { Choice } from "../ui/Choice";
@@ -8,6 +8,7 @@ import { spaced } from "../ui/format";
 import { Empty } from "../ui/Notices";
 import { Prose } from "../ui/Prose";
 import { CommentForm } from "./CommentForm";
+import { Replacement } from "./Replacement";
 
 interface Props {
   event?: Schema["ReviewEvent"];
@@ -54,7 +55,9 @@ export function Viewer({ event, comments, canAct, isOver, onComment }: Props) {
   if (picked && !isOver) {
     const close = () => setPicked(undefined);
     const submit = (action: ReviewAction) => void onComment({ ...action, path }).then((isTaken) => isTaken && close());
-    const form = <CommentForm place={picked} canSubmit={canAct} onSubmit={submit} onCancel={close} />;
+    const form = (
+      <CommentForm place={picked} lines={newLinesOf(hunks)} canSubmit={canAct} onSubmit={submit} onCancel={close} />
+    );
     notes.push({ key: `form-${picked.side}-${picked.line}`, ...picked, content: form });
   }
   const pick = (place: Place) => setPicked({ ...place, side: event.side ?? place.side });
@@ -78,12 +81,15 @@ export function Viewer({ event, comments, canAct, isOver, onComment }: Props) {
 }
 
 function Comment({ comment }: { comment: ReviewAction }) {
-  const place = comment.line && `${comment.side === "old" ? "old " : ""}line ${comment.line}`;
+  const { line, end_line, side } = comment;
+  const lines = end_line && end_line !== line ? `lines ${line}–${end_line}` : `line ${line}`;
+  const place = line && `${side === "old" ? "old " : ""}${lines}`;
   return (
     <div className="remark">
       <p>
         <Prose text={comment.text ?? ""} />
       </p>
+      {typeof comment.replacement === "string" && <Replacement code={comment.replacement} />}
       <p className="facts">{[place, spaced(comment.category ?? "")].filter(Boolean).join(" · ")}</p>
     </div>
   );
