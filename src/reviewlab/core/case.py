@@ -34,7 +34,8 @@ class Label:
 
     `basis` is the label's provenance, where a case's labels differ in it. The case itself has the weakest.
     `statements` are other ways to say what `text` says: by the fault's cause, its symptom or its fix. `fix` is the
-    edits that make the code right, and `fix_subject` the subject of the commit that made them.
+    edits that make the code right, and `fix_subject` the subject of the commit that made them. `other_fixes` are as
+    right as `fix`.
     """
 
     path: str | None = None
@@ -48,6 +49,7 @@ class Label:
     statements: tuple[str, ...] = ()
     fix: tuple[Edit, ...] = ()
     fix_subject: str = ""
+    other_fixes: tuple[tuple[Edit, ...], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -48,11 +48,11 @@ def find_effect(case: Case, label: Label, edit: Edit) -> Effect:
     for made, goal in goals.items():
         if goal.text in offers and goal.text != faulty.text:
             return Effect(made)
-    if not (offers := [offer for offer in offers if not faulty.is_same(offer)]):
-        return Effect(mismatch="unchanged")
     for made, goal in goals.items():
-        if any(map(goal.is_same, offers)):
+        if any(goal.is_same(offer) and not faulty.is_same(offer) for offer in offers):
             return Effect(made)
+    if faulty.is_same(offers[0]):
+        return Effect(mismatch="unchanged")
     if any(goal.may_be_same(offer) and not faulty.may_be_same(offer) for goal in goals.values() for offer in offers):
         return Effect(mismatch="unknown")
     return Effect(mismatch="broken" if all(map(faulty.is_broken_by, offers)) else "different")
@@ -63,7 +63,7 @@ def is_fixed_by(case: Case, label: Label, made: frozenset[Edit]) -> bool:
 
 
 def list_fixes(label: Label) -> list[tuple[Edit, ...]]:
-    return [label.fix] if label.fix else []
+    return [label.fix, *label.other_fixes] if label.fix else []
 
 
 def list_essential_edits(case: Case, label: Label, fix: Sequence[Edit]) -> list[Edit]:
@@ -82,6 +82,21 @@ def list_essential_edits(case: Case, label: Label, fix: Sequence[Edit]) -> list[
     removed -= {line.strip() for edit in nearest for line in (edit.text or "").split("\n")}
     moved = {line for line in removed if re.search(r"\w", line)}
     return [edit for edit in fix if edit in nearest or moved & {*map(str.strip, (edit.text or "").split("\n"))}]
+
+
+def merge_fix(case: Case, label: Label) -> Edit | None:
+    """The label's fix as one replacement of whole lines, which is what a comment can carry."""
+    if not label.fix:
+        return None
+    essential = list_essential_edits(case, label, label.fix)
+    path, lines = essential[0].path, split_lines(read_text(case, essential[0].path) or "")
+    if not lines or any(edit.path != path for edit in essential):
+        return None
+    start = min(len(lines), *(edit.start_line for edit in essential))
+    end = max(start, *(edit.end_line for edit in essential))
+    within = [edit for edit in label.fix if edit.path == path and start <= edit.start_line and edit.end_line <= end]
+    fixed = split_lines(_apply(lines[:end], within))[start - 1 :]
+    return Edit(path, start, end, "\n".join(fixed) + "\n" * (fixed[-1:] == [""]) if fixed else None)
 
 
 def measure_gap(edit: Edit, start: int, end: int) -> int:
@@ -111,7 +126,7 @@ def _overlap(one: Edit, other: Edit) -> bool:
 
 
 def _list_readings(lines: Sequence[str], edit: Edit) -> list[Edit]:
-    """The edit as written, and as meant if it lacks the indentation of all its lines or of the first."""
+    """The edit as written, and as meant if all its lines or the first lack their indentation. Likeliest first."""
     if edit.text is None:
         return [edit]
     text = edit.text.replace("\r\n", "\n")
@@ -121,7 +136,8 @@ def _list_readings(lines: Sequence[str], edit: Edit) -> list[Edit]:
     flush = dedent(text)
     first = flush.lstrip("\n")
     shifted = margin.removesuffix(first[: len(first) - len(first.lstrip())])
-    texts = dict.fromkeys([text, indent(flush, shifted), margin + text.lstrip()])
+    indented = [indent(flush, shifted), margin + text.lstrip()]
+    texts = dict.fromkeys([text, *indented] if text.lstrip("\n")[:1].isspace() else [*indented, text])
     return [Edit(edit.path, edit.start_line, edit.end_line, reading) for reading in texts]
 
 

@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from reviewlab.core.case import Case, FileTexts, Label
+from reviewlab.core.case import Case, Edit, FileTexts, Label
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.grading.fixes import find_fix
 
@@ -67,7 +67,8 @@ def _build_pair(name: str, scenario: _Table, pair: _Table) -> tuple[Case, Case]:
     )
     labels = tuple(_build_label(table, bad_files) for table in pair["labels"])
     if len(labels) == 1:  # with more, nothing says which edit mends which
-        labels = (replace(labels[0], fix=find_fix(bad_files, good_files)),)
+        others = (_read_fix(edit, labels[0].path or "", bad_files) for edit in pair["labels"][0].get("fixes", ()))
+        labels = (replace(labels[0], fix=find_fix(bad_files, good_files), other_fixes=tuple(others)),)
     decision = pair.get("decision", "reject")
     return good, replace(good, id=bad_id, twin=good_id, files=bad_files, decision=decision, labels=labels)
 
@@ -84,6 +85,10 @@ def _apply_edit(text: str, edit: str, twin: str) -> str:
         start = _find_once("\n" + old, "\n" + text) if old else len(text)
         text = text[:start] + new + text[start + len(old) :]
     return text
+
+
+def _read_fix(edit: str, path: str, files: dict[str, FileTexts]) -> tuple[Edit, ...]:
+    return find_fix(files, {path: FileTexts(after=_apply_edit(files[path].after or "", edit, _GOOD))})
 
 
 def _build_label(table: _Table, files: dict[str, FileTexts]) -> Label:

@@ -16,6 +16,7 @@ TASK_SCHEMA = 1
 
 _LEFT_OUT_IF_EMPTY = frozenset({
     "context", "title", "description", "issue_title", "issue_body", "killing_tests", "statements", "fix", "fix_subject",
+    "other_fixes",
 })  # fmt: skip
 _Item = TypeVar("_Item", bound=Case | DebugTask)
 

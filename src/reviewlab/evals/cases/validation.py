@@ -48,6 +48,8 @@ def parse_case(record: dict[str, Any]) -> Case:
     _check_origin(case)
     for index, label in enumerate(case.labels):
         _check_fix(label.fix, case, f"labels[{index}].fix")
+        for number, fix in enumerate(label.other_fixes):
+            _check_fix(fix, case, f"labels[{index}].other_fixes[{number}]")
     checked = (_check_label(label, case, f"labels[{index}]") for index, label in enumerate(case.labels))
     return replace(case, labels=tuple(checked))
 
