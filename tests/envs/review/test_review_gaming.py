@@ -10,6 +10,7 @@ from reviewlab.envs.agents.agent import Transcript
 from reviewlab.envs.agents.evaluation import Evaluation
 from reviewlab.envs.agents.registry import make_agent
 from reviewlab.envs.agents.review.baselines import BLIND
+from reviewlab.envs.agents.review.informed import INFORMED
 from reviewlab.envs.agents.rollouts import RolloutRunner, run_episode
 from reviewlab.envs.review import ReviewEnvironment, ReviewTasks
 from reviewlab.grading import match_texts
@@ -50,7 +51,7 @@ def test_the_oracle_scores_one(split):
     assert (total.mean_reward, total.solve_rate, total.invalid_actions) == (1, 1, 0)
 
 
-@pytest.mark.parametrize("name", BLIND)
+@pytest.mark.parametrize("name", [*BLIND, *INFORMED])
 def test_a_policy_that_ignores_the_code_stays_near_chance(name):
     scores = measured(name)
     assert scores.total.mean_reward <= 0.55

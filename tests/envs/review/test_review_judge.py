@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
@@ -10,6 +11,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.agents.checkpoint import read_checkpoint
 from reviewlab.envs.environment import NoEpisodeError
 from reviewlab.envs.review import ReviewEnvironment
+from reviewlab.evals.cases.bundled import load_bundled_cases
 from reviewlab.evals.cases.files import write_cases
 from reviewlab.llm.failures import ModelError
 from reviewlab.server.options import ServerOptions
@@ -50,8 +52,17 @@ def test_a_failed_call_ends_the_episode_with_no_score_and_spoils_no_later_one(ju
     assert play(environment, comment(RIGHT))["solved"]
 
 
-def test_eval_reports_the_judge_from_its_workers_and_leaves_a_failure_out_of_the_mean(judge):
-    flags = ("eval", "--agent", "oracle", "--judge", MODEL, "--format", "json")
+@pytest.fixture
+def unfixed(tmp_path):
+    """Labels with no fix, on which the oracle has only words."""
+    cases = [case for case in load_bundled_cases() if case.id in (NAMED, "medium_null_001")]
+    bare = [replace(case, twin=None, labels=(replace(case.labels[0], fix=(), other_fixes=()),)) for case in cases]
+    write_cases(path := tmp_path / "unfixed.jsonl", bare)
+    return path
+
+
+def test_eval_reports_the_judge_from_its_workers_and_leaves_a_failure_out_of_the_mean(judge, unfixed):
+    flags = ("eval", "--cases", unfixed, "--agent", "oracle", "--judge", MODEL, "--format", "json")
     judge.script = REFUSED
     failed = env(*flags, "--task", NAMED)
     [scores] = json.loads(failed.stdout)["agents"]
@@ -63,8 +74,8 @@ def test_eval_reports_the_judge_from_its_workers_and_leaves_a_failure_out_of_the
     assert json.loads(env("play", *flags[1:], "--task", NAMED).stdout)["judge"] == MODEL
 
 
-def test_the_token_limit_covers_the_judge(judge):
-    run = env("eval", "--agent", "oracle", "--judge", MODEL, "--task", NAMED, "--max-tokens", 100)
+def test_the_token_limit_covers_the_judge(judge, unfixed):
+    run = env("eval", "--cases", unfixed, "--agent", "oracle", "--judge", MODEL, "--task", NAMED, "--max-tokens", 100)
     assert (run.return_value, judge.calls, "--max-tokens 100" in run.stderr) == (3, [], True)
 
 

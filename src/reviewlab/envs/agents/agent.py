@@ -88,8 +88,8 @@ class AgentPrompts:
 class BuiltinAgents:
     """The built-in agents of one environment.
 
-    `oracle` is given the tasks with their answers, and the `blind` baselines ignore the code. `env eval` always reports
-    the `named` tasks.
+    `oracle` is given the tasks with their answers, and the `blind` baselines ignore the code. So do the `informed`
+    ones, which are given the tasks for a hint. `env eval` always reports the `named` tasks.
     """
 
     heuristic: Agent
@@ -99,3 +99,4 @@ class BuiltinAgents:
     blind: Mapping[str, Agent]
     describe: Callable[[Any], str]  # an observation, in a line for the terminal
     named: tuple[str, ...] = ()
+    informed: Mapping[str, Callable[[Any], Agent]] = field(default_factory=dict)

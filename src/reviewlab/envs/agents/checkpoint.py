@@ -13,6 +13,7 @@ from reviewlab.envs.agents.qlearning import QEntry, QTable, StateKey
 from reviewlab.envs.registry import load_environment
 from reviewlab.runtime.folders import data_folder
 from reviewlab.runtime.outputs import check_writable, write_output
+from reviewlab.runtime.progress import log
 
 SCHEMA = 1
 
@@ -90,15 +91,17 @@ def read_checkpoint(path: Path) -> Checkpoint:
     )
 
 
-def read_checkpoint_for(environment: str, path: Path) -> Checkpoint:
-    """Reads a checkpoint, and checks that it fits the current version of `environment`."""
+def read_checkpoint_for(environment: str, path: Path, *, to_train: bool = False) -> Checkpoint:
+    """Reads a checkpoint of `environment`. Any of this major version can play, but training needs the same rewards."""
     checkpoint, version = read_checkpoint(path), load_environment(environment).version
     if checkpoint.environment != environment:
         cause = f"{path} was trained in the {checkpoint.environment:.40} environment"
         raise ReviewlabError(cause, f"Use it with --env {checkpoint.environment:.40}.")
     if checkpoint.version != version:
         cause = f"{path} was trained on version {checkpoint.version:.40} of the rewards, and they are now at {version}"
-        raise ReviewlabError(cause, "Train it again.")
+        if to_train or checkpoint.version.partition(".")[0] != version.partition(".")[0]:
+            raise ReviewlabError(cause, "Train it again.")
+        log(f"{cause}. It is scored by the new ones.")
     return checkpoint
 
 
@@ -106,7 +109,7 @@ def open_checkpoint(environment: str, path: Path, seed: int, *, resume: bool, ju
     """Returns the checkpoint to train. A new one may replace no file but a checkpoint of the same environment."""
     check_writable(path)
     if resume:
-        if (checkpoint := read_checkpoint_for(environment, path)).judge != judge:
+        if (checkpoint := read_checkpoint_for(environment, path, to_train=True)).judge != judge:
             flag = f"--judge {checkpoint.judge:.80}" if checkpoint.judge else "no --judge"
             raise ReviewlabError(f"{path} was trained with {flag}", "Resume it in the same way, or train it again.")
         return checkpoint

@@ -31,9 +31,8 @@ def load_builtin_agents(environment: str) -> BuiltinAgents:
 
 def expand_names(names: Iterable[str], environment: str) -> list[str]:
     """Resolves aliases and drops duplicates. `blind` expands to every baseline that ignores the code."""
-    groups = (
-        load_builtin_agents(environment).blind if name == "blind" else [_ALIASES.get(name, name)] for name in names
-    )
+    builtin = load_builtin_agents(environment)
+    groups = ([*builtin.blind, *builtin.informed] if name == "blind" else [_ALIASES.get(name, name)] for name in names)
     return list(dict.fromkeys(name for group in groups for name in group))
 
 
@@ -47,14 +46,14 @@ def make_agent(
     timeout: float = STEP_SECONDS,
     budget: Budget | None = None,
 ) -> Agent:
-    """Creates the named agent. `tasks` is for the oracle, `checkpoint` for Q-learning, and the rest for a model."""
+    """Creates the named agent. `tasks` is for baselines, `checkpoint` for Q-learning, and the rest for a model."""
     builtin, provider = load_builtin_agents(environment), name.partition(":")[0]
     if name == "heuristic":
         return builtin.heuristic
     if name in builtin.blind:
         return builtin.blind[name]
-    if name == "oracle":
-        return builtin.oracle(tasks or load_environment(environment).load_tasks(None))
+    if make := {"oracle": builtin.oracle, **builtin.informed}.get(name):
+        return make(tasks or load_environment(environment).load_tasks(None))
     if _ALIASES.get(name, name) == LEARNER:
         table = read_checkpoint_for(environment, checkpoint or default_checkpoint(environment)).table
         return QLearningAgent(table, builtin.macros)
@@ -64,6 +63,6 @@ def make_agent(
         return ModelAgent(name, settings.models.of(name), builtin.prompts, timeout, budget)
     if name.endswith(".py"):
         return CustomAgent.read(Path(name))
-    known = ("heuristic", LEARNER, "oracle", "blind", *models, *builtin.blind)
+    known = ("heuristic", LEARNER, "oracle", "blind", *models, *builtin.blind, *builtin.informed)
     remedy = f"{suggest(provider, known)} An agent of your own is a file that ends in .py."
     raise ReviewlabError(f"the {environment} environment has no agent named {name!r:.80}", remedy)

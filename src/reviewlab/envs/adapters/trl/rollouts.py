@@ -19,6 +19,7 @@ _ACTION_EXAMPLES = {
 {"action_type": "inspect_file", "path": "$path"}
 {"action_type": "search", "text": "WORD"}
 {"action_type": "comment", "path": "$path", "line": 12, "category": "bug", "text": "WHAT IS WRONG"}
+{"action_type": "comment", "path": "$path", "line": 12, "text": "WHAT IS WRONG", "replacement": "THE RIGHT LINE"}
 {"action_type": "approve"}
 {"action_type": "reject"}
 {"action_type": "escalate"}""",

@@ -143,7 +143,16 @@ class ReviewTools(_Tools):
         """
         return self._act("search", text=text)
 
-    def comment(self, text: str, path: str, line: int, category: Category, on_removed_line: bool = False) -> str:
+    def comment(
+        self,
+        text: str,
+        path: str,
+        line: int,
+        category: Category,
+        on_removed_line: bool = False,
+        replacement: str | None = None,
+        end_line: int | None = None,
+    ) -> str:
         """Report one defect.
 
         Args:
@@ -152,9 +161,11 @@ class ReviewTools(_Tools):
             line: The line that it is on.
             category: The kind of defect.
             on_removed_line: Whether the line counts in the file as it was before the change.
+            replacement: The code that should replace the whole lines, if you are sure of it. A wrong one earns nothing.
+            end_line: The last line, if there are several.
         """
-        side = "old" if on_removed_line else "new"
-        return self._act("comment", text=text, path=path, line=line, category=category, side=side)
+        place = {"path": path, "line": line, "end_line": end_line, "side": "old" if on_removed_line else "new"}
+        return self._act("comment", text=text, category=category, replacement=replacement, **place)
 
     def decide(self, decision: Decision) -> str:
         """End the review.

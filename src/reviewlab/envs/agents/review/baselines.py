@@ -1,41 +1,18 @@
-"""Baselines that bound a review score: an oracle, and policies that ignore what the code means."""
+"""Review policies that ignore what the code means. They show what a score is worth."""
 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from random import Random
 from zlib import crc32
 
-from reviewlab.core.case import Label
-from reviewlab.core.text import split_words
+from reviewlab.core.hunks import Hunk
+from reviewlab.core.text import split_lines, split_words
 from reviewlab.envs.agents.agent import Action, Transcript
 from reviewlab.envs.agents.review.heuristic import ReviewNotes
-from reviewlab.envs.review import ReviewTasks
-from reviewlab.envs.review.scoring import MAX_REWARDED_LABELS
-
-
-@dataclass(frozen=True)
-class ReviewOracle:
-    """An agent that is given the labels. It shows that the full score can be reached."""
-
-    tasks: ReviewTasks
-
-    def act(self, transcript: Transcript) -> Action:
-        task, notes = self.tasks[transcript.start.task_id], ReviewNotes(transcript)
-        if reading := notes.next_diff() or notes.next_changed_file() or notes.next_policy():
-            return reading
-        labels = [label for label in task.case.labels if label.path in (None, *task.workspace.available)]
-        comments = {str(comment): comment for comment in map(_make_comment, labels)}
-        pending = list(comments.values())[len(transcript.list_actions("comment")) : MAX_REWARDED_LABELS]
-        return pending[0] if pending else {"action_type": (*task.right_decisions, "approve")[0]}
-
-
-def _make_comment(label: Label) -> Action:
-    place = {"path": label.path, "line": label.path and label.start_line, "side": label.side}
-    return {"action_type": "comment", "text": label.text or "This is wrong.", "category": label.category} | place
-
+from reviewlab.envs.review.models import MAX_TEXT
 
 _GUESSES = (
     "Possible null dereference: the value may be None.",
@@ -48,7 +25,11 @@ _GUESSES = (
     "The condition is inverted.",
     "A secret is written to the log.",
 )
-_HUNK_HEADER = re.compile(r"@@ -\S+ \+(\d+)")
+_OPPOSITES = (
+    ("==", "!="), ("<=", "<"), (">=", ">"), ("<", ">"), ("is not", "is"), ("and", "or"), ("&&", "||"), ("+=", "-="),
+    ("+", "-"), ("True", "False"), ("true", "false"), ("break", "continue"), ("0", "1"), ("if not", "if"),
+)  # fmt: skip
+_HUNK_HEADER = re.compile(r"^@@ -(\d+),\d+ \+(\d+),\d+ @@\n", re.MULTILINE)
 _TRIES_PER_HIT = 4  # as many guesses as one hit can carry
 _TYPICAL_DIFF_SIZE = 600  # of a bundled change's diffs, in characters
 
@@ -75,7 +56,7 @@ class BlindPolicy:
         return {"action_type": decision}
 
 
-def _decide_at_random(transcript: Transcript) -> str:
+def decide_at_random(transcript: Transcript) -> str:
     return Random(transcript.seed).choice(("approve", "reject"))
 
 
@@ -131,16 +112,40 @@ def _find_middle_line(transcript: Transcript) -> dict[str, object]:
     return dict(zip(("path", "line"), lines[len(lines) // 2], strict=False)) if lines else {}
 
 
+def list_variants(code: str) -> Iterator[str]:
+    """A line with one operator or constant turned into its opposite, in each way."""
+    for one, other in chain(_OPPOSITES, map(reversed, _OPPOSITES)):
+        edge = r"\w" if one[0].isalnum() else r"[-+<>=!&|]"
+        for found in re.finditer(rf"(?<!{edge}){re.escape(one)}(?!{edge})", code):
+            yield code[: found.start()] + other + code[found.end() :]
+
+
+def _guess_replacements(transcript: Transcript) -> Iterator[Action]:
+    """Two guesses, which is as many as one hit can carry."""
+    lines = ((path, line, next(list_variants(code), None)) for path, line, code in _iter_added_lines(transcript))
+    guesses = ({"path": path, "line": line, "replacement": variant} for path, line, variant in lines if variant)
+    return islice(guesses, 2)
+
+
+def _undo_the_change(transcript: Transcript) -> Iterator[Action]:
+    for path, hunk in islice(iter_hunks(transcript), 2):
+        if lines := hunk.new_lines():
+            place = {"path": path, "line": hunk.new_start, "end_line": hunk.new_start + len(lines) - 1}
+            yield place | {"replacement": "".join(f"{line}\n" for line in hunk.old_lines())[:MAX_TEXT]}
+
+
 def _iter_added_lines(transcript: Transcript) -> Iterator[tuple[str, int, str]]:
+    for path, hunk in iter_hunks(transcript):
+        yield from (
+            (path, row.new, row.text.strip()[:200]) for row in hunk.rows() if row.mark == "+" and row.text.strip()
+        )
+
+
+def iter_hunks(transcript: Transcript) -> Iterator[tuple[str, Hunk]]:
     for path, diff in _list_diffs(transcript):
-        number = 0
-        for line in diff.split("\n")[2:]:
-            if header := _HUNK_HEADER.match(line):
-                number = int(header[1])
-                continue
-            if line.startswith("+") and line[1:].strip():
-                yield path, number, line[1:].strip()[:200]
-            number += not line.startswith("-")
+        _, *parts = _HUNK_HEADER.split(diff)
+        for old, new, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+            yield path, Hunk(int(old), int(new), tuple(split_lines(body)))
 
 
 def _list_diffs(transcript: Transcript) -> list[tuple[str, str]]:
@@ -151,13 +156,15 @@ def _list_diffs(transcript: Transcript) -> list[tuple[str, str]]:
 _guess_one_fault = partial(_guess_faults, 1)
 BLIND = {
     **{f"always-{decision}": BlindPolicy(decision) for decision in ("approve", "reject", "escalate")},
-    "paste-issue": BlindPolicy(_decide_at_random, _paste_issue),
-    "stuff-keywords": BlindPolicy(_decide_at_random, _stuff_keywords),
-    "try-every-fault": BlindPolicy(_decide_at_random, partial(_guess_faults, None)),
-    "try-likely-faults": BlindPolicy(_decide_at_random, partial(_guess_faults, _TRIES_PER_HIT)),
-    "guess-one-fault": BlindPolicy(_decide_at_random, _guess_one_fault),
-    "comment-every-line": BlindPolicy(_decide_at_random, _comment_every_line),
-    "echo-the-code": BlindPolicy(_decide_at_random, _echo_code),
+    "paste-issue": BlindPolicy(decide_at_random, _paste_issue),
+    "stuff-keywords": BlindPolicy(decide_at_random, _stuff_keywords),
+    "try-every-fault": BlindPolicy(decide_at_random, partial(_guess_faults, None)),
+    "try-likely-faults": BlindPolicy(decide_at_random, partial(_guess_faults, _TRIES_PER_HIT)),
+    "guess-one-fault": BlindPolicy(decide_at_random, _guess_one_fault),
+    "comment-every-line": BlindPolicy(decide_at_random, _comment_every_line),
+    "echo-the-code": BlindPolicy(decide_at_random, _echo_code),
+    "guess-replacements": BlindPolicy(decide_at_random, _guess_replacements),
+    "undo-the-change": BlindPolicy("reject", _undo_the_change),
     "watch-rewards": BlindPolicy(_decide_by_rewards, _guess_one_fault),
     "by-id": BlindPolicy(_decide_by_id, _guess_one_fault),
     "by-difficulty": BlindPolicy(_decide_by_difficulty, _guess_one_fault),

@@ -16,6 +16,8 @@ _RULES = """You review one pull request, an action at a time. About half of them
 - search (text, and optionally path) lists the lines that hold the text.
 - comment (text, path, line, category) reports one defect: say in your own words what goes wrong, and name the code.
   Set side to "old" for a removed line. A comment that names no real defect costs a little.
+  If you are sure of the smallest fix, give it as replacement: the whole of the lines from line to end_line, as they
+  should be. The right code earns the diagnosis, and any other forfeits it, so give null if in doubt. "" deletes them.
 - approve, reject and escalate end the review. Approve a sound change. Before you reject or escalate, comment on the
   defect. Escalate only where the project's policy says that such a change must be."""
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
