@@ -11,7 +11,7 @@ from reviewlab.core.review import Decision
 
 Basis = Literal[
     "human", "model-labelled", "proven-regression", "reversed-fix", "injected", "injected-untested", "blame-only",
-    "presumed-clean",
+    "presumed-clean", "bug-introducing", "reversed-clean",
 ]  # fmt: skip
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from time import gmtime, strftime
 
 from reviewlab.core.case import FileTexts
 from reviewlab.core.change import FileChange
@@ -31,6 +32,11 @@ def resolve_commit(repository: Repository, revision: str) -> str:
     if not (commit := repository.commit_id(revision)):
         raise ReviewlabError(f"there is no commit '{revision}' in {repository.root}", "Name one with --revision.")
     return commit
+
+
+def format_date(time: int) -> str:
+    """A commit's time as a case's date, in UTC."""
+    return strftime("%Y-%m-%d", gmtime(time))
 
 
 def get_repo_name(repository: Repository) -> str:

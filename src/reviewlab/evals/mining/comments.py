@@ -15,7 +15,9 @@ _PYTHON_STRINGS = "|".join([TRIPLE_QUOTED.replace('"', "'"), TRIPLE_QUOTED, QUOT
 _PYTHON_TOKENS = re.compile(rf"{_PYTHON_STRINGS}|#[^\r\n]*(?:\r?\n[ \t]*#[^\r\n]*)*", re.DOTALL)
 # After a backslash, a slash belongs to a regular expression.
 _C_COMMENTS = r"/(?<!\\/)/[^\r\n]*(?:\r?\n[ \t]*//[^\r\n]*)*|/(?<!\\/)\*(?:[^*]++|\*(?!/))*+\*/"
-_PRAGMA = re.compile(r"# *(noqa(: *[A-Z\d, ]+)?|nosec|type: *ignore(\[.*\])?|pragma: no \w+) *|#!.*|//go:\w+ .*")
+_PRAGMA = re.compile(
+    r"# *(noqa(: *[A-Z\d, ]+)?|nosec|type: *ignore(\[.*\])?|pragma: no \w+) *|#!.*(\n<\?php)?|//go:\w+ .*"
+)
 _NEXT_CODE = re.compile(r"[ \t]*(?:#.*)?\r?(?:\Z|\n(?:[ \t]*(?:#.*)?\r?\n)*([ \t]*))")
 _ENDS_A_HEADER = re.compile(r"(?:class .*|.*\)(?: *->.*)?|\].*) *: *(?:#.*)?")
 _LOOK_BACK = 2000
@@ -29,9 +31,8 @@ def strip_pragma(line: str) -> str:
 
 def strip_changed_comments(before: str | None, after: str | None, path: str) -> tuple[str | None, str | None]:
     """Removes the comments that differ between two versions of a file. Other comments and all strings stay."""
-    language = language_of(path)
-    tokens = _compile_tokens(language.lexicon if language else None)
-    old, new = tokens.findall(before or ""), tokens.findall(after or "")
+    tokens = _choose_tokens(path)
+    old, new = ([found[0] for found in tokens.finditer(text or "")] for text in (before, after))
     if old == new:
         return before, after
     differing = Counter(old).items() ^ Counter(new).items()
@@ -42,6 +43,20 @@ def strip_changed_comments(before: str | None, after: str | None, path: str) -> 
     return before and _remove_tokens(before, changed, tokens), after and _remove_tokens(after, changed, tokens)
 
 
+def blank_comments(text: str, path: str) -> str:
+    """The text with no comments. Every line keeps its number."""
+
+    def blank(found: re.Match[str]) -> str:
+        return "\n" * found[0].count("\n") if found[0][0] in "#/" else found[0]
+
+    return _choose_tokens(path).sub(blank, text)
+
+
+def _choose_tokens(path: str) -> re.Pattern[str]:
+    language = language_of(path)
+    return _compile_tokens(language.lexicon if language else None)
+
+
 @cache
 def _compile_tokens(lexicon: Lexicon | None) -> re.Pattern[str]:
     """Matches strings and comments. Adjacent line comments are one token, so that half a sentence is never left."""
@@ -50,7 +65,9 @@ def _compile_tokens(lexicon: Lexicon | None) -> re.Pattern[str]:
     strings = lexicon.string if lexicon else f"{TRIPLE_QUOTED}|{QUOTED}"
     if lexicon and lexicon.has_templates_and_regexes:
         strings += r"|`(?:[^`\\]++|\\.)*+`"
-    return re.compile(f"{strings}|{_C_COMMENTS}", re.DOTALL)
+    # PHP also has `#`, and pages whose HTML is neither code nor comment.
+    others = f"|{lexicon.comment}" if lexicon and re.fullmatch(lexicon.comment, "# a") else ""
+    return re.compile(f"{strings}|{_C_COMMENTS}{others}", re.DOTALL)
 
 
 def _remove_tokens(text: str, changed: set[str], tokens: re.Pattern[str]) -> str:

@@ -1,126 +1,153 @@
-"""Chooses controls: presumed-clean commits that match the faulty cases in language and size, so neither is a clue."""
+"""Chooses controls: presumed-clean commits so like the faulty cases that only reading the code tells them apart."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from math import log2
 from typing import NamedTuple
 
 from reviewlab.core.paths import language_name
-from reviewlab.evals.mining.edits import CodeChange, count_lines, is_traceable, read_edits
+from reviewlab.evals.mining.edits import CodeChange, count_lines, read_edits
+from reviewlab.evals.mining.head import HeadIndex
 from reviewlab.evals.mining.log import CommitStat, GitLog, LogEntry
 from reviewlab.evals.mining.messages import is_release
+from reviewlab.evals.mining.suspects import SuspectIndex
 
-_OVERSAMPLING = 3  # candidates read for each control that is wanted
-_OTHER_LANGUAGE, _OTHER_TREND = 100, 6
+REACH = 100  # commits on each side of a faulty one, in time, among which its control is first looked for
+_TRIED = 16  # candidates read for each control, at most
+_READ_AT_ONCE = 4
+_CLOSE_ENOUGH = 3
+_OTHER_LANGUAGE, _OTHER_TREND, _OTHER_FATE = 100, 4, 8
 _SLIGHT = 8  # characters, within which a change neither grows nor shrinks the code
+_YEAR = 365 * 24 * 3600
 
 
-class CommitSize(NamedTuple):
-    """The numbers of added and removed lines, to the nearest power of two.
-
-    `trend` is 1 if the code grows and -1 if it shrinks. Most undone fixes shrink it, and most commits do not.
-    """
+class Form(NamedTuple):
+    """What git's listing tells of a change. `trend` is 1 if the code grows, and -1 if it shrinks."""
 
     language: str
     added: int
     removed: int
+    files: int
+    adds_file: bool
     trend: int
+    time: int
 
     @classmethod
-    def of(cls, path: str, added: int, removed: int, growth: int) -> "CommitSize":
-        return cls(language_name(path), added.bit_length(), removed.bit_length(), (growth > 0) - (growth < 0))
+    def estimate(cls, stat: CommitStat, is_reversed: bool) -> "Form":
+        """From git's counts, which are of lines and include comments."""
+        counts = sum(file.added for file in stat.sources), sum(file.removed for file in stat.sources)
+        added, removed = counts[::-1] if is_reversed else counts
+        adds_file = any(file.blobs[is_reversed] is None for file in stat.sources)
+        language = language_name(stat.sources[0].path)
+        return cls(language, added, removed, len(stat.sources), adds_file, _sign(added - removed), stat.entry.time)
 
-    def distance(self, other: "CommitSize") -> int:
-        more, fewer = self.added - other.added, self.removed - other.removed
-        gap = abs(more) + abs(fewer) + abs(more - fewer) + _OTHER_TREND * abs(self.trend - other.trend)
+    def distance(self, other: "Form") -> float:
+        more, fewer = _ratio(self.added, other.added), _ratio(self.removed, other.removed)
+        gap = abs(more) + abs(fewer) + abs(_ratio(self.files, other.files)) + (self.adds_file != other.adds_file)
+        gap += _OTHER_TREND * abs(self.trend - other.trend) + abs(self.time - other.time) / _YEAR
         return gap + _OTHER_LANGUAGE * (self.language != other.language)
 
 
-class SuspectIndex:
-    """The commits that cannot be controls: culprits, and those whose lines a later fix changed or restored."""
+class Profile(NamedTuple):
+    """A change's form, and what today's code shows of it: its added lines that are `gone`, and removed ones `restored`.
 
-    def __init__(self) -> None:
-        self.commits: set[str] = set()
-        self._youngest_fix: dict[int, int] = {}
-
-    def add_fix(self, fix: LogEntry, edit: CodeChange) -> None:
-        for file in edit:
-            keys = [_hash_line(file.old_path, "+", file.old[number - 1]) for number in file.find_faulty_lines()]
-            added = (line for block in file.blocks for line in file.added(block))
-            keys += (_hash_line(file.old_path, "-", line) for line in added if is_traceable(line))
-            for key in keys:
-                self._youngest_fix[key] = min(fix.age, self._youngest_fix.get(key, fix.age))
-
-    def includes(self, entry: LogEntry, edit: CodeChange) -> bool:
-        keys = (
-            _hash_line(file.path, mark, line)
-            for file in edit
-            for block in file.blocks
-            for mark, lines in (("+", file.added(block)), ("-", file.removed(block)))
-            for line in lines
-        )
-        return any(self._youngest_fix.get(key, entry.age) < entry.age for key in keys)
-
-
-def _hash_line(path: str, mark: str, line: str) -> int:
-    # By the file's name alone, since files move.
-    return hash((path.rpartition("/")[2], mark, line.strip()))
-
-
-def measure_size(edit: CodeChange) -> CommitSize:
-    growth = sum(len(file.after or "") - len(file.before or "") for file in edit)
-    return CommitSize.of(edit[0].path, *count_lines(edit), growth if abs(growth) > _SLIGHT else 0)
-
-
-def choose_controls(
-    log: GitLog, ordinary: Collection[LogEntry], sizes: Sequence[CommitSize], oldest: int, suspect_index: SuspectIndex
-) -> Iterator[tuple[LogEntry, CodeChange]]:
-    """Chooses one control for each size, while there are any.
-
-    Commits no older than `oldest` come first, since every fix after them has been read.
+    A bug's lines are nearly always gone, so its control must be a commit whose lines were rewritten too.
     """
-    waiting = [entry for entry in ordinary if len(entry.parents) == 1 and entry.id not in suspect_index.commits]
-    waiting.sort(key=lambda entry: (entry.age > oldest, entry.id))
-    pool = _ControlPool(log, waiting, _OVERSAMPLING * len(sizes))
-    while taken := [(size, *found) for size in sizes if (found := pool.take(size))]:
-        taken.sort(key=lambda choice: choice[2].entry.age)
-        sizes, edits = [], read_edits(log.repository, [stat for *_, stat in taken])
-        for (wanted, guessed, stat), edit in zip(taken, edits, strict=True):
-            if not edit or suspect_index.includes(stat.entry, edit):
-                sizes.append(wanted)
-            elif wanted.distance(actual := measure_size(edit)) > wanted.distance(guessed):
-                pool.put(actual, stat)
-                sizes.append(wanted)
-            else:
-                yield stat.entry, edit
+
+    form: Form
+    is_reversed: bool
+    gone: int
+    restored: int
+
+    @classmethod
+    def of(cls, entry: LogEntry, edit: CodeChange, head: HeadIndex, is_reversed: bool) -> "Profile":
+        growth = sum(len(file.after or "") - len(file.before or "") for file in edit)
+        adds_file, trend = any(file.before is None for file in edit), _sign(growth) * (abs(growth) > _SLIGHT)
+        form = Form(language_name(edit[0].path), *count_lines(edit), len(edit), adds_file, trend, entry.time)
+        survival = head.measure(edit)
+        return cls(form, is_reversed, survival.added - survival.kept, survival.restored)
+
+    def distance(self, other: "Profile") -> float:
+        pairs = (self.gone, other.gone), (self.restored, other.restored)
+        fate = sum(abs(_ratio(own, theirs)) + _OTHER_FATE * (bool(own) != bool(theirs)) for own, theirs in pairs)
+        return self.form.distance(other.form) + fate
 
 
-class _ControlPool:
-    """Candidates by size. That is first estimated from git's counts, which are of lines and include comments."""
+def _ratio(one: int, other: int) -> float:
+    return log2((one + 1) / (other + 1))
 
-    def __init__(self, log: GitLog, waiting: list[LogEntry], capacity: int) -> None:
-        self._log, self._waiting, self._capacity = log, waiting, capacity
-        self._by_size: dict[CommitSize, list[CommitStat]] = defaultdict(list)
-        self._nearest: dict[CommitSize, list[CommitSize]] = {}
 
-    def take(self, size: CommitSize) -> tuple[CommitSize, CommitStat] | None:
-        while self._waiting and not any(held for other, held in self._by_size.items() if other.trend == size.trend):
-            self._fill()
-        if size not in self._nearest:
-            self._nearest[size] = sorted(self._by_size, key=size.distance)
-        nearest = next((other for other in self._nearest[size] if self._by_size[other]), None)
-        return nearest and (nearest, self._by_size[nearest].pop())
+def _sign(number: int) -> int:
+    return (number > 0) - (number < 0)
 
-    def put(self, size: CommitSize, stat: CommitStat) -> None:
-        if size not in self._by_size:
-            self._nearest.clear()
-        self._by_size[size].append(stat)
 
-    def _fill(self) -> None:
-        held = 0
-        while self._waiting and held < self._capacity:
-            batch, self._waiting = self._waiting[: self._capacity], self._waiting[self._capacity :]
-            batch = [entry for entry in batch if not is_release(entry.subject)]
-            for stat in (stat for stat in self._log.read_stats(batch).values() if stat.is_reviewable):
-                added, removed = sum(file.added for file in stat.sources), sum(file.removed for file in stat.sources)
-                self.put(CommitSize.of(stat.sources[0].path, added, removed, added - removed), stat)
-                held += 1
+@dataclass
+class ControlChooser:
+    """Matches each faulty case with the nearest commit that is left, in the same direction."""
+
+    log: GitLog
+    head: HeadIndex
+    suspect_index: SuspectIndex
+    _stats: dict[str, CommitStat] = field(default_factory=dict)
+    _profiles: dict[tuple[str, bool], Profile | None] = field(default_factory=dict)
+    _taken: set[str] = field(default_factory=set)
+
+    def choose(
+        self, ordinary: Sequence[LogEntry], wanted: Sequence[Profile]
+    ) -> Iterator[tuple[LogEntry, CodeChange, bool]]:
+        """Each control with its change, and whether that is reversed. There are fewer only if no commit is left."""
+        entries = [entry for entry in ordinary if len(entry.parents) == 1 and not is_release(entry.subject)]
+        entries = [entry for entry in entries if entry.id not in self.suspect_index.commits]
+        entries.sort(key=lambda entry: (entry.time, entry.id))
+        chosen: list[tuple[CommitStat, bool]] = []
+        reach, waiting = REACH, sorted(wanted, key=lambda profile: profile.is_reversed)
+        while waiting:
+            matches = list(zip(waiting, self._match(waiting, entries, reach), strict=True))
+            chosen += [(stat, profile.is_reversed) for profile, stat in matches if stat]
+            unmatched = [profile for profile, stat in matches if not stat]
+            if reach >= len(entries) and len(unmatched) == len(waiting):
+                break
+            waiting, reach = unmatched, reach * 4
+        edits = read_edits(self.log.repository, [stat for stat, _ in chosen])
+        for (stat, is_reversed), edit in zip(chosen, edits, strict=True):
+            yield stat.entry, [file.reverse() for file in edit] if is_reversed else edit, is_reversed
+
+    def _match(self, wanted: list[Profile], entries: list[LogEntry], reach: int) -> list[CommitStat | None]:
+        places = (bisect_left(entries, profile.form.time, key=lambda entry: entry.time) for profile in wanted)
+        windows = [entries[max(place - reach, 0) : place + reach] for place in places]
+        unread = {entry.id: entry for window in windows for entry in window if entry.id not in self._stats}
+        self._stats |= self.log.read_stats(list(unread.values()))
+        forms = {
+            (commit, is_reversed): Form.estimate(stat, is_reversed)
+            for is_reversed in {profile.is_reversed for profile in wanted}
+            for commit, stat in self._stats.items()
+            if stat.is_reviewable and (not is_reversed or all(all(file.blobs) for file in stat.sources))
+        }
+        ranked = []
+        for profile, window in zip(wanted, windows, strict=True):
+            keys = ((entry.id, profile.is_reversed) for entry in window if entry.id not in self._taken)
+            usable = (key for key in keys if key in forms and self._profiles.get(key, True))
+            ranked.append(sorted(usable, key=lambda key: profile.form.distance(forms[key])))  # noqa: B023
+        for start in range(0, _TRIED, _READ_AT_ONCE):
+            pairs = zip(wanted, ranked, strict=True)
+            unsure = (keys for profile, keys in pairs if self._find_nearest(profile, keys)[0] > _CLOSE_ENOUGH)
+            self._read_profiles({key for keys in unsure for key in keys[start : start + _READ_AT_ONCE]})
+        return [self._take(profile, keys) for profile, keys in zip(wanted, ranked, strict=True)]
+
+    def _find_nearest(self, wanted: Profile, keys: list[tuple[str, bool]]) -> tuple[float, str]:
+        read = ((self._profiles.get(key), key[0]) for key in keys if key[0] not in self._taken)
+        return min(((wanted.distance(own), commit) for own, commit in read if own), default=(float("inf"), ""))
+
+    def _take(self, wanted: Profile, keys: list[tuple[str, bool]]) -> CommitStat | None:
+        _, commit = self._find_nearest(wanted, keys)
+        self._taken.add(commit)
+        return self._stats.get(commit)
+
+    def _read_profiles(self, keys: set[tuple[str, bool]]) -> None:
+        unread = sorted(keys - self._profiles.keys(), key=lambda key: self._stats[key[0]].entry.age)
+        stats = [self._stats[commit] for commit, _ in unread]
+        for key, stat, edit in zip(unread, stats, read_edits(self.log.repository, stats), strict=True):
+            is_usable = edit and not self.suspect_index.includes(stat.entry, edit)
+            shown = [file.reverse() for file in edit] if key[1] else edit
+            self._profiles[key] = Profile.of(stat.entry, shown, self.head, key[1]) if is_usable else None

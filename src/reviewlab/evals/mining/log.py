@@ -10,7 +10,7 @@ from typing import NamedTuple
 from reviewlab.analysis.languages.registry import LANGUAGES
 from reviewlab.core.paths import is_test, suffix
 from reviewlab.core.text import decode_line, decode_path
-from reviewlab.evals.cases.clones import resolve_commit
+from reviewlab.evals.cases.clones import format_date, resolve_commit
 from reviewlab.git.repository import Repository
 from reviewlab.runtime.workers.pool import core_count
 
@@ -21,7 +21,8 @@ _UNPARSED_SUFFIXES = {"kt", "rs", "c", "h", "cc", "cpp", "hpp"}  # no parser her
 _SUFFIXES = {ending for entry in LANGUAGES for ending in entry.suffixes} - {"pyi", "pyw"} | _UNPARSED_SUFFIXES
 _NOT_THE_PRODUCT = re.compile(
     r"(^|/)(docs?|examples?|samples?|demos?|benchmarks?|vendor|third_party|node_modules|specs?|testing)/"
-    r"|(^|/)(setup|noxfile|_?version)\.py$|\.min\.js$"
+    r"|(^|/)(setup|noxfile|_?version)\.py$|\.(min\.js|d\.ts|pb\.go|[dD]esigner\.cs|(config|stories)\.[cm]?[jt]sx?)$"
+    r"|(^|/)((\w+_)?dist|[lL]ocales?|lang|i18n|translations)/"
 )
 _JAVA_PACKAGE = re.compile(r"(?<=src/main/)(java|kotlin)/.*/")
 _LISTING = ("diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--numstat", "-M", "-l100", "--no-textconv")
@@ -30,13 +31,18 @@ _FILE_MODES = ("100644", "100755", "000000")
 
 
 class LogEntry(NamedTuple):
-    """A commit. Its `age` is its place in the log, where the newest is 0."""
+    """A commit. Its `age` is its place in the log, where the newest is 0, and `time` is when it was authored."""
 
     id: str
     parents: list[str]
     subject: str
     message: str
     age: int
+    time: int
+
+    @property
+    def date(self) -> str:
+        return format_date(self.time)
 
 
 class SourceStat(NamedTuple):
@@ -50,11 +56,12 @@ class SourceStat(NamedTuple):
 
 
 class CommitStat(NamedTuple):
-    """The files that a commit changed: `sources` of the product, and the `tests` that it wrote."""
+    """The files that a commit changed: `sources` of the product, the `tests` that it wrote, and `others`."""
 
     entry: LogEntry
     sources: list[SourceStat]
     tests: list[str]
+    others: list[str]
 
     @property
     def is_reviewable(self) -> bool:
@@ -67,13 +74,15 @@ class GitLog:
 
     def __init__(self, repository: Repository, revision: str, limit: int | None) -> None:
         self.repository = repository
-        head = resolve_commit(repository, revision)
-        listing = repository.run("rev-list", "--format=%P%n%B%x00", f"--max-count={limit or -1}", head, "--")
+        self.head = head = resolve_commit(repository, revision)
+        listing = repository.run("rev-list", "--format=%at %P%n%B%x00", f"--max-count={limit or -1}", head, "--")
         self.entries: list[LogEntry] = []
         for age, text in enumerate(decode_line(listing).split("\0\n")[:-1]):
-            heading, parents, message = text.split("\n", 2)
+            heading, facts, message = text.split("\n", 2)
+            time, _, parents = facts.partition(" ")
             subject = message.partition("\n")[0].strip()
-            self.entries.append(LogEntry(heading.removeprefix("commit "), parents.split(), subject, message, age))
+            commit = heading.removeprefix("commit ")
+            self.entries.append(LogEntry(commit, parents.split(), subject, message, age, int(time or 0)))
 
     def find(self, start: str) -> LogEntry | None:
         """Finds a commit by its id, which may be abbreviated."""
@@ -83,7 +92,7 @@ class GitLog:
 
     def read_stats(self, entries: Sequence[LogEntry]) -> dict[str, CommitStat]:
         """The files of each commit, by id. A merge is diffed with its first parent; a shallow root has none."""
-        stats = {entry.id: CommitStat(entry, [], []) for entry in entries}
+        stats = {entry.id: CommitStat(entry, [], [], []) for entry in entries}
         known = [stat.entry for stat in stats.values() if stat.entry.parents or not self.repository.is_shallow]
         known.sort(key=lambda entry: entry.age)  # neighbours are packed together
         batch_size = max(len(known) // (cores := core_count()) + 1, _MIN_BATCH)
@@ -99,6 +108,8 @@ class GitLog:
                 stats[commit].sources.append(SourceStat(path, old_path, sides, added, removed))
             elif status != "D" and _is_test_file(path):
                 stats[commit].tests.append(path)
+            else:
+                stats[commit].others.append(path)
         return stats
 
     def _list_files(self, entries: Sequence[LogEntry]) -> str:

@@ -9,6 +9,9 @@ _ISSUE = (
 )
 _CLOSES_AN_ISSUE = re.compile(_ISSUE)
 _FIX = re.compile(r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bug|regression|crash(?:e[sd]|ing)?|npe|cve-\d+)\b")
+_FAILS = re.compile(
+    r"\b(?:bugs?|regress\w+|crash\w*|br(?:eak|oke)\w*|fail\w*|errors?|wrong\w*|incorrect\w*|caus(?:e[sd]|ing))\b"
+)
 _TAGS = r"(?:\[[^\]]*\] *|[\w./()-]+: +|\W+|[a-z]+-\d+)*+"
 _CORRECTS = re.compile(
     _TAGS + r"(?:handle|correct|prevent|avoid|do ?n.?t|guard|check|ensure|make sure|restore|reset|stop|escape|preserve)"
@@ -28,7 +31,17 @@ _CHORE = re.compile(
     r"|(?:py|python ?)[23][.\d]*|pypy|merge conflicts?|compil(?:e|ation|er) \w+)\b"
     r"|^(?:(?:some|a few|more|minor|small|misc|various) )+fix(?:es)?\W*$"
     r"|\bfix\w*:? (?:\w+ ){0,2}(?:tests?|build|annotations?)\b"
-    r"|\bfix\w*:? (?:the |an? |some )?(?:style|formatting|indentation|whitespace|comments?|imports?|types)\W*\d*\W*$"
+    r"|\bfix\w*:? (?:the |an? |some )?(?:style|formatting|indentation|whitespace|comments?|imports?|types)(?:\W*\d*\W*$|,)"
+)
+# The code was right until something around it changed, or nobody had asked for more.
+_ADAPTS = re.compile(
+    r"\b(?:(?:in)?compat\w*|upgrad\w+|migrat(?:e|ing) to|no longer|any ?more|api changes?|breaking changes?|upstream"
+    r"|(?:new|newer|latest|recent|changed|updated) (?:\w+ )?(?:versions?|releases?|api|urls?|domains?|layout|site|format)"
+    r"|(?:php|node(?:\.?js)?|java|jdk|go|\.net|django|typescript|ts|react) ?v?\d[\d.]*|work ?around)\b"
+)
+_EXTENDS = re.compile(
+    _TAGS + r"(?:allow|support|enable|improve|update|change|increase|decrease|reduce|optimi[sz]e|speed|tweak|adjust)"
+    r"|.*\b(?:perf(?:ormance)?|faster|styl(?:e|es|ing)|css|layout|padding|margin|colou?rs?|icons?|alignment|spacing)\b"
 )
 _AND_ITS_TEST = re.compile(r"(?:\band|\bwith|[,;+&]) +(?:add\w* |updated? )?(?:an? )?(?:\w+ )?(?:tests?|docs?)\b.*")
 _SUSPICIOUS = re.compile(r"fix|\bbug|revert|reappl|regress|crash|broke|\bwip\b|oops|workaround|\bcve-")
@@ -55,13 +68,34 @@ def is_fix(subject: str, message: str) -> bool:
     return bool(says_so) and not (_BUILDS.match(own_words) or _CHORE.search(own_words) or is_revert(subject))
 
 
+def is_corrective(subject: str) -> bool:
+    """Whether it reads like a fix without saying so. It counts as one only if it comes with a test."""
+    lowered = _AND_ITS_TEST.sub("", subject.lower())
+    return bool(_CORRECTS.match(lowered)) and not (_BUILDS.match(lowered) or _CHORE.search(lowered))
+
+
+def names_a_failure(revert: str) -> bool:
+    """Whether a revert's message says, in its own words, that something went wrong."""
+    return bool(_FAILS.search(re.sub(r'"[^\n]*"', "", revert.lower())))
+
+
+def is_adaptation(message: str) -> bool:
+    """Whether it says that it follows a change in a dependency, a platform or a service."""
+    return bool(_ADAPTS.search(message.lower()))
+
+
+def is_improvement(subject: str) -> bool:
+    """Whether, though called a fix, it says that it extends, tunes or restyles something."""
+    return bool(_EXTENDS.match(subject.lower()))
+
+
 def is_revert(subject: str) -> bool:
     return subject.lower().startswith(("revert", "reapply"))
 
 
 def is_ordinary(message: str) -> bool:
     """Whether nothing in it hints at a fault. Most messages are, and need no closer look."""
-    return not _SUSPICIOUS.search(lowered := message.lower()) and not any(
+    return not (_SUSPICIOUS.search(lowered := message.lower()) or _CORRECTS.match(lowered)) and not any(
         word in lowered for word in ("npe", "caused", "introduced", "close", "resolve")
     )
 

@@ -1,17 +1,14 @@
-"""The SZZ algorithm: from a fix back to the bug-introducing commit, the culprit, and to the faulty lines in it."""
+"""The SZZ algorithm: from a fix back to the bug-introducing commit, the culprit."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 
 from reviewlab.core.text import decode_path
-from reviewlab.evals.mining.edits import CodeChange, FileEdit, diff_lines, is_traceable
+from reviewlab.evals.mining.edits import CodeChange, FileEdit, is_traceable
 from reviewlab.evals.mining.log import GitLog, LogEntry
 from reviewlab.evals.mining.messages import find_blamed_ids, find_reverted_subject
 from reviewlab.git.history import GitHistory
 from reviewlab.git.repository import quote_pathspec
 from reviewlab.git.trees import CommitTree
-from reviewlab.grading.places import DiffBlock
-
-Places = list[tuple[str, DiffBlock]]
 
 
 def find_named_culprits(log: GitLog, entries: Sequence[LogEntry]) -> dict[str, list[LogEntry]]:
@@ -50,46 +47,8 @@ def blame_fix(log: GitLog, fix: LogEntry, edit: CodeChange) -> list[LogEntry]:
     return sorted(filter(None, map(log.find, filter(None, ids))), key=lambda entry: entry.age)
 
 
-def list_places(edit: CodeChange) -> Places:
-    """Every changed block, leaving out imports unless there is nothing else."""
-    places = [(file.path, block) for file in edit for block in file.blocks if not file.is_imports(block)]
-    return places or [(file.path, block) for file in edit for block in file.blocks]
-
-
 def find_former_names(log: GitLog, culprit: LogEntry, fix: LogEntry) -> dict[str, str]:
     """What the files that were moved between the two commits were called at the first."""
     moves = ("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", culprit.id, fix.parents[0])
     fields = decode_path(log.repository.run(*moves)).split("\0")
     return dict(zip(fields[2::3], fields[1::3], strict=True))
-
-
-def find_fixed_places(culprit: CodeChange, fix: CodeChange, former: Mapping[str, str]) -> Places:
-    """The parts of the culprit's own change that the fix went on to change."""
-    fixed = {former.get(file.old_path, file.old_path): file for file in fix}
-    shared = (file for file in culprit if file.path in fixed)
-    return [(file.path, block) for file in shared for block in _find_fixed_blocks(file, fixed[file.path])]
-
-
-def _find_fixed_blocks(culprit: FileEdit, fix: FileEdit) -> Iterator[DiffBlock]:
-    since = diff_lines(culprit.new, fix.old)
-    for fixed_block in (block for block in fix.blocks if not fix.is_imports(block)):
-        lines = range(fixed_block.old_start, fixed_block.old_end) or (fixed_block.old_start - 1, fixed_block.old_start)
-        if not (then := [number for line in lines if (number := _map_line_back(line, since)) is not None]):
-            continue
-        for block in culprit.blocks:
-            if own := [number for number in then if block.new_start <= number < block.new_end]:
-                yield block._replace(new_start=own[0], new_end=own[-1] + 1)
-            elif block.new_start == block.new_end and then[0] <= block.new_start <= then[-1] + 1:
-                yield block
-
-
-def _map_line_back(line: int, since: Sequence[DiffBlock]) -> int | None:
-    """Where a line stood before these changes, if it was there."""
-    shift = 0
-    for block in since:
-        if line < block.new_start:
-            break
-        if line < block.new_end:
-            return None
-        shift = block.old_end - block.new_end
-    return line + shift
