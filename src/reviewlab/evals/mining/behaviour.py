@@ -1,5 +1,6 @@
 """Whether a fix mends behaviour, judged by comparing the syntax before and after it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -13,6 +14,7 @@ REFACTORING = "it only renames or rearranges code"
 FEATURE = "it adds a feature"
 
 _MAX_GROWTH = 60  # in elements; some eight lines
+_CONSTANT = re.compile(r"""\b\d+\b|"[^"]*"|'[^']*'|\.[A-Z]\w+(?=[,)])""")
 _NAMED = ("Name", "Attribute", "Function", "Parameter", "Keyword")
 
 
@@ -36,7 +38,7 @@ class Behaviour(NamedTuple):
 def compare_behaviour(fix: CodeChange, *, may_add: bool = False) -> Behaviour:
     """Judges a fix. With `may_add`, as when it reverts a removal, new code is not taken for a feature."""
     files, old, new = [], [], []
-    for file in fix:
+    for file in (file for file in fix if not all(map(file.is_imports, file.blocks))):
         if not (sides := read_syntax(file)):
             return Behaviour("it cannot be parsed")
         if _list_keys(sides[0].elements) != _list_keys(sides[1].elements):
@@ -47,7 +49,7 @@ def compare_behaviour(fix: CodeChange, *, may_add: bool = False) -> Behaviour:
         return Behaviour(NO_BEHAVIOUR)
     if _is_rename(old, new) or _moves_variables(old, new):
         return Behaviour(REFACTORING)
-    if not may_add and _is_feature(old, new):
+    if not may_add and (_is_feature(old, new) or all(_extends_a_list(held) for held in files)):
         return Behaviour(FEATURE)
     before, after = _collect_names(old), _collect_names(new)
     return Behaviour("", tuple(files), frozenset(after - before), frozenset(before - after))
@@ -67,7 +69,7 @@ def _find_blocks(file: FileEdit, old: Syntax, new: Syntax) -> list[DiffBlock]:
 
     differing = [block for block in file.blocks if list_within(old, *block[:2]) != list_within(new, *block[2:])]
     # Otherwise a statement has only gone into a block, or out of one.
-    return differing or [block for block in file.blocks if not file.is_imports(block)] or file.blocks
+    return differing or [block for block in file.blocks if not file.is_imports(block)]
 
 
 def _is_rename(old: list[Element], new: list[Element]) -> bool:
@@ -105,6 +107,19 @@ def _is_feature(old: list[Element], new: list[Element]) -> bool:
     blocks = diff_lines(_list_keys(old), _list_keys(new))
     added = {element.kind for block in blocks for element in new[block.new_start - 1 : block.new_end - 1]}
     return all(block.old_start == block.old_end for block in blocks) and added <= {ENTRY, "KeyValue", "Message"}
+
+
+def _extends_a_list(fixed: FixedFile) -> bool:
+    """Whether it only adds calls like the one above or below, with other constants."""
+    file = fixed.file
+    for block in fixed.blocks:
+        beside = {_CONSTANT.sub("", line.strip()) for line in file.old[max(block.old_start - 2, 0) : block.old_start]}
+        added = [line.strip() for line in file.added(block) if line.strip()]
+        if file.removed(block) or not all(
+            _CONSTANT.search(line) and _CONSTANT.sub("", line) in beside for line in added
+        ):
+            return False
+    return True
 
 
 def _describe_interface(element: Element) -> str:

@@ -21,6 +21,7 @@ from reviewlab.evals.mining.messages import (
     is_improvement,
     is_revert,
     names_a_failure,
+    takes_back,
 )
 from reviewlab.evals.mining.suspects import SuspectIndex
 from reviewlab.evals.mining.szz import blame_fix, find_named_culprits
@@ -141,7 +142,7 @@ class FaultFinder:
         fix = stat.entry
         if self.head.measure(edit).is_undone:
             return "it was undone later"
-        if is_revert(fix.subject) and not (names_a_failure(fix.message) or (_is_small(edit) and count_lines(edit)[0])):
+        if takes_back(fix.message) and not (names_a_failure(fix.message) or (_is_small(edit) and count_lines(edit)[0])):
             return "it takes back a feature or a large change, and names no failure"
         if is_stated:
             return ""
@@ -158,7 +159,7 @@ class FaultFinder:
             self.suspect_index.commits.add(culprit.id)
             stat = self._stats.get(culprit.id) or self.log.read_stats([culprit])[culprit.id]
             [edit] = read_edits(self.log.repository, [stat])
-            if is_revert(fix.subject) and self._was_put_back(culprit, fix, edit):
+            if takes_back(fix.message) and self._was_put_back(culprit, fix, edit):
                 continue
             labels = label_culprit(overlay_commits(self.log, culprit, edit, fix, fix_change), behaviour.files)
             if not labels and basis != "blame-only" and _is_small(edit):

@@ -10,9 +10,9 @@ _ISSUE = (
 _CLOSES_AN_ISSUE = re.compile(_ISSUE)
 _FIX = re.compile(r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bug|regression|crash(?:e[sd]|ing)?|npe|cve-\d+)\b")
 _FAILS = re.compile(
-    r"\b(?:bugs?|regress\w+|crash\w*|br(?:eak|oke)\w*|fail\w*|errors?|wrong\w*|incorrect\w*|caus(?:e[sd]|ing))\b"
+    r"\b(?:bugs?|regress\w+|crash\w*|br(?:eak|oke)\w*|fail\w*|errors?|\w*exceptions?|npe|panic\w*|leak\w*|missing|wrong\w*|incorrect\w*|caus(?:e[sd]|ing))\b"
 )
-_TAGS = r"(?:\[[^\]]*\] *|[\w./()-]+: +|\W+|[a-z]+-\d+)*+"
+_TAGS = r"(?:\[[^\]]*\] *|\([^)]*\):? *|[\w./()-]+: +|\W|[a-z]+-\d+)*+"
 _CORRECTS = re.compile(
     _TAGS + r"(?:handle|correct|prevent|avoid|do ?n.?t|guard|check|ensure|make sure|restore|reset|stop|escape|preserve)"
 )
@@ -37,11 +37,13 @@ _CHORE = re.compile(
 _ADAPTS = re.compile(
     r"\b(?:(?:in)?compat\w*|upgrad\w+|migrat(?:e|ing) to|no longer|any ?more|api changes?|breaking changes?|upstream"
     r"|(?:new|newer|latest|recent|changed|updated) (?:\w+ )?(?:versions?|releases?|api|urls?|domains?|layout|site|format)"
-    r"|(?:php|node(?:\.?js)?|java|jdk|go|\.net|django|typescript|ts|react) ?v?\d[\d.]*|work ?around)\b"
+    r"|(?:php|node(?:\.?js)?|java|jdk|go|\.net|django|typescript|ts|react) ?v?\d[\d.]*|work ?around"
+    r"|(?:on|with|for|under) [a-z]+ v?\d+\.\d+|(?:removed|dropped) (?:from|by) .*\b(?:response|api))\b"
 )
 _EXTENDS = re.compile(
-    _TAGS + r"(?:allow|support|enable|improve|update|change|increase|decrease|reduce|optimi[sz]e|speed|tweak|adjust)"
-    r"|.*\b(?:perf(?:ormance)?|faster|styl(?:e|es|ing)|css|layout|padding|margin|colou?rs?|icons?|alignment|spacing)\b"
+    _TAGS + r"(?:allow|support|enable|improve|update|change|increase|decrease|reduce|optimi[sz]e|speed|tweak|adjust"
+    r"|enforce|better|show|hide|display|make(?! sure))|.*\b(?:perf(?:ormance)?|faster|slow\w*|duplicated? code"
+    r"|styl(?:e|es|ing)|css|layout|padding|margin|colou?rs?|icons?|alignment|spacing|width|height|fonts?)\b"
 )
 _AND_ITS_TEST = re.compile(r"(?:\band|\bwith|[,;+&]) +(?:add\w* |updated? )?(?:an? )?(?:\w+ )?(?:tests?|docs?)\b.*")
 _SUSPICIOUS = re.compile(r"fix|\bbug|revert|reappl|regress|crash|broke|\bwip\b|oops|workaround|\bcve-")
@@ -74,9 +76,9 @@ def is_corrective(subject: str) -> bool:
     return bool(_CORRECTS.match(lowered)) and not (_BUILDS.match(lowered) or _CHORE.search(lowered))
 
 
-def names_a_failure(revert: str) -> bool:
-    """Whether a revert's message says, in its own words, that something went wrong."""
-    return bool(_FAILS.search(re.sub(r'"[^\n]*"', "", revert.lower())))
+def names_a_failure(message: str) -> bool:
+    """Whether it says, outside what it quotes, that something went wrong."""
+    return bool(_FAILS.search(re.sub(r'"[^\n]*"', "", message.lower())))
 
 
 def is_adaptation(message: str) -> bool:
@@ -87,6 +89,10 @@ def is_adaptation(message: str) -> bool:
 def is_improvement(subject: str) -> bool:
     """Whether, though called a fix, it says that it extends, tunes or restyles something."""
     return bool(_EXTENDS.match(subject.lower()))
+
+
+def takes_back(message: str) -> bool:
+    return is_revert(message) or bool(_REVERTS.search(message.lower()))
 
 
 def is_revert(subject: str) -> bool:

@@ -11,6 +11,7 @@ from reviewlab.evals.mining.behaviour import Behaviour, FixedFile
 from reviewlab.evals.mining.edits import CodeChange, count_lines, is_traceable, read_edits
 from reviewlab.evals.mining.labels import Overlay, label_culprit, overlay_files
 from reviewlab.evals.mining.log import GitLog, LogEntry
+from reviewlab.evals.mining.messages import names_a_failure
 from reviewlab.evals.mining.szz import find_former_names
 from reviewlab.evals.mining.tokens import CodeLines
 from reviewlab.git.history import GitHistory
@@ -21,6 +22,7 @@ TOO_LARGE = "it is too large to trace"
 _MAX_LINES = 16
 _MAX_BLOCKS = 3
 _LATER_CHANGE = "it follows a later change to other code"
+_SOON = 180 * 24 * 3600  # what is added later than this was more likely wished for than forgotten
 _NEARBY = 8  # lines around a fix, within its definition, that must still be as they were written
 
 
@@ -45,9 +47,12 @@ def trace_fix(log: GitLog, fix: LogEntry, edit: CodeChange, behaviour: Behaviour
     found = [entry for commit in blamed if (entry := log.find(commit))]
     if not (commit := min(found, key=lambda entry: entry.age, default=None)):
         return "its lines are older than the commits that were read"
+    only_adds = all(block.old_start == block.old_end for _, block in blocks)
+    if only_adds and fix.time - commit.time > _SOON and not names_a_failure(fix.message):
+        return "it adds to old code, and names no failure"
     [written] = read_edits(log.repository, [log.read_stats([commit])[commit.id]])
     if not written or len(commit.parents) > 1:
-        return "the commit that wrote its lines is too large"
+        return "the commit that wrote its lines is too large, a merge, or the edge of a shallow clone"
     overlays = overlay_commits(log, commit, written, fix, edit)
     authorship = Authorship(written)
     if not all(
