@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import chain
 
 from reviewlab.evals.mining.edits import CodeChange
 from reviewlab.evals.mining.labels import Overlay
@@ -42,7 +43,7 @@ class Authorship:
         if not lines:
             around = code.find_neighbours(lines.start)
             tokens = [code.list_tokens(line, line + 1) for line in around]
-            telling = [line for line in tokens if len(line) > _CONTEXT] or [sum(tokens, [])]
+            telling = [line for line in tokens if len(line) > _CONTEXT] or [list(chain(*tokens))]
             return added.issuperset(around) and all(self._join(line) not in self._removed for line in telling)
         owners = [line for line in lines for _ in code.list_tokens(line, line + 1)]
         spans = list(_find_changed_spans(faulty, fixed)) or [(0, len(faulty))]  # or else only its indentation changes

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from reviewlab.evals.mining.edits import CodeChange, FileEdit, diff_lines
@@ -27,7 +28,7 @@ class FixedFile(NamedTuple):
 
 
 class Behaviour(NamedTuple):
-    """Why a change is no fix of behaviour, if it is not; and else its `files`, and the names that it brings and drops."""
+    """Why a change is no fix of behaviour, if it is not; or else its `files`, and the names it brings and drops."""
 
     doubt: str = ""
     files: tuple[FixedFile, ...] = ()
@@ -86,7 +87,7 @@ def _is_rename(old: list[Element], new: list[Element]) -> bool:
 
 
 def _find_variables(elements: list[Element]) -> set[str]:
-    pairs = zip(elements, elements[1:], strict=False)
+    pairs = pairwise(elements)
     return {name.value for store, name in pairs if store.kind in ("Assign", "Loop") and name.kind == "Name"}
 
 

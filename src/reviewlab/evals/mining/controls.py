@@ -128,7 +128,7 @@ class ControlChooser:
         for profile, window in zip(wanted, windows, strict=True):
             keys = ((entry.id, profile.is_reversed) for entry in window if entry.id not in self._taken)
             usable = (key for key in keys if key in forms and self._profiles.get(key, True))
-            ranked.append(sorted(usable, key=lambda key: profile.form.distance(forms[key])))  # noqa: B023
+            ranked.append(sorted(usable, key=lambda key: profile.form.distance(forms[key])))
         for start in range(0, _TRIED, _READ_AT_ONCE):
             pairs = zip(wanted, ranked, strict=True)
             unsure = (keys for profile, keys in pairs if self._find_nearest(profile, keys)[0] > _CLOSE_ENOUGH)

@@ -140,7 +140,7 @@ class FaultFinder:
     def _find_doubt(self, stat: CommitStat, edit: CodeChange, *, is_stated: bool) -> str:
         """What speaks against a fix, apart from its syntax."""
         fix = stat.entry
-        if self.head.measure(edit).is_undone:
+        if self.head.is_undone(edit):
             return "it was undone later"
         if takes_back(fix.message) and not (names_a_failure(fix.message) or (_is_small(edit) and count_lines(edit)[0])):
             return "it takes back a feature or a large change, and names no failure"
@@ -159,7 +159,7 @@ class FaultFinder:
             self.suspect_index.commits.add(culprit.id)
             stat = self._stats.get(culprit.id) or self.log.read_stats([culprit])[culprit.id]
             [edit] = read_edits(self.log.repository, [stat])
-            if takes_back(fix.message) and self._was_put_back(culprit, fix, edit):
+            if takes_back(fix.message) and self._was_put_back(culprit, fix):
                 continue
             labels = label_culprit(overlay_commits(self.log, culprit, edit, fix, fix_change), behaviour.files)
             if not labels and basis != "blame-only" and _is_small(edit):
@@ -168,9 +168,9 @@ class FaultFinder:
                 faults.append(MinedFault(basis, culprit, fix, edit, labels))
         return faults
 
-    def _was_put_back(self, culprit: LogEntry, revert: LogEntry, edit: CodeChange) -> bool:
+    def _was_put_back(self, culprit: LogEntry, revert: LogEntry) -> bool:
         later = (entry.subject for entry in self.log.entries[: revert.age] if entry.subject != revert.subject)
-        return self.head.measure(edit).is_in_place or any(culprit.subject in subject for subject in later)
+        return any(culprit.subject in subject for subject in later)
 
 
 def _find_obstacle(fix: LogEntry, edit: CodeChange) -> str:

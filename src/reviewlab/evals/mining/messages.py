@@ -10,7 +10,8 @@ _ISSUE = (
 _CLOSES_AN_ISSUE = re.compile(_ISSUE)
 _FIX = re.compile(r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bug|regression|crash(?:e[sd]|ing)?|npe|cve-\d+)\b")
 _FAILS = re.compile(
-    r"\b(?:bugs?|regress\w+|crash\w*|br(?:eak|oke)\w*|fail\w*|errors?|\w*exceptions?|npe|panic\w*|leak\w*|missing|wrong\w*|incorrect\w*|caus(?:e[sd]|ing))\b"
+    r"\b(?:bugs?|regress\w+|crash\w*|br(?:eak|oke)\w*|fail\w*|errors?"
+    r"|\w*exceptions?|npe|panic\w*|leak\w*|missing|wrong\w*|incorrect\w*|caus(?:e[sd]|ing))\b"
 )
 _TAGS = r"(?:\[[^\]]*\] *|\([^)]*\):? *|[\w./()-]+: +|\W|[a-z]+-\d+)*+"
 _CORRECTS = re.compile(
@@ -36,7 +37,7 @@ _CHORE = re.compile(
 # The code was right until something around it changed, or nobody had asked for more.
 _ADAPTS = re.compile(
     r"\b(?:(?:in)?compat\w*|upgrad\w+|migrat(?:e|ing) to|no longer|any ?more|api changes?|breaking changes?|upstream"
-    r"|(?:new|newer|latest|recent|changed|updated) (?:\w+ )?(?:versions?|releases?|api|urls?|domains?|layout|site|format)"
+    r"|(?:new|newer|latest|recent|changed|updated) (?:\w+ )?(?:versions?|releases?|api|urls?|domains?|site|format)"
     r"|(?:php|node(?:\.?js)?|java|jdk|go|\.net|django|typescript|ts|react) ?v?\d[\d.]*|work ?around"
     r"|(?:on|with|for|under) [a-z]+ v?\d+\.\d+|(?:removed|dropped) (?:from|by) .*\b(?:response|api))\b"
 )
