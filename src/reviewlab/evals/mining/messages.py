@@ -32,7 +32,8 @@ _CHORE = re.compile(
     r"|(?:py|python ?)[23][.\d]*|pypy|merge conflicts?|compil(?:e|ation|er) \w+)\b"
     r"|^(?:(?:some|a few|more|minor|small|misc|various) )+fix(?:es)?\W*$"
     r"|\bfix\w*:? (?:\w+ ){0,2}(?:tests?|build|annotations?)\b"
-    r"|\bfix\w*:? (?:the |an? |some )?(?:style|formatting|indentation|whitespace|comments?|imports?|types)(?:\W*\d*\W*$|,)"
+    r"|\bfix\w*:? (?:the |an? |some )?(?:style|formatting|indentation|whitespace|comments?|imports?|types)"
+    r"(?:\W*\d*\W*$|,)"
 )
 # The code was right until something around it changed, or nobody had asked for more.
 _ADAPTS = re.compile(
