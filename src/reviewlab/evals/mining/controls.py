@@ -7,7 +7,7 @@ from math import log2
 from typing import NamedTuple
 
 from reviewlab.core.paths import language_name
-from reviewlab.evals.mining.edits import CodeChange, count_lines, read_edits
+from reviewlab.evals.mining.edits import CodeChange, count_lines, hash_change, read_edits
 from reviewlab.evals.mining.head import HeadIndex
 from reviewlab.evals.mining.log import CommitStat, GitLog, LogEntry
 from reviewlab.evals.mining.messages import is_release
@@ -91,6 +91,7 @@ class ControlChooser:
     suspect_index: SuspectIndex
     _stats: dict[str, CommitStat] = field(default_factory=dict)
     _profiles: dict[tuple[str, bool], Profile | None] = field(default_factory=dict)
+    _originals: dict[int, str] = field(default_factory=dict)  # so that a cherry-pick is not a second candidate
     _taken: set[str] = field(default_factory=set)
 
     def choose(
@@ -148,6 +149,7 @@ class ControlChooser:
         unread = sorted(keys - self._profiles.keys(), key=lambda key: self._stats[key[0]].entry.age)
         stats = [self._stats[commit] for commit, _ in unread]
         for key, stat, edit in zip(unread, stats, read_edits(self.log.repository, stats), strict=True):
-            is_usable = edit and not self.suspect_index.includes(stat.entry, edit)
+            is_first = self._originals.setdefault(hash_change(stat.entry.subject, edit), key[0]) == key[0]
+            is_usable = edit and is_first and not self.suspect_index.includes(stat.entry, edit)
             shown = [file.reverse() for file in edit] if key[1] else edit
             self._profiles[key] = Profile.of(stat.entry, shown, self.head, key[1]) if is_usable else None

@@ -103,6 +103,13 @@ def count_lines(edit: CodeChange) -> tuple[int, int]:
     return added, sum(block.old_end - block.old_start for block in blocks)
 
 
+def hash_change(subject: str, edit: CodeChange) -> int:
+    """The same for a cherry-pick as for its original."""
+    blocks = ((file, block) for file in edit for block in file.blocks)
+    lines = (line for file, block in blocks for line in (*file.removed(block), file.path, *file.added(block)))
+    return hash((subject, *lines))
+
+
 def is_traceable(line: str) -> bool:
     """Whether a line could be traced: a comment, a bracket or an `else` stands in too many places."""
     return not _UNTRACEABLE.match(line)

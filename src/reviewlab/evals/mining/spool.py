@@ -11,7 +11,7 @@ from reviewlab.core.case import Basis, Case, Label
 from reviewlab.core.paths import language_name
 from reviewlab.evals.cases.files import to_record
 from reviewlab.evals.mining.controls import Profile
-from reviewlab.evals.mining.edits import CodeChange
+from reviewlab.evals.mining.edits import CodeChange, hash_change
 from reviewlab.evals.mining.faults import MinedFault
 from reviewlab.evals.mining.head import HeadIndex
 from reviewlab.evals.mining.log import LogEntry
@@ -81,9 +81,7 @@ class CaseSpool:
 
     def _get_or_add(self, commit: LogEntry, edit: CodeChange, *, is_reversed: bool) -> _SpooledCase:
         """The case for a commit. A cherry-pick, with the same subject and changed lines, shares its original's."""
-        blocks = ((file, block) for file in edit for block in file.blocks)
-        lines = (line for file, block in blocks for line in (*file.removed(block), file.path, *file.added(block)))
-        if (key := hash((commit.subject, *lines))) not in self._items:
+        if (key := hash_change(commit.subject, edit)) not in self._items:
             name = sha256(f"{commit.id} {is_reversed}".encode()).hexdigest()[:16]
             tree = commit.parents[0] if is_reversed else commit.id  # the one that the change leaves
             case = Case(name, {}, self._repo, language_name(edit[0].path).lower(), commit=tree, date=commit.date)
