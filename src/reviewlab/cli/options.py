@@ -29,6 +29,13 @@ judge_option = click.option(
 )
 
 
+since_option = click.option(
+    "--since", type=click.DateTime(["%Y-%m-%d", "%Y-%m"]), metavar="DATE",
+    callback=lambda _context, _option, date: date and date.date().isoformat(),
+    help="Only changes dated from this day (YYYY-MM-DD) on, such as a model's training cutoff.",
+)  # fmt: skip
+
+
 def format_option(*more: str) -> Callable[[Command], Command]:
     forms = click.Choice(["text", "json", *more])
     return click.option("--format", "form", type=forms, default="text", help="The form of the result.")

@@ -78,7 +78,7 @@ def make_hunks(old: Sequence[str], new: Sequence[str]) -> tuple[Hunk, ...]:
     """A patience diff of two lists of lines."""
     rows: list[Row] = []
     i = j = 0
-    for same_old, same_new in [*_match_lines(old, new), (len(old), len(new))]:
+    for same_old, same_new in [*match_lines(old, new), (len(old), len(new))]:
         rows += (Row("-", n + 1, j + 1, old[n]) for n in range(i, same_old))
         rows += (Row("+", same_old + 1, n + 1, new[n]) for n in range(j, same_new))
         if same_old < len(old):
@@ -97,7 +97,8 @@ def hunk_of(rows: Sequence[Row]) -> Hunk:
     return Hunk(rows[0].old, rows[0].new, tuple(row.mark + row.text for row in rows))
 
 
-def _match_lines(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+def match_lines(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """The indexes of the lines that a patience diff keeps, in order."""
     pairs: list[tuple[int, int]] = []
     stretches = [(0, len(old), 0, len(new))]
     while stretches:

@@ -7,6 +7,7 @@ from reviewlab.core.case import Case, Label
 from reviewlab.grading.comment import Comment
 
 Kind = Literal["described", "place-only", "clean", "unlabelled"]
+CONTROLS = ("presumed-clean", "reversed-clean")
 
 
 def classify_case(case: Case) -> Kind:
@@ -15,7 +16,7 @@ def classify_case(case: Case) -> Kind:
         return "described"
     if any(label.path for label in case.labels):
         return "place-only"
-    is_clean = case.decision == "approve" or (case.decision is None and case.basis == "presumed-clean")
+    is_clean = case.decision == "approve" or (case.decision is None and case.basis in CONTROLS)
     return "clean" if is_clean else "unlabelled"
 
 

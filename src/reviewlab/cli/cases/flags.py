@@ -16,11 +16,6 @@ repo_argument = click.argument("repo", type=EXISTING_FOLDER, default=".")
 revision_option = click.option(
     "--revision", default="HEAD", metavar="REV", help="The newest commit to use.  [default: HEAD]"
 )
-since_option = click.option(
-    "--since", type=click.DateTime(["%Y-%m-%d", "%Y-%m"]), metavar="DATE",
-    callback=lambda _context, _option, date: date and date.date().isoformat(),
-    help="Only changes made on or after this date (YYYY-MM-DD), such as a model's training cutoff.",
-)  # fmt: skip
 output_option = click.option(
     "-o", "--output", required=True, type=click.Path(path_type=Path), metavar="FILE", help="Gzipped if it ends in .gz."
 )

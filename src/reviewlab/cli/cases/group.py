@@ -6,7 +6,7 @@ import click
 
 from reviewlab.cli.cases import curate, export, importing
 from reviewlab.cli.cases.flags import output_option, parse_test_flags, repo_argument, resumable, revision_option
-from reviewlab.cli.options import FOLDER, POSITIVE, config_option, format_option
+from reviewlab.cli.options import FOLDER, POSITIVE, config_option, format_option, since_option
 from reviewlab.cli.output import log, show
 from reviewlab.cli.prove_flags import test_flags
 from reviewlab.core.text import count
@@ -63,11 +63,12 @@ def unpack_command(file: Path, output: Path) -> None:
 @click.option("--per-commit", type=POSITIVE, default=3, metavar="N", help="Pairs a commit.  [default: 3]")
 @click.option("--seed", type=int, default=0, metavar="N", help="Chooses the bugs and the ids.  [default: 0]")
 @revision_option
+@since_option
 @test_flags
 @config_option
 def twins_command(
     repo: Path, output: Path, max_cases: int, per_commit: int, seed: int, revision: str, test_command: str | None,
-    no_sandbox: bool, config: Path | None,
+    no_sandbox: bool, config: Path | None, since: str | None,
 ) -> None:  # fmt: skip
     """Make pairs: a commit of REPO as it was, and with one bug injected into the Python or Java that it added.
 
@@ -77,7 +78,7 @@ def twins_command(
 
     tests, pairs = parse_test_flags(test_command, no_sandbox), max_cases // 2
     with resumable():
-        summary = make_twins(TwinOptions(repo, output, revision, pairs, per_commit, seed, tests, config))
+        summary = make_twins(TwinOptions(repo, output, revision, pairs, per_commit, seed, tests, config, since))
     log(f"Wrote {count(summary.pairs, 'pair')} of cases from {count(summary.commits, 'commit')} to {output}.")
     log("Bugs: " + ", ".join(f"{number} {name}" for name, number in summary.operators.most_common()) + ".")
     for reason, number in summary.skipped.most_common():

@@ -11,10 +11,9 @@ from reviewlab.cli.cases.flags import (
     repo_argument,
     resumable,
     revision_option,
-    since_option,
 )
 from reviewlab.cli.mine import github
-from reviewlab.cli.options import POSITIVE, config_option
+from reviewlab.cli.options import POSITIVE, config_option, since_option
 from reviewlab.cli.output import log
 from reviewlab.cli.prove_flags import test_flags
 from reviewlab.core.text import count

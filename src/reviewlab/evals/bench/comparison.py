@@ -69,7 +69,7 @@ def compare_runs(first_results: Results, second_results: Results) -> RunComparis
     differing: Counter[str] = Counter()
     for record in one.read_answered():
         match = other.find_answered(record.case.id)
-        if not match or (match.case, match.blocks) != (record.case, record.blocks):
+        if not match or one.is_apart(record) or (match.case, match.blocks) != (record.case, record.blocks):
             continue
         scored = [one.score(record), other.score(match), *(one.score(record, name) for name in BASELINES)]
         counts = [answer.to_counts() for answer in scored]

@@ -30,6 +30,8 @@ BINS = 5
 UNSTATED, MISSED, NO_LABEL = "unstated", "missed", "no label"
 FACETS = ("language", "category", "basis")
 
+_REVERSED = ("reversed", "")
+
 
 @dataclass(frozen=True)
 class ReviewerScores:
@@ -102,7 +104,10 @@ def _match_categorised_labels(grade: Grade) -> list[tuple[Label, Comment | None]
 
 
 class Results:
-    """A run's scores. Each list has an entry for each of `names`: the run first, and then the baselines."""
+    """A run's scores. Each list has an entry for each of `names`: the run first, and then the baselines.
+
+    Beside other cases, reversed fixes and their controls count only in `reversed` and by basis.
+    """
 
     def __init__(self, run: RunFile, name: str) -> None:
         self.run, scorer = run, Scorer(run)
@@ -122,17 +127,24 @@ class Results:
             scored = [scorer.score(record, baseline) for baseline in (None, *BASELINES)]
             case, whole = record.case, [answer.to_counts() for answer in scored]
             cluster, language = choose_cluster(case, scorer.repos), (case.language or UNSTATED).lower()
-            for group in (("", ""), ("language", language), ("basis", case.basis or UNSTATED)):
+            groups["basis", case.basis or UNSTATED].add(cluster, whole)
+            if scorer.is_apart(record):
+                groups[_REVERSED].add(cluster, whole)
+                continue
+            for group in (("", ""), ("language", language)):
                 groups[group].add(cluster, whole)
             for category in scorer.categories:
                 groups["category", category].add(cluster, [answer.to_counts(category) for answer in scored])
             self._add(scored)
         self.overall = _score_clusters(groups["", ""])
+        self.reversed = _score_clusters(groups[_REVERSED]) if _REVERSED in groups else []
+        self.lacks_reversed_controls = scorer.lacks_reversed_controls
         self.by = {
             facet: {name: _score_clusters(groups[facet, name]) for kind, name in sorted(groups) if kind == facet}
             for facet in FACETS
         }
-        self.scored, self.failed = self.overall[0].counts.cases, sum(map(len, self.failures.values()))
+        self.scored = sum(scores[0].counts.cases for scores in (self.overall, self.reversed) if scores)
+        self.failed = sum(map(len, self.failures.values()))
         self.not_run = len(run.planned) - self.scored - self.failed
 
     def save_calibration(self) -> Path:
@@ -176,6 +188,7 @@ class Results:
             "spent_usd": self.run.spent if self.run.spent or self.overall[0].counts.priced else None,
             "latency": {"median": self.latency(0.5), "p95": self.latency(0.95)},
             "overall": add_baselines(overall),
+            "reversed": add_baselines([own.to_dict() for own in self.reversed]) if self.reversed else None,
             "by": by,
         }
 

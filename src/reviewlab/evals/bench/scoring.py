@@ -13,7 +13,9 @@ from reviewlab.evals.bench.verdicts import make_key
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.grader import TextJudge, grade
 from reviewlab.grading.places import WIDEST_COMMENT, Fit
-from reviewlab.grading.verdict import Grade, Kind, classify_case
+from reviewlab.grading.verdict import CONTROLS, Grade, Kind, classify_case
+
+_REVERSED = ("reversed-fix", "reversed-clean")
 
 
 def _flag_everything(record: Record) -> CaseAnswer:
@@ -141,6 +143,13 @@ class Scorer:
             self.kinds.add(classify_case(case))
             self.categories.update(label.category for label in case.labels if label.category)
             self.repos.update(filter(None, [case.repo]))
+        bases = {record.case.basis for record in run.records()}
+        self.lacks_reversed_controls = "reversed-fix" in bases and "reversed-clean" not in bases
+        self._is_mixed = "reversed-clean" in bases and not bases.issubset(_REVERSED)
+
+    def is_apart(self, record: Record) -> bool:
+        """Whether it runs backwards in time, among cases that do not. An undone fix is another, easier task."""
+        return self._is_mixed and record.case.basis in _REVERSED
 
     def read_answered(self) -> Iterator[Record]:
         return (record for record in self.run.records() if record.case.id in self._scorable)
@@ -162,7 +171,7 @@ class Scorer:
             return kind == "described"
         if twin:
             return classify_case(twin.case) == "described"
-        is_control = "place-only" in self.kinds and record.case.basis == "presumed-clean"
+        is_control = "place-only" in self.kinds and record.case.basis in CONTROLS
         return "described" in self.kinds and not is_control
 
 

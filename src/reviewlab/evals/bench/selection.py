@@ -22,6 +22,7 @@ class CaseSelection:
     category: str | None = None
     split: str | None = None
     max_cases: int | None = None
+    since: str | None = None
 
     def read_all(self) -> Iterable[Case]:
         """Reads every case, selected or not."""
@@ -33,16 +34,16 @@ class CaseSelection:
             check_rereadable(self.path)
         pair_ids, wanted = {}, set()
         for case in self.read_all():
-            if not self.split or self._splits[case.id] == self.split:
+            if is_since(case, self.since) and (not self.split or self._splits[case.id] == self.split):
                 pair_ids[case.id] = get_pair_id(case)
                 if self.category is None or any(label.category == self.category for label in case.labels):
                     wanted.add(get_pair_id(case))
         chosen = [name for name, pair_id in pair_ids.items() if pair_id in wanted]
         if not chosen:
-            given = (f"--{flag} {value}" for flag in ("category", "split") if (value := getattr(self, flag)))
+            given = (f"--{flag} {value}" for flag in ("category", "split", "since") if (value := getattr(self, flag)))
             asked = " and ".join(given)
             cause = f"{self.path or 'the bundled set'} has no case{f' for {asked}' if asked else ''}"
-            raise ReviewlabError(cause, "Choose other cases.")
+            raise ReviewlabError(cause, "Choose other cases." + " Those with no date are left out." * bool(self.since))
         if self.max_cases:
             # By hash, since files often hold all their faulty cases first.
             chosen.sort(key=lambda name: (sha256(pair_ids[name].encode(errors="replace")).digest(), name))
@@ -57,6 +58,11 @@ class CaseSelection:
     def has_described_case(self) -> bool:
         chosen = set(self.select_ids())
         return any(case.id in chosen and classify_case(case) == "described" for case in self.read_all())
+
+
+def is_since(case: Case, since: str | None) -> bool:
+    """Whether a case is known to be no older than a date, if there is one. Both are YYYY-MM-DD."""
+    return (case.date or "") >= (since or "")
 
 
 def get_pair_id(case: Case) -> str:

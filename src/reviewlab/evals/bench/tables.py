@@ -16,6 +16,8 @@ INDENT = "  "
 _MAX_CAUSES = 10
 _BROKEN_DOWN = ("precision", "recall", "f1", "caught", "false_alarms", "decision_accuracy")
 _RANKED = ("precision", "recall", "f1", "caught", "false_alarms", "cost_usd")
+_BY_PLACE = ("caught", "false_alarms", "caught_blocking", "false_blocks")
+_NO_REVERSED_CONTROLS = " The reversed fixes lack reversed controls, so their direction is a clue. Mine them again."
 _CLASSES = {"category": get_args(Category), "severity": SEVERITIES}
 _NUMBER_FORMATS = {
     "share": (100, "", ".1f", "%"), "score": (1, "", ".3f", ""), "dollars": (1, "$", ".4f", ""),
@@ -47,11 +49,17 @@ def tabulate_run(results: Results) -> Iterator[Table]:
     if counts.place_only:
         note = f"{count(counts.place_only, 'faulty case')} and {counts.clean:,} clean. Any finding at a labelled place "
         note += "is a catch, whatever it says, so read it beside the false alarms."
-        metrics = ("caught", "false_alarms", "caught_blocking", "false_blocks")
-        yield _tabulate_overall(results, "Labels that are only places", note, *metrics)
+        note += _NO_REVERSED_CONTROLS * results.lacks_reversed_controls
+        yield _tabulate_overall(results, "Labels that are only places", note, *_BY_PLACE)
     elif counts.clean:
         note = f"{count(counts.clean, 'case')}. Any finding is a false alarm, and a major one a false block."
         yield _tabulate_overall(results, "Clean cases", note, "false_alarms", "false_blocks")
+    if results.reversed:
+        apart = results.reversed[0].counts
+        note = f"{count(apart.place_only, 'faulty case')} and {apart.clean:,} clean, all running backwards in time. "
+        note += "They count only here and by basis."
+        rows = _format_rows(results.names, results.reversed, _BY_PLACE)
+        yield Table("Reversed fixes", note, ["", *_get_titles(_BY_PLACE)], rows)
     if results.unlabelled:
         note = f"{count(results.unlabelled, 'case')}. No finding there counts as right or as wrong. "
         yield Table("Cases with no labels", note + 'To mark a case as clean, give it "decision": "approve".')
@@ -89,7 +97,13 @@ def tabulate_leaderboard(runs: Sequence[Results]) -> Table:
     rows = [[name, f"{own.counts.cases:,}", *cells] for (name, *cells), own in zip(rows, scores, strict=True)]
     note = f"By {'F1' if has_text else 'caught less false alarms'}, each on the cases that it answered. "
     note += "The paired differences below say which gaps are real."
-    return Table("Leaderboard", note, ["", "cases", *_get_titles(metrics)], rows)
+    header = ["", "cases", *_get_titles(metrics)]
+    if all(run.reversed for run in runs):
+        apart = _format_rows(names, [*(run.reversed[0] for run in ranked), *runs[0].reversed[1:]], _BY_PLACE[:2])
+        rows = [[*row, *cells] for row, (_, *cells) in zip(rows, apart, strict=True)]
+        header += (f"reversed: {title}" for title in _get_titles(_BY_PLACE[:2]))
+        note += " Reversed fixes do not count in the rank."
+    return Table("Leaderboard", note + _NO_REVERSED_CONTROLS * runs[0].lacks_reversed_controls, header, rows)
 
 
 def tabulate_comparison(comparison: RunComparison) -> Table:
@@ -104,7 +118,7 @@ def tabulate_comparison(comparison: RunComparison) -> Table:
         if any(value is not None for value in difference.values)
     ]
     note = f"A is {comparison.first}, and B is {comparison.second}. Paired on {count(comparison.paired, 'case')}; "
-    note += f"{comparison.left_out:,} left out, as failed, missing or different in one run."
+    note += f"{comparison.left_out:,} left out, as reversed, or as failed, missing or different in one run."
     if any(row[-1] == TOO_FEW for row in rows):
         note += f" A verdict needs {MIN_CASES} cases to which the metric applies, and {MIN_DIFFERING} that differ."
     header = ["", "A", "B", *BASELINES, "B - A (95%)", "B is"]

@@ -39,6 +39,11 @@ def format_date(time: int) -> str:
     return strftime("%Y-%m-%d", gmtime(time))
 
 
+def read_date(repository: Repository, commit: str) -> str:
+    """When a commit was authored."""
+    return format_date(int(repository.run("rev-list", "-1", "--format=%at", commit, "--").split()[-1]))
+
+
 def get_repo_name(repository: Repository) -> str:
     folder = repository.root.parent if repository.root.name in ("repo", ".git") else repository.root
     return folder.name.removesuffix(".git").replace("+", "/")

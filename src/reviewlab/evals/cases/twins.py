@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass, replace
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
-from time import gmtime, strftime
 
 from reviewlab import __version__
 from reviewlab.analysis.languages.testcode import TestCode
@@ -17,7 +16,14 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_lock_file, language_name, suffix
 from reviewlab.core.text import count
 from reviewlab.engine.prove.request import RunRequest
-from reviewlab.evals.cases.clones import get_changed_texts, get_repo_name, open_clone, resolve_commit
+from reviewlab.evals.cases.clones import (
+    format_date,
+    get_changed_texts,
+    get_repo_name,
+    open_clone,
+    read_date,
+    resolve_commit,
+)
 from reviewlab.evals.cases.commit_tests import CommitTester
 from reviewlab.evals.cases.files import to_record
 from reviewlab.evals.cases.splitting import write_with_splits
@@ -119,7 +125,7 @@ def read_clean_commit(repository: Repository, commit: str, suffixes: list[str]) 
         decision="approve",
         basis="presumed-clean",
         commit=commit,
-        date=strftime("%Y-%m-%d", gmtime(int(repository.run("log", "-1", "--format=%at", commit, "--")))),
+        date=read_date(repository, commit),
     )
     grown = (file for file in change.files if file.path in files and file.added)
     sources = [file for file in grown if suffix(file.path) in suffixes and not TestCode().includes_change(file)]
@@ -139,6 +145,7 @@ class TwinOptions:
     seed: int = 0
     tests: RunRequest | None = None
     config: Path | None = None
+    since: str | None = None
 
 
 @dataclass(frozen=True)
@@ -169,7 +176,7 @@ def make_twins(options: TwinOptions) -> TwinSummary:
     with open_clone(options.repo) as repository:
         command = options.tests and options.tests.test_command
         key = [__version__, repository.root, options.revision, options.output.absolute(), options.seed, command]
-        with open_cached_journal("twins", key) as journal:
+        with open_cached_journal("twins", [*key, options.since] if options.since else key) as journal:
             generator = _TwinGenerator(repository, options, journal)
             try:
                 summary = generator.run()
@@ -207,7 +214,10 @@ class _TwinGenerator:
             if self._tester:
                 self._tester.check_that_tests_ran()
             reasons = "; ".join(f"{count(number, 'commit')}: {reason}" for reason, number in skipped.most_common())
-            cause = f"no twins can be made from {self._options.repo}" + (f" ({reasons})" if reasons else "")
+            cause = f"no twins can be made from {self._options.repo}"
+            cause += (f" since {self._options.since}" if self._options.since else "") + (
+                f" ({reasons})" if reasons else ""
+            )
             raise ReviewlabError(cause, "Twins need commits that add Python or Java code outside the tests.")
         commits, operators = {commit for commit, _ in kept}, Counter(bug.operator for _, bug in kept)
         missed = sum(len(attempt.missed) for attempts in self._attempts.values() for attempt in attempts)
@@ -223,7 +233,9 @@ class _TwinGenerator:
         """Takes a second pair from a commit only when all have given a first, since that repeats its clean twin."""
         wanted, newest = self._options.pairs, resolve_commit(self._repository, self._options.revision)
         sources = [f"*.{ending}" for ending in self._suffixes]
-        commits = self._repository.run("rev-list", "--no-merges", "--full-history", newest, "--", *sources).split()
+        listing = ("rev-list", "--no-merges", "--full-history", "--format=%at", newest, "--", *sources)
+        words, since = self._repository.run(*listing).split(), self._options.since or ""  # "commit", an id, a time
+        commits = [name for name, time in zip(words[1::3], words[2::3], strict=True) if format_date(int(time)) >= since]
         with ProgressBar(wanted) as bar:
             for turn in range(self._options.per_commit):
                 for number, commit in enumerate(map(bytes.decode, commits), 1):

@@ -3,18 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from itertools import compress, count, filterfalse
+from itertools import compress, count, filterfalse, pairwise
 from operator import ne
 from typing import NamedTuple
 
 from reviewlab.analysis.languages.registry import language_of
-from reviewlab.core.change import FileChange
-from reviewlab.core.hunks import make_hunks
+from reviewlab.core.hunks import match_lines
 from reviewlab.core.text import decode, is_binary, split_lines
 from reviewlab.evals.mining.comments import strip_changed_comments, strip_pragma
 from reviewlab.evals.mining.log import CommitStat, SourceStat
 from reviewlab.git.repository import Repository
-from reviewlab.grading.places import DiffBlock, find_changed_blocks
+from reviewlab.grading.places import DiffBlock
 
 _IMPORT = re.compile(r"\s*(import |from \S+ import |#include\b|using [\w.]+;|$)")
 _NOT_CODE = re.compile(r"\s*$|package [\w.]+;?\s*$|__(version|date|author|licen[sc]e|copyright)__ = ")
@@ -122,8 +121,9 @@ def diff_lines(old: list[str], new: list[str]) -> list[DiffBlock]:
     removed, added = old[head : len(old) - tail], new[head : len(new) - tail]
     if (removed or added) and set(removed).isdisjoint(added):
         return [DiffBlock(head + 1, head + 1 + len(removed), head + 1, head + 1 + len(added))]
-    blocks = find_changed_blocks(FileChange("", "", "modified", make_hunks(removed, added)))
-    return [DiffBlock(*(number + head for number in block)) for block in blocks]
+    kept = pairwise([(-1, -1), *match_lines(removed, added), (len(removed), len(added))])
+    gaps = ((i + 1, next_i, j + 1, next_j) for (i, j), (next_i, next_j) in kept if next_i + next_j > i + j + 2)
+    return [DiffBlock(*(index + head + 1 for index in gap)) for gap in gaps]
 
 
 def _count_common_prefix(old: list[str], new: list[str]) -> int:

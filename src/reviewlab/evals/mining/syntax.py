@@ -55,8 +55,8 @@ def read_syntax(file: FileEdit) -> tuple[Syntax, Syntax] | None:
     try:
         old = Document(language, file.before or "", recovers=False)
         new = Document(language, file.after or "", recovers=False, other=OtherVersion(old, added, removed))
-        sides = (old, removed), (new, added)
-        if any(line in gap.lines for side, lines in sides for gap in side.gaps for line in lines):
+        sides, is_broken_once = ((old, removed), (new, added)), (old.error_line is None) != (new.error_line is None)
+        if is_broken_once or any(line in gap.lines for side, lines in sides for gap in side.gaps for line in lines):
             return None
         before = _find_touched(old, [block[:2] for block in file.blocks])
         after = _find_touched(new, [block[2:] for block in file.blocks])

@@ -67,6 +67,7 @@ def _build_case(row: _AacrRow, clones: Path, summary: ImportSummary, human_only:
         log(f"Reading {url.slug}")
         base, head = require_commit(clone, row.source_commit), require_commit(clone, row.target_commit)
         files, renamed = sources.read_change(clone, base, head)
+        date = sources.read_first_date(clone, base, head)
     labels = []
     for number, given in enumerate(row.comments, 1):
         with summary.row("comment", f"comment {number} of {url.slug}"):
@@ -83,6 +84,7 @@ def _build_case(row: _AacrRow, clones: Path, summary: ImportSummary, human_only:
         language=row.project_main_language and row.project_main_language.lower(),
         basis="model-labelled" if any(label.basis != "human" for label in labels) else "human",
         labels=tuple(labels),
+        date=date,
     )
 
 

@@ -45,7 +45,7 @@ def import_martian(source: Path, clones: Path | None, summary: ImportSummary) ->
             seen.add(address)
             original = ChangeUrl.of(row.original_url) if row.original_url else address
             # An original pull request may have been fixed after it was copied; a commit cannot have been.
-            files = _read_files(clones, original if original.commit else address, summary) if clones else {}
+            files, date = _read_change(clones, original if original.commit else address) if clones else ({}, None)
             labels = []
             for number, entry in enumerate(row.comments, 1):
                 with summary.row("comment", f"comment {number} of {address.slug}"):
@@ -59,15 +59,15 @@ def import_martian(source: Path, clones: Path | None, summary: ImportSummary) ->
             # A project's copies are in repositories of other names, but in the same file.
             summary.projects[original.repo] = where.rpartition(" of ")[2]
             name, title = f"martian-{address.slug}", row.pr_title or ""
-            yield Case(name, files, original.repo, title=title, basis="human", labels=tuple(labels))
+            yield Case(name, files, original.repo, title=title, basis="human", labels=tuple(labels), date=date)
 
 
-def _read_files(clones: Path, address: ChangeUrl, summary: ImportSummary) -> dict[str, FileTexts]:
+def _read_change(clones: Path, address: ChangeUrl) -> tuple[dict[str, FileTexts], str]:
     with sources.find_clone(clones, address.repo) as clone:
         log(f"Reading {address.slug}")
         head = require_commit(clone, address.commit or f"refs/pull/{address.number}/head")
         base = require_commit(clone, f"{head}^") if address.commit else _find_base(clone, address, head)
-        return sources.read_change(clone, base, head)[0]
+        return sources.read_change(clone, base, head)[0], sources.read_first_date(clone, base, head)
 
 
 def _find_base(clone: Repository, address: ChangeUrl, head: str) -> str:

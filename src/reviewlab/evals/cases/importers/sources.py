@@ -12,7 +12,7 @@ from typing import NamedTuple
 from reviewlab.core.case import FileTexts
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count, decode, one_line
-from reviewlab.evals.cases.clones import find_repository, get_changed_texts
+from reviewlab.evals.cases.clones import find_repository, format_date, get_changed_texts, read_date
 from reviewlab.git.files import read_changed_files
 from reviewlab.git.repository import Repository
 
@@ -131,6 +131,12 @@ def require_commit(clone: Repository, revision: str) -> str:
     if not (commit := clone.commit_id(revision)):
         raise ReviewlabError("its commits are not in the clone; `git clone --mirror` includes pull requests")
     return commit
+
+
+def read_first_date(clone: Repository, base: str, head: str) -> str:
+    """When the oldest of a change's commits was authored, since a model may have seen its code from then on."""
+    times = clone.run("rev-list", "--format=%at", head, f"^{base}", "--").split()[2::3]
+    return format_date(min(map(int, times))) if times else read_date(clone, head)
 
 
 def read_change(clone: Repository, base: str, head: str) -> tuple[dict[str, FileTexts], dict[str, str]]:
