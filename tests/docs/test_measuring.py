@@ -58,7 +58,7 @@ def test_cases(repo, clone, tmp_path):
 
 def test_mining_history(clone, tmp_path):
     printed = walk("mining-history.md", tmp_path, replace=clone | {"bench run": "bench run --workers 1"})
-    assert "1 reversed-fix, 1 presumed-clean" in printed
+    assert "1 bug-introducing, 1 presumed-clean" in printed
     assert "1 faulty case and 1 clean" in printed
 
 
