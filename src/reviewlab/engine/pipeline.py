@@ -110,7 +110,7 @@ def conclude(draft: ReviewDraft, options: ReviewOptions) -> Review:
         panel.interrupted,
         draft.line_coverage,
     )
-    return apply_calibration(review) if options.use_calibration else review
+    return apply_calibration(review, target.repository) if options.use_calibration else review
 
 
 def start_review(target: ReviewTarget, options: ReviewOptions) -> ReviewDraft:

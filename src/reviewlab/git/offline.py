@@ -7,7 +7,7 @@ from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree, IndexTree, WorkingTree
 
 # The second is for a git that is too old to know the first.
-_NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 
 
 def find_repository(tree: Tree | None) -> Repository | None:
@@ -22,7 +22,7 @@ def open_offline(trees: list[Tree], cleanup: ExitStack) -> list[Tree]:
     repository = next(filter(None, map(find_repository, trees)), None)
     offline = None
     if repository and repository.is_partial_clone:
-        offline = cleanup.enter_context(Repository(repository.root, bare=repository.bare, variables=_NO_FETCHING))
+        offline = cleanup.enter_context(Repository(repository.root, bare=repository.bare, variables=NO_FETCHING))
     return [_reopen(tree, offline) for tree in trees]
 
 

@@ -86,6 +86,11 @@ class CommitTree:
             return _scan_blobs(self.repository, self.blob_ids(), words, suffixes)
         return [name.partition(":")[2] for name in _grep(self.repository, words, suffixes, self.revision)]
 
+    def paths_containing(self, texts: Collection[str], *, ignore_case: bool = False) -> list[str]:
+        """The files that hold any of these pieces of a line. Only ASCII letters have a case here."""
+        found = _grep(self.repository, texts, (), self.revision, how=("-i",) * ignore_case)
+        return [name.partition(":")[2] for name in found]
+
     def _keep(self, path: str, data: bytes) -> None:
         self._room -= len(data)
         if self._room >= 0:
@@ -228,10 +233,16 @@ def _scan_blobs(
         return _scan(words, zip(paths, (decode(blob or b"") for blob in blobs), strict=True))
 
 
-def _grep(repository: Repository, words: Collection[str], suffixes: Collection[str], *where: str) -> list[str]:
+def _grep(
+    repository: Repository,
+    words: Collection[str],
+    suffixes: Collection[str],
+    *where: str,
+    match: Iterable[str] = ("-w",),
+) -> list[str]:
     if not words:
         return []
-    options = ("-l", "-z", "-w", "-F", "--text", "--no-textconv", "--full-name", "--no-color", "-f", "-")
+    options = ("-l", "-z", *how, "-F", "--text", "--no-textconv", "--full-name", "--no-color", "-f", "-")
     files = [f"*.{ending}" for ending in suffixes]
     patterns = "\n".join(words).encode(errors="replace")
     run = repository.attempt("grep", *options, *where, "--", *files, stdin=patterns, is_limited=True)

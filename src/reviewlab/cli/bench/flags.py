@@ -55,6 +55,7 @@ def run_flags(command: Command) -> Command:
         option("--split", metavar="NAME", help="Only the cases of this split."),
         since_option,
         option("--max-cases", type=POSITIVE, metavar="N", help="A sample of N cases, the same each time."),
+        clones_option,
         option("--require-success", is_flag=True, help="Stop at a failed case, and exit 3 unless all are scored."),
         option("--preflight-timeout", type=click.FloatRange(0, 3600, min_open=True), default=90, metavar="SECONDS",
                help="Time for each model's preflight review.  [default: 90]"),
@@ -125,7 +126,7 @@ def build_runner(given: dict[str, Any], writes_prompts: bool = False) -> tuple["
     # A line for each batch of each case would bury the run's own progress.
     models = replace(take_panel_options(given), progress=PanelOptions().progress)
     sample = CaseSelection(given["cases"], given["category"], given["split"], given["max_cases"], given["since"])
-    execution = {name: given[name] for name in ("workers", "ray", "require_success", "preflight_timeout")}
+    execution = {name: given[name] for name in ("clones", "workers", "ray", "require_success", "preflight_timeout")}
     panel = ("builtin",) if given["panel"] is None else given["panel"]
     if given["ray"] and (writes_prompts or any(map(is_saved, panel))):
         raise ReviewlabError("a Ray cluster cannot reach a folder of prompts on this machine", "Leave out --ray.")

@@ -66,8 +66,8 @@ def run(
     from reviewlab.evals.bench.results import refuse_calibration
     from reviewlab.evals.bench.runner import SystemUnderTest
 
-    if saved and (given["panel"] is not None or save_calibration):
-        raise ReviewlabError("--saved runs no reviewer", "Leave out --with and --save-calibration.")
+    if saved and (given["panel"] is not None or given["clones"] or save_calibration):
+        raise ReviewlabError("--saved runs no reviewer", "Leave out --with, --repo and --save-calibration.")
     if prompts and (saved or save_calibration or given["judge"]):
         raise ReviewlabError("--write-prompts scores nothing", "Leave out --saved, --save-calibration and --judge.")
     runner, options = build_runner(given, writes_prompts=bool(prompts))
@@ -155,6 +155,8 @@ def _show(
         comparisons = [comparing.compare_runs(results[0], other) for other in results[1:]]
         if needs_common_cases and not all(comparison.paired for comparison in comparisons):
             raise ReviewlabError("the runs have answered no case in common", "Run both on the same cases and labels.")
+        if len({run.header.setup.get("repo") for run in runs}) > 1:
+            log("Warning: only some of these runs had --repo, so their reviewers did not see the same code.")
         summary = Summary(results, comparisons)
         if form == "text":
             pieces = render_tables(summary.tabulate(), screen())

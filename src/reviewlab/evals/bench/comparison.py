@@ -108,6 +108,7 @@ def _judge(metric: Metric, change: Estimate, relevant: int, differing: int) -> s
 
 
 def name_runs(runs: Sequence[RunFile]) -> list[str]:
-    """Each run's name, or its path if another run has the same name."""
-    names = [run.header.name for run in runs]
-    return [str(run.path) if names.count(name) > 1 else name for run, name in zip(runs, names, strict=True)]
+    """Each run's name, or its path if another run has the same name. One that saw the cases' trees says so."""
+    names = [(run.header.name, " with --repo" if run.header.setup.get("repo") else "") for run in runs]
+    pairs = zip(runs, names, strict=True)
+    return [f"{run.path if names.count((name, mark)) > 1 else name}{mark}" for run, (name, mark) in pairs]

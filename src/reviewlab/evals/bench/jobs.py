@@ -13,6 +13,7 @@ from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.evals.bench.runfile import CaseAnswer, Record, strip_code
 from reviewlab.evals.bench.saved import read_saved
+from reviewlab.evals.cases.checkouts import Checkout, open_case
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import find_changed_blocks
 from reviewlab.telemetry import Span, record, span
@@ -27,6 +28,7 @@ class CaseJob:
     case: Case
     saved: bytes | None = None
     allowance: float | None = None
+    checkout: Checkout | None = None
 
     def compute_digest(self) -> str:
         """Hashes everything that the answer depends on."""
@@ -35,6 +37,7 @@ class CaseJob:
         context = (part for entry in sorted(case.context.items()) for part in entry)
         for part in (case.title, case.description, *files, None, *context):
             digest.update(b"\1" if part is None else b"\0" + part.encode(errors="backslashreplace"))
+        digest.update(self.checkout.commit.encode() if self.checkout else b"")
         return digest.hexdigest()[:16]
 
     def fail(self, cause: str) -> Record:
@@ -63,11 +66,11 @@ def _answer(options: ReviewOptions, job: CaseJob) -> AnsweredCase:
     # Collections are rare in reviewlab, so the syntax trees of earlier cases would pile up.
     gc.collect(1)
     try:
-        change, project = job.case.for_reviewers()
-        if job.saved is None:
-            answer, paid = _review(ReviewTarget(change, project), name_subject(options, job.case), job.allowance)
-        else:
-            answer, paid = read_saved(job.saved, change, project, options.fail_on or "major"), 0.0
+        with open_case(job.case, job.checkout) as (change, project):
+            if job.saved is None:
+                answer, paid = _review(ReviewTarget(change, project), name_subject(options, job), job.allowance)
+            else:
+                answer, paid = read_saved(job.saved, change, project, options.fail_on or "major"), 0.0
     except ReviewlabError as error:
         return AnsweredCase(job.fail(str(error)), None)
     except Exception as error:
@@ -77,10 +80,11 @@ def _answer(options: ReviewOptions, job: CaseJob) -> AnsweredCase:
     return AnsweredCase(Record(strip_code(job.case), job.compute_digest(), blocks, answer), paid)
 
 
-def name_subject(options: ReviewOptions, case: Case) -> ReviewOptions:
+def name_subject(options: ReviewOptions, job: CaseJob) -> ReviewOptions:
     """The options for one of many cases, and of an ablation's runs, that share a folder of prompts."""
     models = options.models
-    subject = repr((case.id, models.effort, models.evidence, models.grounding, models.debate_rounds))
+    subject = repr((job.case.id, models.effort, models.evidence, models.grounding, models.debate_rounds))
+    subject += " with its tree" if job.checkout else ""
     return replace(options, models=replace(models, subject=subject, shares_folder=True))
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from reviewlab.core.case import Label
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.engine.calibration import ALL_RULES, save_calibration
-from reviewlab.engine.panel.grounding import RULE as MODEL_RULE
+from reviewlab.engine.calibration import save_calibration
+from reviewlab.evals.bench.calibrating import PrecisionCounter
 from reviewlab.evals.bench.metrics import (
     METRICS,
     MIN_REPOSITORIES,
@@ -120,7 +120,7 @@ class Results:
             self.failures[scorer.failures[record.case.id]].append(record.case.id)
             self.unjudged += not record.answer.failure
         self.unlabelled = 0
-        self._precision: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
+        self._precision = PrecisionCounter()
         self._seconds = array("d")
         groups: dict[tuple[str, str], Clusters] = defaultdict(lambda: Clusters(len(self.names)))
         for record in scorer.read_answered():
@@ -136,6 +136,7 @@ class Results:
             for category in scorer.categories:
                 groups["category", category].add(cluster, [answer.to_counts(category) for answer in scored])
             self._add(scored)
+            self._precision.add(record, scored[0])
         self.overall = _score_clusters(groups["", ""])
         self.reversed = _score_clusters(groups[_REVERSED]) if _REVERSED in groups else []
         self.lacks_reversed_controls = scorer.lacks_reversed_controls
@@ -156,10 +157,10 @@ class Results:
             raise ReviewlabError("no calibration was saved, since the judge left cases unscored", "Run this again.")
         if not self.overall[0].counts.labels:
             raise refuse_calibration()
-        if not self._precision:
+        if not (measured := self._precision.list_calibrations()):
             cause = "no calibration was saved, since this run has no finding to judge right or wrong"
             raise ReviewlabError(cause, "Use more cases.")
-        return save_calibration(self._precision)
+        return save_calibration(measured)
 
     def latency(self, share: float) -> float | None:
         return sorted(self._seconds)[int(share * len(self._seconds))] if self._seconds else None
@@ -199,13 +200,6 @@ class Results:
         self.unlabelled += own.grade.kind == "unlabelled"
         if own.answer.seconds is not None:
             self._seconds.append(own.answer.seconds)
-        for comment, label in own.grade.judged_comments if own.is_judged else ():
-            # All of a model's findings have one rule, so they go by the model's name.
-            rules = (ALL_RULES,) if comment.rule == MODEL_RULE else (comment.rule, ALL_RULES)
-            for reviewer in comment.reviewers:
-                for rule in rules:
-                    right, total = self._precision[reviewer].get(rule, (0, 0))
-                    self._precision[reviewer][rule] = right + bool(label), total + 1
 
 
 def refuse_calibration() -> ReviewlabError:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reviewlab import __version__
+from reviewlab.core.case import Case
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.project import TextTree
 from reviewlab.core.prompt_files import is_saved
@@ -23,6 +24,7 @@ from reviewlab.evals.bench.jobs import AnsweredCase, CaseJob, answer_job, run_pr
 from reviewlab.evals.bench.runfile import Header, PlannedCases, Record, RunFile, strip_code
 from reviewlab.evals.bench.saved import ResultLookup, open_saved
 from reviewlab.evals.bench.selection import CaseSelection
+from reviewlab.evals.cases.checkouts import Checkout, find_checkouts
 from reviewlab.llm.registry import Providers
 from reviewlab.rules.registry import FAMILIES, load_family
 from reviewlab.rules.rule import ProofRule
@@ -57,10 +59,11 @@ class SystemUnderTest:
 
 @dataclass
 class BenchmarkRunner:
-    """Runs systems on the selected cases. None of its options changes an answer."""
+    """Runs systems on the selected cases. Of its options, only the `clones` of their trees change an answer."""
 
     sample: CaseSelection
     budget: RunBudget = field(default_factory=RunBudget)
+    clones: Sequence[Path] = ()
     workers: int | None = None
     ray: str | None = None
     require_success: bool = False
@@ -68,10 +71,11 @@ class BenchmarkRunner:
     is_temporary: bool = False  # for run files that messages should not name
     judge: "Judge | None" = None
     _checked_models: set[str] = field(default_factory=set)
+    _checkouts: dict[str, Checkout] = field(default_factory=dict)
 
     def run(self, systems: Mapping[Path, SystemUnderTest]) -> None:
         """Starts or resumes the run in each file. A case that failed, or whose code has changed, is run again."""
-        ids = self.sample.select_ids()
+        ids = self.select_ids()
         for path in systems:
             if path.exists() and path.stat().st_size:
                 with RunFile.reading(path) as earlier:
@@ -80,9 +84,24 @@ class BenchmarkRunner:
             with record_trace("reviewlab bench", system.options.config, {"reviewlab.reviewer": system.name}):
                 self._run(system, ids, path)
 
+    def select_ids(self) -> tuple[str, ...]:
+        """Selects the cases and finds their commits, so that a wrong clone stops the run before it starts."""
+        ids = self.sample.select_ids()
+        if self.clones:
+            self._checkouts = find_checkouts(self._read_cases(ids), self.clones)
+        return ids
+
+    def list_jobs(self, ids: Iterable[str], saved: ResultLookup | None = None) -> Iterator[CaseJob]:
+        for case in self._read_cases(ids):
+            yield CaseJob(case, saved(case.id) if saved else None, checkout=self._checkouts.get(case.id))
+
+    def _read_cases(self, ids: Iterable[str]) -> Iterator[Case]:
+        wanted = set(ids)
+        return (case for case in self.sample.read_all() if case.id in wanted)
+
     def _run(self, system: SystemUnderTest, ids: tuple[str, ...], path: Path) -> None:
         results = open_saved(system.saved) if system.saved else nullcontext()
-        with results as saved, RunFile.writing(path, _make_header(system, self.judge)) as run:
+        with results as saved, RunFile.writing(path, _make_header(system, self.judge, bool(self.clones))) as run:
             run.append(PlannedCases(ids))
             where = "" if self.is_temporary else f", recorded in {path}"
             resumed = f", which already holds {run.recorded:,}" if run.recorded else ""
@@ -102,9 +121,8 @@ class BenchmarkRunner:
                 record_verdicts(run, self.judge, self.budget)
 
     def _find_pending(self, system: SystemUnderTest, run: RunFile, saved: ResultLookup | None) -> Iterator[CaseJob]:
-        planned = set(run.planned)
-        for case in (case for case in self.sample.read_all() if case.id in planned):
-            job, known = CaseJob(case, saved(case.id) if saved else None), run.record(case.id)
+        for job in self.list_jobs(run.planned, saved):
+            case, known = job.case, run.record(job.case.id)
             # A saved reply may have been edited since, and costs nothing to read again.
             if not known or known.answer.failure or system.reads_only_saved_replies:
                 yield job
@@ -158,7 +176,7 @@ class BenchmarkRunner:
         yield from jobs
 
 
-def _make_header(system: SystemUnderTest, judge: "Judge | None") -> Header:
+def _make_header(system: SystemUnderTest, judge: "Judge | None", has_trees: bool) -> Header:
     options, models = system.options, system.options.models
     config = load_own_config(TextTree({}), options.config)
     make_panel(options.panel, config, models)  # a wrong name fails now, and not once for each case
@@ -177,6 +195,7 @@ def _make_header(system: SystemUnderTest, judge: "Judge | None") -> Header:
         "rules-off": sorted(options.rules_off),
         "judge": judge and judge.name,
         "judge-identity": judge and judge.identity,
+        "repo": has_trees or None,
     }
     return Header(system.name, setup)
 

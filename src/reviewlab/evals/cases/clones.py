@@ -7,15 +7,13 @@ from time import gmtime, strftime
 from reviewlab.core.case import FileTexts
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.git.identity import get_folder_name, list_remote_names
 from reviewlab.git.repository import NotARepository, Repository
 
 
 def find_repository(folder: Path) -> Repository | None:
     """The repository that is this folder or its `repo`, and never one around it."""
-    for candidate in (folder, folder / "repo"):
-        if (candidate / ".git").exists() or ((candidate / "HEAD").is_file() and (candidate / "objects").is_dir()):
-            return Repository.containing(candidate)
-    return None
+    return _open_if_clone(folder) or _open_if_clone(folder / "repo")
 
 
 def open_clone(folder: Path) -> Repository:
@@ -26,6 +24,26 @@ def open_clone(folder: Path) -> Repository:
     if not repository.head:
         raise ReviewlabError(f"{folder} has no commits", "Name a repository with some history.")
     return repository
+
+
+def list_clones(folder: Path) -> list[Repository]:
+    """The clone that a folder is, or those that it holds as NAME or OWNER/NAME, or the one that it is in."""
+    if not folder.is_dir():
+        raise ReviewlabError(f"{folder} is not a folder", "Name a local clone, or a folder of clones.")
+    if clone := _open_if_clone(folder):
+        return [clone]
+    clones = []
+    for child in sorted(filter(Path.is_dir, folder.iterdir())):
+        clones += filter(None, [clone] if (clone := _open_if_clone(child)) else map(_open_if_clone, child.glob("*/")))
+    return clones or [open_clone(folder)]
+
+
+def _open_if_clone(folder: Path) -> Repository | None:
+    return Repository.containing(folder) if _is_clone(folder) else None
+
+
+def _is_clone(folder: Path) -> bool:
+    return (folder / ".git").exists() or ((folder / "HEAD").is_file() and (folder / "objects").is_dir())
 
 
 def resolve_commit(repository: Repository, revision: str) -> str:
@@ -45,8 +63,7 @@ def read_date(repository: Repository, commit: str) -> str:
 
 
 def get_repo_name(repository: Repository) -> str:
-    folder = repository.root.parent if repository.root.name in ("repo", ".git") else repository.root
-    return folder.name.removesuffix(".git").replace("+", "/")
+    return next(iter(list_remote_names(repository)), None) or get_folder_name(repository)
 
 
 def get_changed_texts(files: Iterable[FileChange]) -> dict[str, FileTexts]:

@@ -65,9 +65,8 @@ class OverlapIndex:
     def find_related(self, group: CaseGroup) -> set[FileKey]:
         """The group's files, those that resemble them, and those that hold its fixes or most of what it adds."""
         holders = Counter(file for line in group.written for file in self._get_holders(line))
-        enough = max(len(group.written) / 2, _MIN_SHARED_LINES)
         return group.files.union(
-            (file for file, shared in holders.items() if shared >= enough),
+            (file for file, shared in holders.items() if is_copy(shared, len(group.written))),
             *map(self._get_holders, group.faulty),
             *(self.similar[file] for file in group.files),
         )
@@ -79,7 +78,7 @@ class OverlapIndex:
         for file, code in self._code.items():
             for other, shared in Counter(other for line in code for other in self._holders[line]).items():
                 is_same = code == self._code[other]
-                if is_same or shared >= max(min(len(code), len(self._code[other])) / 2, _MIN_SHARED_LINES):
+                if is_same or is_copy(shared, min(len(code), len(self._code[other]))):
                     similar[file].add(other)
                     similar[other].add(file)
         return similar
@@ -115,5 +114,14 @@ def _split(text: str | None) -> set[str]:
 
 
 def _hash_code(lines: Iterable[str]) -> set[int]:
-    stripped = map(str.strip, lines)
-    return {hash(line) for line in stripped if len(line) >= _MIN_LINE_LENGTH and not line.startswith(_NOT_CODE)}
+    return set(map(hash, select_code(lines)))
+
+
+def select_code(lines: Iterable[str]) -> set[str]:
+    """The lines by which a file can be recognised, without their indentation."""
+    return {line for line in map(str.strip, lines) if len(line) >= _MIN_LINE_LENGTH and not line.startswith(_NOT_CODE)}
+
+
+def is_copy(shared: int, total: int) -> bool:
+    """Whether so many lines of some code, found elsewhere, are a copy of it."""
+    return shared >= max(total / 2, _MIN_SHARED_LINES)
