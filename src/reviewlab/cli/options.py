@@ -24,6 +24,10 @@ config_option = click.option(
 )
 
 
+clones_option = click.option(
+    "--repo", "clones", type=EXISTING_FOLDER, multiple=True, metavar="CLONE",
+    help="Show each case's whole tree, from this clone or folder of clones. Repeatable.",
+)  # fmt: skip
 judge_option = click.option(
     "--judge", metavar="MODEL", help="Have this model, such as openai:MODEL, say if a comment makes a label's claim."
 )

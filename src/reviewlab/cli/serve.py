@@ -5,7 +5,15 @@ from typing import Any
 
 import click
 
-from reviewlab.cli.options import EXISTING_FILE, EXISTING_FOLDER, POSITIVE, Names, config_option, judge_option
+from reviewlab.cli.options import (
+    EXISTING_FILE,
+    EXISTING_FOLDER,
+    POSITIVE,
+    Names,
+    clones_option,
+    config_option,
+    judge_option,
+)
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.envs.registry import ENVIRONMENTS
 from reviewlab.runtime.extras import require_extra
@@ -24,6 +32,7 @@ _SECONDS = click.FloatRange(0, 10**8, min_open=True)
 @click.option("--allow-host", "allowed_hosts", multiple=True, metavar="NAME", help="A host name to accept.")
 @click.option("--allow-origin", "allowed_origins", multiple=True, metavar="URL", help="Another site that may call it.")
 @click.option("--cases", type=EXISTING_FILE, help="A case file to use as the review tasks.")
+@clones_option
 @click.option("--debug-tasks", type=EXISTING_FILE, help="A file of debugging tasks.")
 @click.option("--no-sandbox", is_flag=True, help="Run the debugging environment's code with no isolation.")
 @click.option("--only", type=click.Choice(ENVIRONMENTS), help="Serve just this environment, over OpenEnv, at /.")

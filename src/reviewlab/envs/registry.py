@@ -1,15 +1,30 @@
 """The registry of environments."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from reviewlab.core.errors import ReviewlabError, suggest
 
 if TYPE_CHECKING:  # `--help` reads the names, and must not load pydantic
+    from pathlib import Path
+
     from reviewlab.envs.environment import EnvironmentClass
+    from reviewlab.envs.review.tasks import Clones
+    from reviewlab.envs.selection import TaskSet
 
 _CLASSES = {"review": "ReviewEnvironment", "debug": "DebugEnvironment"}
 ENVIRONMENTS = tuple(_CLASSES)
+
+
+def load_tasks(name: str, file: "str | Path | None", repo: "Clones" = ()) -> "TaskSet[Any]":
+    """An environment's tasks, from a file or else the bundled ones. Only those of a review can have a `repo`."""
+    if not repo:
+        return load_environment(name).load_tasks(file)
+    if name != "review":
+        raise ReviewlabError(f"--repo is for the review environment, and this is {name}")
+    from reviewlab.envs.review import ReviewEnvironment
+
+    return ReviewEnvironment.load_tasks(file, repo)
 
 
 def load_environment(name: str) -> "EnvironmentClass":

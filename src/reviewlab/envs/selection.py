@@ -33,6 +33,8 @@ class UnknownTaskError(ReviewlabError):
 class TaskSet(ABC, Generic[_Task]):
     """A read-only set of tasks that sessions share. It is ordered by hashed id, since file order may be a clue."""
 
+    has_trees = False  # whether each task shows its whole repository
+
     def __init__(self, tasks: Iterable[_Task]) -> None:
         self._tasks = tuple(sorted(tasks, key=lambda task: sha256(task.id.encode(errors="replace")).digest()))
         self._by_id: dict[str, _Task] = {}

@@ -44,7 +44,7 @@ def create_environment_app(name: str, make: Callable[[], Environment[Any, Any]],
         make,
         max_sessions=options.max_sessions,
         idle_seconds=idle_seconds,
-        blocks=bool(options.judge),
+        blocks=bool(options.judge or options.clones),
     )
     add_error_handlers(app)
     cause = "OpenEnv keeps no episode between HTTP requests"

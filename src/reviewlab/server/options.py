@@ -38,6 +38,7 @@ class ServerOptions:
     judge: str | None = None
     config: Path | None = None
     cases: Path | None = None
+    clones: Sequence[Path] = ()
     debug_tasks: Path | None = None
     results: Path | None = None
     no_sandbox: bool = False

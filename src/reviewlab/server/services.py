@@ -23,7 +23,7 @@ class Services:
 
     def __init__(self, options: ServerOptions) -> None:
         self.options = options
-        self.review_tasks = ReviewEnvironment.load_tasks(options.cases)
+        self.review_tasks = ReviewEnvironment.load_tasks(options.cases, options.clones)
         self._judge = None
         if options.judge is not None:
             from reviewlab.grading.judge import Judge

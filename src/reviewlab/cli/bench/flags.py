@@ -14,6 +14,7 @@ from reviewlab.cli.options import (
     POSITIVE,
     Command,
     Names,
+    clones_option,
     config_option,
     format_option,
     judge_option,

@@ -16,10 +16,6 @@ repo_argument = click.argument("repo", type=EXISTING_FOLDER, default=".")
 revision_option = click.option(
     "--revision", default="HEAD", metavar="REV", help="The newest commit to use.  [default: HEAD]"
 )
-clones_option = click.option(
-    "--repo", "clones", type=EXISTING_FOLDER, multiple=True, metavar="CLONE",
-    help="Show each case's whole tree, from this clone or folder of clones. Repeatable.",
-)  # fmt: skip
 output_option = click.option(
     "-o", "--output", required=True, type=click.Path(path_type=Path), metavar="FILE", help="Gzipped if it ends in .gz."
 )

@@ -89,7 +89,8 @@ def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int,
             raise ReviewlabError(f"cannot draw to {plot}", f"End its name in one of {', '.join(_PLOT_FORMATS)}.")
     groups, name = _select_tasks(params, runner, "train")
     path = params["checkpoint"] or default_checkpoint(runner.environment)
-    checkpoint = open_checkpoint(runner.environment, path, seed, resume=resume, judge=params["judge"])
+    setup = {"judge": params["judge"], "repo": runner.tasks.has_trees}
+    checkpoint = open_checkpoint(runner.environment, path, seed, resume=resume, **setup)
     plot = plot or path.with_name(f"{path.stem}-curve.png")
     if plot.resolve() == path.resolve():
         raise ReviewlabError(f"{path} is named twice, and would be overwritten", "Name another file for --plot.")
@@ -128,8 +129,8 @@ def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int,
             show(f"Judged by {checkpoint.judge}: {format_usage(checkpoint.judge_usage)}\n")
         show(f"Checkpoint: {path}\n" + (f"Learning curve: {drawn}\n" if drawn else ""))
     files = {"--checkpoint": path, "--cases": params["cases"], "--debug-tasks": params["debug_tasks"]}
-    files["--judge"] = params["judge"]
-    flags = " ".join(f"{flag} {shlex.quote(str(file))}" for flag, file in files.items() if file)
+    given = [*files.items(), *(("--repo", clone) for clone in params["clones"]), ("--judge", params["judge"])]
+    flags = " ".join(f"{flag} {shlex.quote(str(value))}" for flag, value in given if value)
     log(f"Measure it with: reviewlab env eval --agent q-learning,heuristic {flags}")
 
 
@@ -156,7 +157,7 @@ def _choose_environment(params: dict[str, Any], default: str = "review") -> tupl
 
 def _make_runner(params: dict[str, Any], default: str = "review") -> tuple[RolloutRunner, Budget]:
     """Creates the runner, and the budget that its judge shares with the agents."""
-    options = {flag: params[flag] for flag in ("workers", "ray", "no_sandbox")}
+    options = {flag: params[flag] for flag in ("clones", "workers", "ray", "no_sandbox")}
     runner = RolloutRunner.of(*_choose_environment(params, default), **options)
     limits = PanelOptions(**{flag: params[flag] for flag in ("max_tokens", "max_cost", "timeout")})  # checks them
     budget = Budget(limits.max_tokens, limits.max_cost)
@@ -210,7 +211,7 @@ def _select_tasks(
 
 
 def _show_scores(evaluation: Evaluation, runner: RolloutRunner, tasks: str, *, by_task: bool = False) -> None:
-    title = f"The {runner.environment} environment: {tasks}"
+    title = f"The {runner.environment} environment: {tasks}" + ", with --repo" * runner.tasks.has_trees
     tables = list(build_score_tables(title, list(evaluation.scores.values()), by_task=by_task))
     if runner.judge:
         tables.append(tabulate_judge(runner.judge.name, evaluation.judge_usage))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 
 from reviewlab.core.errors import ReviewlabError, suggest
-from reviewlab.envs.registry import ENVIRONMENTS, load_environment
+from reviewlab.envs.registry import ENVIRONMENTS, load_environment, load_tasks
 from reviewlab.runtime.extras import require_extra
 
 try:
@@ -18,6 +18,7 @@ except ModuleNotFoundError:
     raise
 
 if TYPE_CHECKING:
+    from reviewlab.envs.review.tasks import Clones
     from reviewlab.grading.judge import Judge
 
 __all__ = ["register"]
@@ -75,13 +76,14 @@ class GymEnvironment(gymnasium.Env[_Fields, Mapping[str, Any]]):
         name: str = "review",
         *,
         tasks: str | Path | None = None,
+        repo: "Clones" = (),
         split: str | None = None,
         no_sandbox: bool = False,
         judge: "Judge | str | None" = None,
         render_mode: None = None,  # trainers pass it to every environment
     ) -> None:
         kind = load_environment(name)
-        loaded = kind.load_tasks(tasks or None)
+        loaded = load_tasks(name, tasks or None, repo)
         loaded.in_split(split)  # refuses a wrong name now, and not at the first reset
         self._environment = kind.make(loaded, no_sandbox=no_sandbox, judge=judge)
         self._split = split

@@ -54,7 +54,7 @@ def create_openenv_app(
 ) -> FastAPI:
     """Creates an environment's app. Whoever mounts it must run its lifespan, which frees idle sessions.
 
-    `blocks` says that a step may wait for a judge, and so must not run on the event loop.
+    `blocks` says that a step may wait for a judge or for git, and so must not run on the event loop.
     """
     wire = _WireModels(kind)
     server = env_server.HTTPEnvServer(

@@ -13,7 +13,7 @@ from reviewlab.core.usage import Usage
 from reviewlab.envs.agents.agent import Agent, Transcript
 from reviewlab.envs.agents.model import ModelAgent
 from reviewlab.envs.environment import Environment
-from reviewlab.envs.registry import load_environment
+from reviewlab.envs.registry import load_environment, load_tasks
 from reviewlab.envs.selection import TaskSet
 from reviewlab.llm.failures import ModelError
 from reviewlab.runtime.workers.pool import Died, core_count, open_pool
@@ -38,8 +38,10 @@ class RolloutRunner:
     judge: "Judge | None" = None
 
     @classmethod
-    def of(cls, environment: str, file: Path | None = None, **options: Any) -> "RolloutRunner":
-        return cls(environment, load_environment(environment).load_tasks(file), **options)
+    def of(
+        cls, environment: str, file: Path | None = None, clones: Sequence[Path] = (), **options: Any
+    ) -> "RolloutRunner":
+        return cls(environment, load_tasks(environment, file, clones), **options)
 
     def open(self) -> Environment[Any, Any]:
         return load_environment(self.environment).make(self.tasks, no_sandbox=self.no_sandbox, judge=self.judge)
@@ -48,7 +50,8 @@ class RolloutRunner:
         """Returns the fields that stored results begin with. Scores compare only within one version and judge."""
         version = load_environment(self.environment).version
         judge = {"judge": self.judge.name} if self.judge else {}
-        return {"schema": SCHEMA, "environment": self.environment, "version": version} | judge
+        trees = {"repo": True} if self.tasks.has_trees else {}
+        return {"schema": SCHEMA, "environment": self.environment, "version": version} | judge | trees
 
     @staticmethod
     def group_twins(tasks: Iterable[Any]) -> list[list[str]]:
@@ -64,7 +67,7 @@ class RolloutRunner:
     ) -> Iterator[Callable[[Iterable[Sequence[_Job]]], Iterator[_Result]]]:
         """Yields a function that maps batches of jobs to their results, in order whatever the workers.
 
-        The tasks are sent once to each worker with `play`, so a cluster's nodes need no file.
+        The tasks are sent once to each worker with `play`, so a cluster's nodes need no file but the clones.
         """
         workers = self.workers or (None if self.ray else max(min(core_count(), max_workers), 1))
         with open_pool(partial(_play_batch, self, play), workers=workers, ray=self.ray) as map_batches:

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any, assert_never, get_args
 from pydantic import BaseModel
 
 from reviewlab.core.case import Case
-from reviewlab.core.errors import suggest
+from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.usage import Usage
 from reviewlab.envs.environment import BadActionError, Environment, Step, read_action
 from reviewlab.envs.review.models import ActionType, ReviewAction, ReviewEvent, ReviewObservation, ReviewState
 from reviewlab.envs.review.progress import INSPECTION_POINTS, MAX_POINTS, EpisodeProgress
 from reviewlab.envs.review.scoring import score_episode
-from reviewlab.envs.review.tasks import ReviewTask, ReviewTasks
+from reviewlab.envs.review.tasks import Clones, ReviewTask, ReviewTasks
+from reviewlab.envs.review.workspace import TaskWorkspace
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import format_place
 
@@ -29,15 +30,17 @@ def apply_action(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent
     workspace = progress.workspace
     match action.action_type:
         case "inspect_diff":
-            if action.path in workspace.files and action.path not in workspace.diffs:
+            if action.path and action.path not in workspace.diffs and workspace.has_file(action.path):
                 raise BadActionError(f"{action.path} is not changed", "Use inspect_file.")
             path = _require_path(action, workspace.diffs, "changed_files")
             progress.record(progress.diffs, path)
             return workspace.diffs[path]
         case "inspect_file":
-            path = _require_path(action, workspace.files, "available_files")
+            if action.path and (listing := workspace.list_folder(action.path)):
+                return listing
+            path = _require_file(action, workspace)
             progress.record(progress.files, path)
-            return workspace.files[path]
+            return workspace.open_file(path)
         case "search":
             return _search(action, progress)
         case "comment":
@@ -52,7 +55,8 @@ def apply_action(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent
 def _search(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent:
     """Searches the files. It earns nothing, since a reward for hits would differ between twins."""
     text = _require_text(action)
-    path = _require_path(action, progress.workspace.files, "available_files") if action.path else None
+    if (path := action.path or None) and not progress.workspace.list_folder(path):
+        _require_file(action, progress.workspace)
     searches = (search for search in progress.actions if search.action_type == "search")
     earlier = ((_require_text(search).casefold(), search.path or None) for search in searches)
     progress.repeats += (text.casefold(), path) in earlier
@@ -67,7 +71,7 @@ def _add_comment(action: ReviewAction, progress: EpisodeProgress) -> ReviewEvent
     if action.replacement is not None and (not action.line or action.side == "old"):
         remedy = "To put back removed lines, replace the line after them with those lines and itself."
         raise BadActionError("a replacement needs a line of the file as the change leaves it", remedy)
-    path = _require_path(action, progress.workspace.files, "available_files") if action.path or action.line else None
+    path = _require_file(action, progress.workspace) if action.path or action.line else None
     end_line, side = action.end_line or action.line, action.side or "new"
     comment = Comment(text, path, side, action.line, end_line, action.category, replacement=action.replacement)
     progress.record(progress.comments, comment)
@@ -79,6 +83,14 @@ def _require_text(action: ReviewAction) -> str:
     if not (text := (action.text or "").strip()):
         raise BadActionError(f"{action.action_type} needs a text")
     return text
+
+
+def _require_file(action: ReviewAction, workspace: TaskWorkspace) -> str:
+    if action.path and workspace.tree:
+        if workspace.has_file(action.path):
+            return action.path
+        raise BadActionError(f"there is no file {action.path!r:.200}", "Search, or inspect a folder such as '.'.")
+    return _require_path(action, workspace.files, "available_files")
 
 
 def _require_path(action: ReviewAction, known: Collection[str], listed_as: str) -> str:
@@ -95,6 +107,7 @@ _START = {
     "graded": ReviewEvent(kind="start", title="Inspect the change, comment on any defect, and decide"),
     "review_only": ReviewEvent(kind="start", title="This change has no labels: the score measures coverage alone"),
 }
+_WHOLE_TREE = "The whole repository can be searched and opened, beyond the files listed. Open a folder to list it."
 
 
 _TaskSource = ReviewTasks | Iterable[Case] | str | PathLike[str] | None
@@ -103,6 +116,7 @@ _TaskSource = ReviewTasks | Iterable[Case] | str | PathLike[str] | None
 class ReviewEnvironment(Environment[ReviewObservation, ReviewState]):
     """A session of the review environment, on the bundled tasks unless it is given others.
 
+    With a `repo`, agents see each case's whole tree.
     With a `judge`, the last step raises `ModelError` if a call fails, and the episode ends with no score.
     """
 
@@ -114,8 +128,8 @@ class ReviewEnvironment(Environment[ReviewObservation, ReviewState]):
     action_model, observation_model, state_model = ReviewAction, ReviewObservation, ReviewState
     tasks: ReviewTasks
 
-    def __init__(self, tasks: _TaskSource = None, *, judge: "Judge | str | None" = None) -> None:
-        super().__init__(self.load_tasks(tasks))
+    def __init__(self, tasks: _TaskSource = None, *, repo: Clones = (), judge: "Judge | str | None" = None) -> None:
+        super().__init__(self.load_tasks(tasks, repo))
         if isinstance(judge, str):
             from reviewlab.grading.judge import Judge
 
@@ -127,10 +141,14 @@ class ReviewEnvironment(Environment[ReviewObservation, ReviewState]):
         return self._episode.judge_usage if isinstance(self._episode, _ReviewEpisode) else Usage()
 
     @staticmethod
-    def load_tasks(source: _TaskSource) -> ReviewTasks:
+    def load_tasks(source: _TaskSource, repo: Clones = ()) -> ReviewTasks:
         if source is None:
+            if repo:
+                raise ReviewlabError("the bundled tasks come from no repository", "Give --cases, or leave out --repo.")
             return ReviewTasks.bundled()
-        return source if isinstance(source, ReviewTasks) else ReviewTasks(source)
+        if isinstance(source, ReviewTasks):
+            return ReviewTasks((task.case for task in source), repo) if repo else source
+        return ReviewTasks(source, repo)
 
     def _create_episode(self, task: ReviewTask) -> "_ReviewEpisode":
         return _ReviewEpisode(task, self.judge)
@@ -149,7 +167,8 @@ class _ReviewEpisode:
         return self._session.usage if self._session else Usage()
 
     def start(self) -> ReviewObservation:
-        return self._observe(_START[self._task.mode])
+        event = _START[self._task.mode]
+        return self._observe(event.model_copy(update={"content": _WHOLE_TREE}) if self._task.checkout else event)
 
     def step(self, action: BaseModel | Mapping[str, Any]) -> Step[ReviewObservation]:
         progress = self._progress

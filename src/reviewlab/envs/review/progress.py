@@ -52,7 +52,8 @@ class EpisodeProgress:
 
     @property
     def irrelevant(self) -> list[str]:
-        return [path for path in self.files if path not in self.workspace.relevant]
+        """The needless files of the case. Nothing says which of a whole tree's are needed, so those cost nothing."""
+        return [path for path in self.files if path in self.workspace.files and path not in self.workspace.relevant]
 
     @property
     def code_files(self) -> int:

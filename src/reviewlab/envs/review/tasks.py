@@ -10,8 +10,10 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.review import Decision
 from reviewlab.envs.review.copying import CopyDetector
 from reviewlab.envs.review.models import Mode, TaskInfo
+from reviewlab.envs.review.tree import TaskTree
 from reviewlab.envs.review.workspace import TaskWorkspace
 from reviewlab.envs.selection import TaskSet
+from reviewlab.evals.cases.checkouts import Checkout, find_checkouts
 from reviewlab.evals.cases.files import read_cases
 from reviewlab.evals.cases.splitting import find_splits
 from reviewlab.grading.verdict import classify_case
@@ -19,14 +21,20 @@ from reviewlab.grading.verdict import classify_case
 DEFAULT_THRESHOLD = 0.7
 # Room for five comments, four searches or mistakes, and the decision. A limit that went by the labels would be a clue.
 _SPARE_STEPS = 10
+_TREE_STEPS = 10  # for looking around a whole repository
+
+Clones = str | PathLike[str] | Iterable[str | PathLike[str]] | None  # clones, or folders of them
 
 
 class ReviewTask:
     """A case with its right decisions, its split and its twin. Agents never get one."""
 
-    def __init__(self, case: Case, twin: Case | None = None, split: str = "train") -> None:
+    def __init__(
+        self, case: Case, twin: Case | None = None, split: str = "train", checkout: Checkout | None = None
+    ) -> None:
         self.case = case
         self.twin = twin
+        self.checkout = checkout
         self.id = case.id
         self.pair = min(case.id, twin.id) if twin else None
         self.split = split
@@ -42,11 +50,12 @@ class ReviewTask:
     @cached_property
     def workspace(self) -> TaskWorkspace:
         """The task's files, built on first use so that a file of thousands of cases opens at once."""
-        return TaskWorkspace(self.case, self.twin)
+        return TaskWorkspace(self.case, self.twin, TaskTree(self.case, self.checkout) if self.checkout else None)
 
     @cached_property
     def max_steps(self) -> int:
-        return len(self.workspace.changed) + len(self.workspace.relevant) + _SPARE_STEPS
+        spare = _SPARE_STEPS + _TREE_STEPS * bool(self.checkout)
+        return len(self.workspace.changed) + len(self.workspace.relevant) + spare
 
     @cached_property
     def copy_detector(self) -> CopyDetector:
@@ -63,14 +72,19 @@ class ReviewTask:
 class ReviewTasks(TaskSet[ReviewTask]):
     """A set of review tasks, from cases or a case file, which any number of environments can share."""
 
-    def __init__(self, cases: Iterable[Case] | str | PathLike[str]) -> None:
+    def __init__(self, cases: Iterable[Case] | str | PathLike[str], repo: Clones = ()) -> None:
         listed = list(read_cases(Path(cases)) if isinstance(cases, str | PathLike) else cases)
         by_id = {case.id: case for case in listed}
         # One of a pair may name the other without being named back.
         twins = {case.twin: case for case in listed if case.twin}
         twins |= {case.id: by_id[case.twin] for case in listed if case.twin in by_id}
+        folders = [Path(repo)] if isinstance(repo, str | PathLike) else list(map(Path, repo or ()))
+        checkouts = find_checkouts(listed, folders) if folders else {}
+        self.has_trees = bool(folders)
         splits = find_splits(listed)
-        super().__init__(ReviewTask(case, twins.get(case.id), splits.by_id[case.id]) for case in listed)
+        super().__init__(
+            ReviewTask(case, twins.get(case.id), splits.by_id[case.id], checkouts.get(case.id)) for case in listed
+        )
         splits.warn()
 
     @staticmethod

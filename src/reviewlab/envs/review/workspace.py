@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable
-from itertools import islice
+from itertools import chain, islice
 from pathlib import PurePosixPath
 
 from reviewlab.core.case import Case
 from reviewlab.core.change import FileChange
+from reviewlab.core.paths import is_source
+from reviewlab.core.project import select_under
 from reviewlab.core.text import count, split_lines, split_words
 from reviewlab.envs.review.models import ReviewEvent
+from reviewlab.envs.review.tree import TaskTree
 from reviewlab.grading.places import DiffBlock, find_changed_blocks
 
 _PROSE = frozenset({"", ".md", ".mdx", ".rst", ".txt", ".adoc"})
@@ -67,45 +70,84 @@ def collect_words(texts: Iterable[str]) -> set[str]:
 
 _MAX_HITS = 30
 _MAX_HIT_LENGTH = 200
+_MAX_LISTED_CODE, _MAX_LISTED_POLICIES = 30, 5  # of a tree, in an observation
+_MAX_FOLDER_ENTRIES = 200
 
 
 class TaskWorkspace:
-    """The files and diffs that an agent can open. Twins list the same files, so the lists cannot tell them apart."""
+    """The files and diffs that an agent can open. Twins list the same files, so the lists cannot tell them apart.
 
-    def __init__(self, case: Case, twin: Case | None) -> None:
+    `files` are the case's own. Any file of a `tree` opens too, though `available` lists only a few.
+    """
+
+    def __init__(self, case: Case, twin: Case | None, tree: TaskTree | None = None) -> None:
+        self.tree = tree
         pair = [case, twin] if twin else [case]
         versions: dict[str, tuple[str | None, str | None]] = {path: (text, text) for path, text in case.context.items()}
         versions |= {path: (file.before, file.after) for path, file in case.files.items()}
         touched = {path for one in pair for path, file in one.files.items() if file.before != file.after}
         relevant = {path for one in pair for path in (*one.files, *related_files(one))}
         self.changed = sorted(touched & versions.keys())
-        self.available = sorted(versions)
+        self.available = sorted([*versions, *(_choose_neighbours(pair, tree) if tree else ())])
         self.relevant = frozenset(relevant & versions.keys())
         self.policies = frozenset(filter(is_policy, self.relevant - touched))
 
         changes = {path: FileChange.from_texts(path, *versions[path]) for path in self.changed}
         self._blocks = {path: find_changed_blocks(file) for path, file in changes.items()}
         self.diffs = {path: _make_diff_event(file) for path, file in changes.items()}
-        self.files = {path: _make_file_event(path, *versions[path]) for path in self.available}
+        self.files = {path: _make_file_event(path, *versions[path]) for path in sorted(versions)}
 
     def blocks_of(self, path: str) -> tuple[DiffBlock, ...]:
         return self._blocks.get(path, ())
 
+    def has_file(self, path: str) -> bool:
+        return path in self.files or (self.tree is not None and path in self.tree)
+
+    def open_file(self, path: str) -> ReviewEvent:
+        if path in self.files or self.tree is None:
+            return self.files[path]
+        if (text := self.tree.read(path)) is None:
+            return ReviewEvent(kind="file", title=f"{path} is binary or too large to show", path=path, side="new")
+        return _make_file_event(path, text, text)
+
+    def list_folder(self, folder: str) -> ReviewEvent | None:
+        """What a folder of the tree holds, or None if there is no such folder. The root is `.`."""
+        if self.tree is None or self.has_file(folder):
+            return None
+        prefix = "" if folder == "." else f"{folder.removesuffix('/')}/"
+        paths = chain(self.tree.list_paths(), (path for path, file in self.files.items() if file.side == "new"))
+        inside = (path[len(prefix) :].partition("/") for path in paths if path.startswith(prefix))
+        if not (entries := sorted({prefix + name + slash for name, slash, _ in inside})):
+            return None
+        shown = entries[:_MAX_FOLDER_ENTRIES]
+        title = f"The folder {folder}" + f": the first {len(shown)} of {len(entries):,}" * (shown != entries)
+        return ReviewEvent(kind="search", title=title, content="\n".join(shown))
+
     def search(self, text: str, path: str | None) -> ReviewEvent:
-        """The lines that hold `text`, in any case, in the files as the change leaves them."""
+        """The lines that hold `text`, in any case, in the files as the change leaves them. Its own come first."""
         wanted = text.casefold()
-        files = [self.files[path]] if path else self.files.values()
+        under = None if path in (None, ".") else str(path).removesuffix("/")
+        own = (self.files[name] for name in (select_under(under, self.files) if under else self.files))
+        files = ((file.path, file.content) for file in own if file.side == "new")
         found = (
-            f"{file.path}:{number}: {line.strip()[:_MAX_HIT_LENGTH]}"
-            for file in files
-            if file.side == "new" and wanted in file.content.casefold()
-            for number, line in enumerate(split_lines(file.content), 1)
+            f"{name}:{number}: {line.strip()[:_MAX_HIT_LENGTH]}"
+            for name, content in chain(files, self.tree.find(text, under) if self.tree else ())
+            if wanted in content.casefold()
+            for number, line in enumerate(split_lines(content), 1)
             if wanted in line.casefold()
         )
         hits = list(islice(found, _MAX_HITS + 1))
         amount = f"The first {_MAX_HITS} lines" if len(hits) > _MAX_HITS else count(len(hits), "line")
         content = "\n".join(hits[:_MAX_HITS])
         return ReviewEvent(kind="search", title=f"{amount} with {text!r:.80}", content=content, path=path)
+
+
+def _choose_neighbours(pair: list[Case], tree: TaskTree) -> list[str]:
+    """The tree's nearest policies and code. Modules that the changed files name come first."""
+    texts = (text for case in pair for file in case.files.values() for text in (file.before, file.after) if text)
+    said, paths = collect_words(texts), sorted(tree.list_paths(), key=tree.measure_distance)
+    code = sorted(filter(is_source, paths), key=lambda path: get_module_name(path) not in said)
+    return [*code[:_MAX_LISTED_CODE], *islice(filter(is_policy, paths), _MAX_LISTED_POLICIES)]
 
 
 def _make_file_event(path: str, before: str | None, after: str | None) -> ReviewEvent:
