@@ -238,7 +238,7 @@ def _grep(
     words: Collection[str],
     suffixes: Collection[str],
     *where: str,
-    match: Iterable[str] = ("-w",),
+    how: Iterable[str] = ("-w",),
 ) -> list[str]:
     if not words:
         return []
