@@ -8,7 +8,7 @@ import pytest
 
 from reviewlab.core.case import Edit, FileTexts, Label, TaskTest
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.engine.calibration import calibration_path, load_calibration, save_calibration
+from reviewlab.engine.calibration import Calibration, calibration_path, load_calibration, save_calibration
 from reviewlab.evals.cases.files import read_cases, read_tasks
 from tests.evals.bench.bench_scene import results
 
@@ -69,12 +69,14 @@ def test_a_judged_run_is_graded_again_with_no_model():
     assert run["overall"]["recall"]["value"] == 0.5
 
 
-def test_a_calibration_opens_and_is_what_its_run_gives():
+def test_an_old_calibration_is_kept_and_its_run_gives_it_a_repository():
     calibration_path().parent.mkdir(parents=True)
     calibration_path().write_bytes(CALIBRATION.read_bytes())
-    assert (saved := load_calibration()) == {"openai:scripted": {"*": (1, 2)}}
-    calibration_path().unlink()
+    assert load_calibration() == [old := Calibration("openai:scripted", {"*": (1, 2)})]
     results("report", RUN, "--save-calibration")
+    saved = load_calibration()
+    assert (saved[0], {entry.language for entry in saved[1:]}) == (old, {"python"})
+    calibration_path().write_bytes((SAMPLES / "calibration-v2/calibration.json").read_bytes())
     assert load_calibration() == saved
 
 
@@ -84,8 +86,8 @@ def test_a_calibration_opens_and_is_what_its_run_gives():
         (TWINS, {"schema": 3, "files": 0}, lambda path: list(read_cases(path))),
         (TASKS, {"schema": 2, "tests": 0}, lambda path: list(read_tasks(path))),
         (RUN, {"version": 3, "setup": 0}, lambda path: results("report", path)),
-        (CALIBRATION, {"version": 2, "reviewers": 0}, lambda path: load_calibration()),
-        (CALIBRATION, {"version": 2}, lambda path: save_calibration({"builtin": {"*": (1, 1)}})),
+        (CALIBRATION, {"version": 3, "reviewers": 0}, lambda path: load_calibration()),
+        (CALIBRATION, {"version": 3}, lambda path: save_calibration([])),
     ],
 )
 def test_a_later_version_is_refused_and_left_alone(sample, later, read):

@@ -39,6 +39,7 @@ class Calibration:
     language: str | None = None
     repo: str | None = None
     commits: Sequence[str] = ()
+    judge: str | None = None  # the model that said which findings were right, if one did
 
     @property
     def is_placed(self) -> bool:

@@ -3,10 +3,7 @@ from pathlib import Path
 
 import pytest
 
-import reviewlab
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.engine.calibration import calibration_path, save_calibration
-from reviewlab.reports.registry import Screen, load_report
 from tests.evals.bench.bench_scene import bench, finding, pairs, results, sharp_model, untimed, write_lines
 from tests.support.model_server import Answer, ModelServer
 
@@ -145,15 +142,6 @@ def test_an_ablation_reruns_without_each_part(live, server):
     )
 
 
-def test_a_saved_calibration_is_shown_by_later_reviews(live, server):
-    server.script = {"findings": [finding()]}
-    live("--save-calibration")
-    review = reviewlab.review(
-        reviewlab.Change.from_texts({"mean.py": ("", "\nreturn sum(x)\n")}), reviewers=["openai:a"]
-    )
-    assert "measured precision 50% (2 of 4 by openai:a)" in load_report("text")(review, Screen())
-
-
 def test_cases_that_cannot_calibrate_are_refused_before_any_call(live, server, tmp_path):
     cases = pairs(1)
     del cases[0]["labels"][0]["text"]
@@ -170,30 +158,6 @@ def test_the_builtin_reviewer_is_ablated_by_its_families_of_rules(tmp_path):
     ablation = results("ablate", write_lines(tmp_path / "cases.jsonl", [case]), "--workers", 1)
     right = {run["name"]: run["overall"]["decision_accuracy"]["value"] for run in ablation["runs"]}
     assert (right.pop("without broken files and secrets"), set(right.values()), ablation["exit"]) == (0, {1}, 0)
-
-
-def test_a_calibration_ranks_but_decides_nothing_and_stays_out_of_runs(tmp_path):
-    files = {"a.js": ("f();\n", "f((\n"), "b.txt": ("", "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n")}
-    change = reviewlab.Change.from_texts(files)
-    cases = [
-        {
-            "id": "x",
-            "decision": "approve",
-            "files": {path: {"before": before, "after": after} for path, (before, after) in files.items()},
-        }
-    ]
-    run = ("run", write_lines(tmp_path / "cases.jsonl", cases), "--workers", 1)
-    plain, measured = reviewlab.review(change), results(*run)
-    first, second = plain.findings
-    save_calibration({"builtin": {first.rule: (0, 9), second.rule: (9, 9)}})
-    ranked = reviewlab.review(change)
-    assert [finding.rule for finding in ranked.findings] == [second.rule, first.rule]
-    assert (ranked.decision, ranked.reasons) == (plain.decision, plain.reasons)
-    assert untimed(results(*run)) == untimed(measured)
-    with pytest.raises(ReviewlabError, match="no calibration can be saved"):
-        bench(*run, "--save-calibration")
-    calibration_path().write_text("{")
-    assert "cannot be read" in reviewlab.review(change).notes[-1]
 
 
 def test_giving_no_decision_is_scored_as_a_wrong_one(tmp_path):

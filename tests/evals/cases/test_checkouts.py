@@ -1,7 +1,6 @@
 """`--repo`: reviewers and agents see a case's whole tree, and nothing that gives the answer away."""
 
 import json
-import os
 from dataclasses import replace
 
 import pytest
@@ -31,7 +30,7 @@ SECRET = "hunter2-correct-horse"
 def shop(tmp_path_factory):
     """A clone, and twins of its second commit, which copies a vendored file."""
     repo = Repo.create(tmp_path_factory.mktemp("clones") / "shop")
-    os.symlink("shop/quota.py", repo.root / "link.py")
+    (repo.root / "link.py").symlink_to("shop/quota.py")
     files = {"shop/limits.py": LIMITS, "vendor/quota.py": f"# Vendored.\n{QUOTA}", "logo.png": b"\0PNG"}
     many = {f"docs/many/page{n}.py": f"page = {n}\n" for n in range(250)}
     repo.commit(files | many | {".env": f"DB_PASSWORD={SECRET}\n"})

@@ -36,6 +36,7 @@ class _CheckpointFile(BaseModel):
     version: str
     judge: str | None = None
     judge_usage: Usage = Usage()
+    repo: bool = False
     seed: int
     episodes: int
     curve: list[CurvePoint]
@@ -56,6 +57,7 @@ class Checkpoint:
     curve: list[CurvePoint] = field(default_factory=list)
     judge: str | None = None
     judge_usage: Usage = field(default_factory=Usage)
+    repo: bool = False  # whether its tasks showed their whole trees
 
     @property
     def episodes(self) -> int:
@@ -64,6 +66,7 @@ class Checkpoint:
     def save(self, path: Path) -> None:
         fields = vars(self) | {"schema": SCHEMA, "episodes": self.episodes, "table": self.table.rows}
         unused = set() if self.judge else {"judge", "judge_usage"}
+        unused |= set() if self.repo else {"repo"}
         text = _CheckpointFile.model_validate(fields).model_dump_json(indent=1, by_alias=True, exclude=unused)
         write_output(path, text.encode() + b"\n")
 
@@ -86,9 +89,8 @@ def read_checkpoint(path: Path) -> Checkpoint:
         why = ": ".join(filter(None, [".".join(map(str, first["loc"]))[:80], first["msg"]]))
         raise ReviewlabError(f"{path} is not a checkpoint that this reviewlab reads ({why})", _REMEDY) from error
     rows = {state: row for state, row in stored.table.items() if row}
-    return Checkpoint(
-        stored.environment, stored.version, stored.seed, QTable(rows), stored.curve, stored.judge, stored.judge_usage
-    )
+    setup = stored.judge, stored.judge_usage, stored.repo
+    return Checkpoint(stored.environment, stored.version, stored.seed, QTable(rows), stored.curve, *setup)
 
 
 def read_checkpoint_for(environment: str, path: Path, *, to_train: bool = False) -> Checkpoint:
@@ -105,7 +107,9 @@ def read_checkpoint_for(environment: str, path: Path, *, to_train: bool = False)
     return checkpoint
 
 
-def open_checkpoint(environment: str, path: Path, seed: int, *, resume: bool, judge: str | None = None) -> Checkpoint:
+def open_checkpoint(
+    environment: str, path: Path, seed: int, *, resume: bool, judge: str | None = None, repo: bool = False
+) -> Checkpoint:
     """Returns the checkpoint to train. A new one may replace no file but a checkpoint of the same environment."""
     check_writable(path)
     if resume:
@@ -119,7 +123,7 @@ def open_checkpoint(environment: str, path: Path, seed: int, *, resume: bool, ju
                 raise ReviewlabError(f"{path} was trained in another environment")
         except ReviewlabError as error:
             raise ReviewlabError(error.cause, "Training would replace it. Remove it, or name another file.") from error
-    return Checkpoint(environment, load_environment(environment).version, seed, judge=judge)
+    return Checkpoint(environment, load_environment(environment).version, seed, judge=judge, repo=repo)
 
 
 def back_up_if_longer(path: Path, episodes: int) -> Path | None:

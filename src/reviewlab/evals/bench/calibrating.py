@@ -42,13 +42,14 @@ class PrecisionCounter:
                     right, total = rules.get(rule, (0, 0))
                     rules[rule] = right + bool(label), total + 1
 
-    def list_calibrations(self) -> list[Calibration]:
+    def list_calibrations(self, judge: str | None) -> list[Calibration]:
         entries = []
         for repo, counts in self._repos.items():
             commits = tuple(commit for _, commit in sorted(counts.dated_commits)[:_KEPT_COMMITS])
             if counts.rules and not (repo or commits):
                 repo, commits = _place_here(counts.paths)
-            entries += [Calibration(name, rules, kind, repo, commits) for (name, kind), rules in counts.rules.items()]
+            for (reviewer, language), rules in counts.rules.items():
+                entries.append(Calibration(reviewer, rules, language, repo, commits, judge))
         return entries
 
 

@@ -157,7 +157,8 @@ class Results:
             raise ReviewlabError("no calibration was saved, since the judge left cases unscored", "Run this again.")
         if not self.overall[0].counts.labels:
             raise refuse_calibration()
-        if not (measured := self._precision.list_calibrations()):
+        judge = self.run.verdicts.judge if self.run.verdicts else None
+        if not (measured := self._precision.list_calibrations(judge)):
             cause = "no calibration was saved, since this run has no finding to judge right or wrong"
             raise ReviewlabError(cause, "Use more cases.")
         return save_calibration(measured)

@@ -18,7 +18,7 @@ from reviewlab.envs.selection import TaskSet
 if TYPE_CHECKING:
     from reviewlab.grading.judge import Judge
 
-TaskFile = str | Path | None
+TaskFile = str | Path | TaskSet[Any] | None
 
 _Observation = ReviewObservation | DebugObservation
 
@@ -34,7 +34,7 @@ def task_rows(environment: str, split: str | None = "train", tasks: TaskFile = N
 
 @cache
 def _load_tasks(environment: str, tasks: TaskFile) -> TaskSet[Any]:
-    return load_environment(environment).load_tasks(tasks or None)
+    return tasks if isinstance(tasks, TaskSet) else load_environment(environment).load_tasks(tasks or None)
 
 
 class TextEpisode:
@@ -75,6 +75,7 @@ def _format_task(observation: _Observation) -> str:
         f"You have {observation.steps_left} steps.\n\nTitle: {observation.title}\n{observation.summary}\n\n"
         f"Issue: {observation.issue_title}\n{observation.issue_body}\n\n"
         f"Changed files: {', '.join(observation.changed_files)}\nOther files: {', '.join(others) or 'none'}"
+        + f"\n{observation.latest_event.content}".rstrip()
     )
 
 

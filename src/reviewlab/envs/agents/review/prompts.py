@@ -39,7 +39,7 @@ def _format_task(start: ReviewObservation) -> str:
     return (
         f"# Pull request\n{request}\n# Issue\n{issue}\n"
         f"Changed files: {', '.join(map(quote_name, start.changed_files))}\n"
-        f"Other files: {', '.join(map(quote_name, others)) or 'none'}"
+        f"Other files: {', '.join(map(quote_name, others)) or 'none'}" + f"\n{start.latest_event.content}".rstrip()
     )
 
 
