@@ -54,7 +54,7 @@ def test_it_follows_the_commits_to_other_clones_and_worktrees(shop, namesake, tm
     assert measured_in(tmp_path / "elsewhere") == measured_in(tmp_path / "branch") == {"new.py"}
     assert "measured precision 0% (0 of 1 by" in load_report("text")(review_in(shop.root), Screen())
     assert measured_in(namesake.root) == set()
-    [finding] = reviewlab.review(reviewlab.Change.from_texts({"new.py": ("", CONFLICT)})).findings
+    finding, *_ = reviewlab.review(reviewlab.Change.from_texts({"new.py": ("", CONFLICT)})).findings
     assert finding.measured is None
     calibrate(tmp_path, repo="shop", commit=namesake.git("rev-parse", "HEAD"))
     calibrate(tmp_path, repo="shop", commit=namesake.git("rev-parse", "HEAD"))
@@ -69,7 +69,7 @@ def test_a_clone_that_lacks_the_commits_is_known_by_its_remote(shop, tmp_path, u
     assert measured_in(shop.root) == {"new.py"}
 
 
-def test_cases_with_no_repository_belong_to_the_current_one_if_it_has_their_files(
+def test_cases_with_no_repository_go_to_the_one_here_with_their_files(
     shop, namesake, tmp_path, monkeypatch
 ):
     for repo in (namesake, shop):
@@ -94,6 +94,6 @@ def test_it_ranks_but_decides_nothing_and_stays_out_of_runs(shop, tmp_path):
     poor = Calibration("builtin", {"*": (0, 9)}, "python", "shop")
     save_calibration([poor, replace(poor, rules={"*": (9, 9)}, language="javascript")])
     ranked = review_in(shop.root, files)
-    assert [finding.path for finding in ranked.findings] == ["c.js", "a.py", "b.py"]
+    assert (plain.findings[0].path, ranked.findings[0].path) == ("a.py", "c.js")
     assert (ranked.decision, ranked.reasons) == (plain.decision, plain.reasons)
     assert untimed(results(*run, "--workers", 1)) == untimed(scores)

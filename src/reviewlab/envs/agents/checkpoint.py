@@ -19,6 +19,7 @@ SCHEMA = 1
 
 _MAX_BYTES = 20_000_000
 _REMEDY = "Create one with `reviewlab env train` and the same --env."
+_RESUME_ALIKE = "Resume it in the same way, or train it again."
 
 
 class CurvePoint(BaseModel):
@@ -115,7 +116,10 @@ def open_checkpoint(
     if resume:
         if (checkpoint := read_checkpoint_for(environment, path, to_train=True)).judge != judge:
             flag = f"--judge {checkpoint.judge:.80}" if checkpoint.judge else "no --judge"
-            raise ReviewlabError(f"{path} was trained with {flag}", "Resume it in the same way, or train it again.")
+            raise ReviewlabError(f"{path} was trained with {flag}", _RESUME_ALIKE)
+        if checkpoint.repo != repo:
+            flag = "--repo" if checkpoint.repo else "no --repo"
+            raise ReviewlabError(f"{path} was trained with {flag}", _RESUME_ALIKE)
         return checkpoint
     if path.exists() and path.stat().st_size:
         try:
