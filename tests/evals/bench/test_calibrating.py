@@ -69,9 +69,7 @@ def test_a_clone_that_lacks_the_commits_is_known_by_its_remote(shop, tmp_path, u
     assert measured_in(shop.root) == {"new.py"}
 
 
-def test_cases_with_no_repository_go_to_the_one_here_with_their_files(
-    shop, namesake, tmp_path, monkeypatch
-):
+def test_cases_with_no_repository_go_to_the_one_here_with_their_files(shop, namesake, tmp_path, monkeypatch):
     for repo in (namesake, shop):
         monkeypatch.chdir(repo.root)
         calibrate(tmp_path)

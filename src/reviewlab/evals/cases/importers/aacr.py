@@ -84,6 +84,7 @@ def _build_case(row: _AacrRow, clones: Path, summary: ImportSummary, human_only:
         language=row.project_main_language and row.project_main_language.lower(),
         basis="model-labelled" if any(label.basis != "human" for label in labels) else "human",
         labels=tuple(labels),
+        commit=head,
         date=date,
     )
 

@@ -45,7 +45,8 @@ def import_martian(source: Path, clones: Path | None, summary: ImportSummary) ->
             seen.add(address)
             original = ChangeUrl.of(row.original_url) if row.original_url else address
             # An original pull request may have been fixed after it was copied; a commit cannot have been.
-            files, date = _read_change(clones, original if original.commit else address) if clones else ({}, None)
+            reviewed = original if original.commit else address
+            files, commit, date = _read_change(clones, reviewed) if clones else ({}, None, None)
             labels = []
             for number, entry in enumerate(row.comments, 1):
                 with summary.row("comment", f"comment {number} of {address.slug}"):
@@ -59,15 +60,17 @@ def import_martian(source: Path, clones: Path | None, summary: ImportSummary) ->
             # A project's copies are in repositories of other names, but in the same file.
             summary.projects[original.repo] = where.rpartition(" of ")[2]
             name, title = f"martian-{address.slug}", row.pr_title or ""
-            yield Case(name, files, original.repo, title=title, basis="human", labels=tuple(labels), date=date)
+            yield Case(
+                name, files, original.repo, title=title, basis="human", labels=tuple(labels), commit=commit, date=date
+            )
 
 
-def _read_change(clones: Path, address: ChangeUrl) -> tuple[dict[str, FileTexts], str]:
+def _read_change(clones: Path, address: ChangeUrl) -> tuple[dict[str, FileTexts], str, str]:
     with sources.find_clone(clones, address.repo) as clone:
         log(f"Reading {address.slug}")
         head = require_commit(clone, address.commit or f"refs/pull/{address.number}/head")
         base = require_commit(clone, f"{head}^") if address.commit else _find_base(clone, address, head)
-        return sources.read_change(clone, base, head)[0], sources.read_first_date(clone, base, head)
+        return sources.read_change(clone, base, head)[0], head, sources.read_first_date(clone, base, head)
 
 
 def _find_base(clone: Repository, address: ChangeUrl, head: str) -> str:
