@@ -56,6 +56,12 @@ def test_cases(repo, clone, tmp_path):
     assert [task.id for task in read_tasks(tmp_path / "tasks.jsonl")] == ["quixbugs-mean"]
 
 
+def test_whole_tree(clone, tmp_path):
+    printed = walk("whole-tree.md", tmp_path, replace=clone | {" --repo": " --workers 1 --repo"})
+    assert "builtin with --repo\n4 cases scored, 0 failed" in printed
+    assert "tasks), with --repo" in printed
+
+
 def test_mining_history(clone, tmp_path):
     printed = walk("mining-history.md", tmp_path, replace=clone | {"bench run": "bench run --workers 1"})
     assert "1 bug-introducing, 1 presumed-clean" in printed
@@ -72,7 +78,9 @@ def test_bench(clone, tmp_path, home):
     assert "openai:a against builtin" in (tmp_path / "out/report.md").read_text()
     assert "replies:asked\n2 cases scored, 0 failed" in printed
     assert "ruff\n2 cases scored, 0 failed" in printed
-    assert load_calibration()["openai:a"]["*"][1] == 2
+    assert [(one.reviewer, one.language, one.rules["*"][1]) for one in load_calibration()] == [
+        ("openai:a", "python", 2)
+    ]
 
 
 def test_the_example_result_answers_the_example_case(tmp_path):

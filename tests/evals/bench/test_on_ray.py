@@ -36,3 +36,13 @@ def test_a_run_on_two_nodes_with_one_killed_equals_a_local_one(ray_namespace, tw
     assert (on_ray["scored"], on_ray["failed"]) == (CASES, 0)
     assert on_ray["overall"]["counts"]["comments"]
     assert untimed(on_ray) == untimed(results("run", cases))
+
+
+@pytest.mark.heavy
+def test_nodes_read_the_cases_trees(ray_namespace, two_nodes, repo, tmp_path):
+    repo.commit({"lib.py": (old := "def total(a):\n    return a\n"), "app.py": "from lib import total\n\ntotal(1)\n"})
+    commit = repo.commit({"lib.py": (new := "def total(a, b):\n    return a + b\n")})
+    case = {"id": "c", "files": {"lib.py": {"before": old, "after": new}}, "decision": "reject", "commit": commit}
+    cases, flags = write_lines(tmp_path / "cases.jsonl", [case]), ("--ray", two_nodes.address, "--format", "json")
+    run = ray_namespace.run("-m", "reviewlab", "bench", "run", cases, "--repo", repo.root, *flags)
+    assert json.loads(run.stdout)["overall"]["decision_accuracy"]["value"] == 1, run.stderr

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewlab.analysis.mutation.mutations import OPERATORS, Mutation, find_mutations, parse_mutable
-from reviewlab.evals.cases.twins import MAX_LENGTH_BIAS, MutationPicker
+from reviewlab.evals.cases.injection import MAX_LENGTH_BIAS, MutationPicker
 from reviewlab.evals.cases.validation import validate_as
 
 PYTHON = "def f(a: int, b: int, s: str, xs, ok):\n    for x in xs:\n        {}\n"

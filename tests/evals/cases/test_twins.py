@@ -83,6 +83,12 @@ def test_a_bug_never_restores_the_old_line(repo, tmp_path):
     assert (summary.pairs, summary.skipped) == (1, {"no added line takes a bug": 1})
 
 
+def test_no_bug_goes_into_a_file_whose_copy_the_commit_shows(repo, tmp_path):
+    repo.commit({"app.py": OLD, "build/app.py": OLD, "other.py": OLD.replace("<", ">")})
+    make_twins(TwinOptions(repo.root, output := tmp_path / "twins.jsonl"))
+    assert {label.path for case in read_cases(output) for label in case.labels} == {"other.py"}
+
+
 def test_says_why_there_are_no_twins(repo):
     repo.commit({"tests/test_app.py": OLD})
     run = repo.run("cases", "twins", ".", "-o", "twins.jsonl")

@@ -14,7 +14,7 @@ from reviewlab.core.paths import is_source
 from reviewlab.core.project import Project, TextTree
 from reviewlab.core.text import count, split_lines
 from reviewlab.evals.cases.clones import list_clones
-from reviewlab.evals.cases.overlap import is_copy, select_code
+from reviewlab.evals.cases.overlap import repeats, select_code
 from reviewlab.git.bases import list_parents
 from reviewlab.git.history import GitHistory
 from reviewlab.git.identity import resolve_commits
@@ -153,13 +153,8 @@ def _list_differences(repository: Repository, old: str, new: str) -> Iterator[_D
 def _find_copies(case: Case, tree: CommitTree) -> set[str]:
     """The other files that repeat one of a twin's as it was committed, such as a vendored or a built copy."""
     originals = [text for path in case.files if is_source(path) and (text := tree.read(path))]
-    codes = [select_code(split_lines(text)) for text in originals]
-    samples = [line for code in codes for line in sorted(sorted(code), key=len)[-_SAMPLED_LINES:]]
-    samples += [max(split_lines(text), key=len) for text, code in zip(originals, codes, strict=True) if not code]
-    copies = set()
-    for path in set(tree.paths_containing(samples)) - case.files.keys():
-        text = tree.read(path) or ""
-        other = select_code(split_lines(text))
-        if text in originals or any(is_copy(len(code & other), len(code)) for code in codes):
-            copies.add(path)
-    return copies
+    # A copy is found by one of a file's longest lines.
+    lines = (sorted(select_code(split_lines(text)) or filter(str.strip, split_lines(text))) for text in originals)
+    samples = [line for own in lines for line in sorted(own, key=len)[-_SAMPLED_LINES:]]
+    texts = ((path, tree.read(path) or "") for path in tree.paths_containing(samples) if path not in case.files)
+    return {path for path, text in texts if any(repeats(text, original) for original in originals)}

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from textwrap import indent
@@ -14,6 +15,7 @@ from reviewlab.core.secrets import map_texts, mask_secrets
 from reviewlab.core.secrets.files import mask_file
 from reviewlab.core.text import count, one_line, printable
 from reviewlab.evals.cases.files import read_either, to_record
+from reviewlab.evals.cases.splitting import find_splits
 
 _LIST_SCHEMA = 1
 _MAX_LISTED_TITLE = 60
@@ -23,7 +25,7 @@ _MAX_SHOWN_VALUE = 200
 
 def format_list(path: Path) -> Iterator[str]:
     """One line for each case or task, with tabs between its columns."""
-    for item, _ in read_either(path):
+    for item in _read_with_splits(path):
         if isinstance(item, DebugTask):
             columns = [item.id, item.entry_point, count(len(item.tests), "test")]
         else:
@@ -40,12 +42,22 @@ def format_item(path: Path, wanted: str) -> str:
 
 
 def format_list_json(path: Path) -> str:
-    return _dump_masked({"schema": _LIST_SCHEMA, "items": [_summarise(item) for item, _ in read_either(path)]})
+    return _dump_masked({"schema": _LIST_SCHEMA, "items": [_summarise(item) for item in _read_with_splits(path)]})
 
 
 def format_item_json(path: Path, wanted: str) -> str:
     item, origin = _find(path, wanted)
     return _dump_masked(to_record(item) | ({"origin": origin} if origin else {}))
+
+
+def _read_with_splits(path: Path) -> Iterator[Case | DebugTask]:
+    """The items, with the splits that a run would use. A pipe can be read only once, and shows the stored ones."""
+    items = (item for item, _ in read_either(path))
+    if not path.is_file():
+        return items
+    splits = find_splits(item for item, _ in read_either(path) if isinstance(item, Case))
+    splits.warn()
+    return (replace(item, split=splits.by_id.get(item.id, item.split)) for item in items)
 
 
 def _summarise(item: Case | DebugTask) -> dict[str, Any]:

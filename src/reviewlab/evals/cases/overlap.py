@@ -66,7 +66,7 @@ class OverlapIndex:
         """The group's files, those that resemble them, and those that hold its fixes or most of what it adds."""
         holders = Counter(file for line in group.written for file in self._get_holders(line))
         return group.files.union(
-            (file for file, shared in holders.items() if is_copy(shared, len(group.written))),
+            (file for file, shared in holders.items() if _is_copy(shared, len(group.written))),
             *map(self._get_holders, group.faulty),
             *(self.similar[file] for file in group.files),
         )
@@ -78,7 +78,7 @@ class OverlapIndex:
         for file, code in self._code.items():
             for other, shared in Counter(other for line in code for other in self._holders[line]).items():
                 is_same = code == self._code[other]
-                if is_same or is_copy(shared, min(len(code), len(self._code[other]))):
+                if is_same or _is_copy(shared, min(len(code), len(self._code[other]))):
                     similar[file].add(other)
                     similar[other].add(file)
         return similar
@@ -122,6 +122,12 @@ def select_code(lines: Iterable[str]) -> set[str]:
     return {line for line in map(str.strip, lines) if len(line) >= _MIN_LINE_LENGTH and not line.startswith(_NOT_CODE)}
 
 
-def is_copy(shared: int, total: int) -> bool:
+def repeats(text: str, original: str) -> bool:
+    """Whether a file is a copy of another, or holds most of its code."""
+    code = select_code(_split(original))
+    return text == original or _is_copy(len(code & select_code(_split(text))), len(code))
+
+
+def _is_copy(shared: int, total: int) -> bool:
     """Whether so many lines of some code, found elsewhere, are a copy of it."""
     return shared >= max(total / 2, _MIN_SHARED_LINES)

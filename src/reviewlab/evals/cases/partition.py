@@ -12,6 +12,7 @@ from reviewlab.evals.cases.overlap import FileKey, OverlapIndex
 MIXED = "mixed"  # the split of a case that shares code with both of the others
 
 _TEST_SHARE, _MAX_TEST_SHARE = 0.2, 0.27
+_ROUNDS = 100  # candidates are ranked again once this fraction of the cases has moved
 
 
 def split_by_name(name: str) -> str:
@@ -55,12 +56,10 @@ class Partitioner:
     def assign(self) -> dict[str, str]:
         """Each case's split. All are `train` if no two of them are free of each other's code."""
         everything, test, conflicts = (1 << len(self._ids)) - 1, 0, 0
-        candidates = sorted((one for one in self._list_candidates() if one.conflicts != everything), key=_rank)
-        for candidate in candidates:
-            more, barred = test | candidate.cases, conflicts | candidate.conflicts
-            is_small = self._measure_share(more, barred) <= _MAX_TEST_SHARE
-            if is_small and self._measure_miss(more, barred) < self._measure_miss(test, conflicts):
-                test, conflicts = more, barred
+        candidates = [one for one in self._list_candidates() if one.conflicts != everything]
+        candidates.sort(key=lambda one: sha256(one.name.encode(errors="replace")).digest())
+        while (grown := self._grow(test, conflicts, candidates)) != (test, conflicts):
+            test, conflicts = grown
         if candidates and not test:
             test, conflicts, _ = min(candidates, key=lambda one: self._measure_miss(one.cases, one.conflicts))
         splits = dict.fromkeys(self._ids, "train") | dict.fromkeys(self._list_ids(conflicts), MIXED)
@@ -91,6 +90,23 @@ class Partitioner:
         train, test = (self._select(splits, name) for name in ("train", "test"))
         is_cut = self._is_by_repo and any(one.cases & train and one.cases & test for one in self._projects)
         return not is_cut and not self.find_leaks(splits)
+
+    def _grow(self, test: int, conflicts: int, candidates: list[_Candidate]) -> tuple[int, int]:
+        """Adds a few of the candidates that take least from the train split for each test case that they bring."""
+        goal = test.bit_count() + len(self._ids) / _ROUNDS
+        costs = {
+            one: (one.conflicts & ~conflicts).bit_count() / gain
+            for one in candidates
+            if (gain := (one.cases & ~test).bit_count())
+        }
+        for candidate in sorted(costs, key=costs.__getitem__):
+            more, barred = test | candidate.cases, conflicts | candidate.conflicts
+            is_small = self._measure_share(more, barred) <= _MAX_TEST_SHARE
+            if is_small and self._measure_miss(more, barred) < self._measure_miss(test, conflicts):
+                test, conflicts = more, barred
+                if test.bit_count() >= goal:
+                    break
+        return test, conflicts
 
     def _list_candidates(self) -> list[_Candidate]:
         """Whole repositories if there are several. Otherwise all cases within one's files, or those and their like."""
@@ -149,9 +165,3 @@ def _unite(sets: Iterable[int]) -> int:
 def _join(candidates: Iterable[_Candidate]) -> _Candidate:
     cases, conflicts, names = zip(*candidates, strict=True)
     return _Candidate(_unite(cases), _unite(conflicts), min(names))
-
-
-def _rank(candidate: _Candidate) -> tuple[float, bytes]:
-    """Those that cost the train split least come first, and then a hash decides."""
-    cost = candidate.conflicts.bit_count() / candidate.cases.bit_count()
-    return cost, sha256(candidate.name.encode(errors="replace")).digest()
