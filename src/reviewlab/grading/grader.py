@@ -8,7 +8,7 @@ from typing import NamedTuple
 from reviewlab.core.case import Case, Label
 from reviewlab.core.change import FileChange
 from reviewlab.core.finding import Finding
-from reviewlab.core.matching import MATCH_THRESHOLD, assign
+from reviewlab.core.matching import assign
 from reviewlab.core.review import Decision, Review
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import BlocksOf, DiffBlock, Fit, compare_places, find_changed_blocks, format_place
@@ -35,7 +35,6 @@ def grade(
     decision: Decision | None = None,
     abstained: bool = False,
     allow_unplaced: bool = False,
-    on_line_threshold: float = MATCH_THRESHOLD,
     blocks_of: BlocksOf | None = None,
     judge: TextJudge | None = None,
     fix_checks: Iterable[FixCheck] | None = None,
@@ -45,7 +44,6 @@ def grade(
 
     A reviewer that `abstained` gave no decision where one was due, which counts as a wrong one.
     With `allow_unplaced`, a comment that gives no place may match on its claim alone; a wrong place never matches.
-    `on_line_threshold` is the score that a claim needs where it stands on its label's own lines.
     `blocks_of` gives the changed blocks of a file, for a case whose code has been left out.
     A `judge` compares texts in place of the matcher, and is asked only about a comment whose place fits.
     A right replacement matches whatever its text, and a wrong one never. `fix_checks` are their results, if those are
@@ -55,14 +53,7 @@ def grade(
         decision, abstained, answer = answer.decision, answer.decision is None, answer.findings
     comments = tuple(item if isinstance(item, Comment) else Comment.of(item) for item in answer)
     blocks_of = blocks_of or _cache_blocks(case)
-    compare = partial(
-        _compare,
-        case,
-        blocks_of=blocks_of,
-        allow_unplaced=allow_unplaced,
-        on_line_threshold=on_line_threshold,
-        judge=judge,
-    )
+    compare = partial(_compare, case, blocks_of=blocks_of, allow_unplaced=allow_unplaced, judge=judge)
     checks = check_replacements(case, comments) if fix_checks is None else fix_checks
     by_pair = {(check.label, check.comment): check for check in checks}
     pairs = []
@@ -102,7 +93,6 @@ def _compare(
     is_strict: bool,
     blocks_of: BlocksOf,
     allow_unplaced: bool,
-    on_line_threshold: float,
     judge: TextJudge | None,
 ) -> _PairScore:
     if check and check.is_right:
@@ -114,10 +104,11 @@ def _compare(
         return _PairScore(0, place is not None, check.explanation)
     if not place and not (label.text and (allow_unplaced or not label.path)):
         return _PairScore(0, False, "without a place to compare")
-    threshold = on_line_threshold if place and place.score == 1 and label.start_line else MATCH_THRESHOLD
     fits = [place] if place else []
-    if label.text:
-        fits.append(judge(label, comment.text) if judge else compare_text(case, label, comment, threshold))
+    if judge and label.text:
+        fits.append(judge(label, comment.text))
+    else:
+        fits.append(compare_text(case, label, comment, is_located=bool(place and label.start_line)))
     score = sum(fit.score for fit in fits) / 2 if all(fit.score for fit in fits) else 0
     return _PairScore(score, place is not None, "; ".join(fit.explanation for fit in fits))
 

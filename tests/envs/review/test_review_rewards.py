@@ -36,9 +36,10 @@ def test_a_comment_in_other_words_counts():
     assert score(BUGGY, *READ, comment("customer may be null here", line=5), REJECT) == 1
 
 
-def test_a_looser_paraphrase_counts_on_the_very_line_alone():
-    loose = "It blows up for a guest."
-    assert [ending(BUGGY, *READ, comment(loose, line=line), REJECT)["solved"] for line in (6, 5)] == [True, False]
+def test_a_symptom_counts_where_the_label_states_it():
+    told = replace(BUGGY, labels=(replace(LABEL, statements=("Guests never get a receipt, since checkout crashes.",)),))
+    symptom = comment("Checkout blows up for a guest.")
+    assert [ending(case, *READ, symptom, REJECT)["solved"] for case in (told, BUGGY)] == [True, False]
 
 
 def test_the_twin_of_a_faulty_case_is_sound_without_saying_so():

@@ -1,12 +1,13 @@
 """Reading a comment: which code it names, and what it says about that code."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
 
 from reviewlab.core.matching.faults import take_faults
+from reviewlab.core.matching.hedging import offers_alternatives
 from reviewlab.core.matching.reassurance import drop_reassurance
 from reviewlab.core.matching.words import is_commonplace, is_grammar, stem_words, to_term
 from reviewlab.core.text import split_words
@@ -14,6 +15,7 @@ from reviewlab.core.text import split_words
 # A claim comes early in a comment, and reading no further bounds the work.
 MAX_CHARACTERS = 2000
 
+_MOST_FAULTS = 4
 _MOST_BARE_FAULTS = 2
 _WORDS_PER_FAULT = 2
 _LONGEST_HEADLINE = 14
@@ -39,7 +41,8 @@ _OPERATORS = {
 }
 _OPERATOR = re.compile(r"(?<![^\s(])`?(&&|\|\||===?|AND|OR)`?(?![^\s),.])")
 _CONTRAST = re.compile(r"\b(?:instead|rather than|not|cannot|never|without|no longer|should)\b")
-_CONTRACTION = re.compile(r"(?:(?<=can)|(?<!ca)n)['\u2019]t\b")
+_CLITIC = re.compile(r"(?<=\w)['\u2019](?:ve|ll|re|d|m)\b")
+_CONTRACTION = re.compile(r"(?:(?<=can)|\bwon|(?<!ca)n)['\u2019]t\b")
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Claim:
     `names` are the terms within identifiers, `words` those of the prose, and `faults` the kinds it alleges.
     Of the `exceptions` that it names, `thrown` are those that it says occur. `stems` are all its words as written.
     `contrasts` are the identifiers that it sets against each other, as in "reads `start` instead of `end`".
+    `spellings` has the word that each term was first written as.
     """
 
     names: frozenset[str]
@@ -59,6 +63,8 @@ class Claim:
     stems: frozenset[str]
     contrasts: frozenset[frozenset[str]]
     is_stuffed: bool
+    is_hedged: bool
+    spellings: Mapping[str, str] = field(compare=False)
 
     @property
     def terms(self) -> frozenset[str]:
@@ -69,6 +75,10 @@ class Claim:
         """The words that neither spell out an identifier nor could be said of most code."""
         return frozenset(word for word in self.words - self.names if not is_commonplace(word))
 
+    def spell(self, terms: Iterable[str]) -> str:
+        """Lists some of its terms, in the comment's own words."""
+        return ", ".join(sorted(self.spellings.get(term, term) for term in terms))
+
 
 def read_claim(comment: str) -> Claim:
     return _read(comment[:MAX_CHARACTERS])
@@ -77,7 +87,7 @@ def read_claim(comment: str) -> Claim:
 @lru_cache(maxsize=1024)  # a label is read for every comment that is held against it
 def _read(comment: str) -> Claim:
     # Folders and line numbers go, and code that states a fault (null, an operator) is spelled as prose.
-    text = _CONTRACTION.sub(" not", _NULL_LITERAL.sub(r"\1", _LOCATION.sub("", comment)))
+    text = _CONTRACTION.sub(" not", _NULL_LITERAL.sub(r"\1", _LOCATION.sub("", _CLITIC.sub("", comment))))
     text = drop_reassurance(_OPERATOR.sub(lambda found: f" {_OPERATORS[found[1]]} ", text))
     tokens = _TOKEN.findall(text)
     prose = [_IN_PLACE_OF_CODE if _CODE.search(token) else token.lower() for token in tokens]
@@ -85,18 +95,21 @@ def _read(comment: str) -> Claim:
     faults, rest = take_faults(" ".join(prose))
     words = _to_terms(rest.split())
     # A real comment that alleges several faults spends some words on each.
-    lists_faults = len(faults) > _MOST_BARE_FAULTS and len(words) < _WORDS_PER_FAULT * len(faults)
+    lists_faults = len(faults) > (_MOST_FAULTS if len(words) >= _WORDS_PER_FAULT * len(faults) else _MOST_BARE_FAULTS)
     plain = [word for word in prose if word.isalpha()]
     lacks_grammar = len(plain) > _LONGEST_HEADLINE and not any(map(is_grammar, plain))
+    written = [word for token in tokens for word in split_words(token)]
     return Claim(
         names=_to_terms(word for token in tokens if _CODE.search(token) for word in split_words(token)),
         words=words,
         faults=faults | take_faults(" . ".join(" ".join(split_words(name)) for name in sorted(thrown)))[0],
         exceptions=frozenset(_EXCEPTION.findall(text)),
         thrown=thrown,
-        stems=stem_words(word for token in tokens for word in split_words(token)),
+        stems=stem_words(written),
         contrasts=_group_identifiers(tokens) if _CONTRAST.search(text) else frozenset(),
         is_stuffed=lists_faults or lacks_grammar,
+        is_hedged=offers_alternatives(comment),
+        spellings={term: word for word in reversed([*written, *rest.split()]) if (term := to_term(word))},
     )
 
 

@@ -3,8 +3,10 @@
 import re
 from functools import cache
 
-_NOT = r"(?:not|never|no|without|missing|lacks?|forgets? to|fails? to)(?: \w+){0,2}"
+_NOT = r"(?:not|never|no|nothing|without|missing|lacks?|forgets? to|fails? to)(?: \w+){0,2}"
 _SECRET = r"(?:(?:secret|password|credential|api key|access token)s?|sensitive \w+)"
+_ARGUMENTS = r"(?:arg|argument|param|parameter|operand)s?"
+_SWAPPED = r"(?:swap(?:ped)?|reversed?|flip(?:ped)?|transposed|switched|backwards|wrong (?:order|way))"
 
 # Where two wordings overlap, the earlier kind takes the words.
 _WORDINGS = {
@@ -19,7 +21,9 @@ _WORDINGS = {
     r"|(?:unchecked|unsafe) cast",
     "undefined name": rf"name error|reference error|import error|{_NOT} (?:defined|declared|imported|initiali[sz]ed)"
     r"|non ?existent|undeclared|uninitiali[sz]ed|unbound|missing import",
-    "inverted logic": r"inver(?:ted|ts?|sion)|reversed|backwards|opposite|flipped|swapped|negated|wrong way",
+    "swapped arguments": rf"{_SWAPPED} (?:\w+ ){{0,2}}{_ARGUMENTS}|{_ARGUMENTS} (?:\w+ ){{0,7}}{_SWAPPED}|wrong order",
+    "inverted logic": r"inver(?:ted|ts?|sion)|reversed|backwards|opposite|flipped|swapped|negated"
+    r"|wrong (?:way|direction)|upside down",
     "constant condition": r"always (?:\w+ ){0,2}(?:true|false|truthy|falsy)|never (?:be )?(?:true|false)|tautolog\w+",
     "race": r"races?(?: conditions?)?|racy|thread (?:un)?safe\w*|concurren\w+|simultaneous\w*|toctou"
     r"|(?:non ?)?atomic\w*"
@@ -69,6 +73,8 @@ ABOUT_ONE_VALUE = frozenset(
     {"null value", "wrong type", "undefined name", "hard-coded value", "dead code", "redundancy", "duplication"}
     | {"misspelling", "mismatch", "stale data", "missing key"}
 )
+# What code goes on to do because of some other fault.
+CONSEQUENCES = frozenset({"null value", "missing key", "division by zero", "endless run", "wrong type", "bad index"})
 
 
 def take_faults(prose: str) -> tuple[frozenset[str], str]:

@@ -39,6 +39,7 @@ _SYNONYMS = (
     "argument arg parameter param",
     "array list slice",
     "authenticate authentication auth login",
+    "branch arm ternary",
     "bypass circumvent evade",
     "calculate compute computation",
     "call invoke invocation",

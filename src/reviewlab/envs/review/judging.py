@@ -1,16 +1,14 @@
 """Pairs an episode's comments with its labels."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from reviewlab.core.case import Label
-from reviewlab.envs.review.screening import ON_LINE_THRESHOLD, is_guesswork, screen
+from reviewlab.envs.review.guesses import is_guesswork
 from reviewlab.envs.review.tasks import ReviewTask
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.grader import TextJudge, grade
-from reviewlab.grading.replacements import FixCheck, check_replacements
+from reviewlab.grading.replacements import check_replacements
 
 
 class Judgement(NamedTuple):
@@ -36,41 +34,24 @@ def judge_comments(task: ReviewTask, comments: Sequence[Comment], judge: TextJud
         return [Judgement(comment, None, False, "this change has no known defect") for comment in comments]
     checks = check_replacements(task.case, comments, None)
     verified = {(check.label, check.comment) for check in checks if check.is_right}
-    partial = {check.comment for check in checks if check.outcome == "partial"}
-    wrong = Counter(check.comment for check in checks if check.is_wrong(is_strict=True))
-    decided = {index for _, index in verified} | {index for index in wrong if wrong[index] == len(task.case.labels)}
-    # The screening makes up for what the matcher cannot see. A judge is not asked about a label with no text.
-    is_judged = judge and all(label.text for label in task.case.labels)
-    judgements, offered, places = [], [], []
-    for index, comment in enumerate(comments):
-        own, objection = (comment, "") if is_judged or index in decided else screen(task, comment)
-        judgements.append(Judgement(comment, None, False, objection))
-        if own or index in partial:
-            offered.append(own or replace(comment, text="", path=None))
-            places.append(index)
     verdict = grade(
-        offered,
+        comments,
         task.case,
         allow_unplaced=True,
-        on_line_threshold=ON_LINE_THRESHOLD,
         blocks_of=task.workspace.blocks_of,
         judge=judge,
-        fix_checks=_renumber(checks, places),
+        fix_checks=checks,
         # A reward that fell back on the text would teach a policy that any code will do.
         require_known_fix=True,
     )
-    for number, why in verdict.extra.items():
-        index, is_supporting = places[number], number in verdict.supporting
-        why = "its replacement is another part of the fix" if is_supporting else judgements[index].why or why
+    judgements = {}
+    for index, why in verdict.extra.items():
+        is_supporting = index in verdict.supporting
+        why = "its replacement is another part of the fix" if is_supporting else why
         judgements[index] = Judgement(comments[index], None, False, why, is_supporting=is_supporting)
-    for label, number, is_located, why in verdict.matches:
-        index = places[number]
+    for label, index, is_located, why in verdict.matches:
         judgements[index] = Judgement(comments[index], label, is_located, why, (label, index) in verified)
-    return judgements
-
-
-def _renumber(checks: Sequence[FixCheck], kept: Sequence[int]) -> list[FixCheck]:
-    return [replace(check, comment=kept.index(check.comment)) for check in checks if check.comment in kept]
+    return [judgements[index] for index in range(len(comments))]
 
 
 def list_credited(task: ReviewTask, judgements: Sequence[Judgement]) -> list[tuple[Label, Judgement]]:

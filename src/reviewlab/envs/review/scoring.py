@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from reviewlab.core.case import Label
 from reviewlab.core.text import count
+from reviewlab.envs.review.guesses import names_type
 from reviewlab.envs.review.judging import Judgement, judge_comments, list_credited
 from reviewlab.envs.review.progress import IRRELEVANT_COST, MAX_POINTS, REPEAT_COST, EpisodeProgress, prorate
-from reviewlab.envs.review.screening import names_type
 from reviewlab.envs.review.tasks import ReviewTask
 from reviewlab.grading.grader import TextJudge
 from reviewlab.grading.places import format_place

@@ -8,7 +8,6 @@ from pathlib import Path
 from reviewlab.core.case import Case
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.review import Decision
-from reviewlab.envs.review.copying import CopyDetector
 from reviewlab.envs.review.models import Mode, TaskInfo
 from reviewlab.envs.review.tree import TaskTree
 from reviewlab.envs.review.workspace import TaskWorkspace
@@ -56,12 +55,6 @@ class ReviewTask:
     def max_steps(self) -> int:
         spare = _SPARE_STEPS + _TREE_STEPS * bool(self.checkout)
         return len(self.workspace.changed) + len(self.workspace.relevant) + spare
-
-    @cached_property
-    def copy_detector(self) -> CopyDetector:
-        case = self.case
-        code = (text for file in case.files.values() for text in (file.before, file.after) if text)
-        return CopyDetector((case.title, case.description, case.issue_title, case.issue_body), code)
 
     @cached_property
     def labelled_paths(self) -> frozenset[str]:

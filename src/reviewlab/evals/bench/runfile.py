@@ -1,4 +1,4 @@
-"""The run file: a journal of a benchmark run. It holds answers and labels, but no scores and no code."""
+"""The run file: a journal of a benchmark run. It holds answers and labels, but no scores."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +15,7 @@ from reviewlab.core.usage import Usage
 from reviewlab.evals.bench.verdicts import RunVerdicts, Verdict
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import DiffBlock
+from reviewlab.grading.texts import excerpt_code
 from reviewlab.runtime.checkpoint import DamagedJournalError, Journal, open_journal, read_journal
 
 VERSION = 2
@@ -51,7 +52,8 @@ class CaseAnswer:
 class Record:
     """A case and its answer. A later record replaces an earlier one with the same id.
 
-    The case's code is left out: `digest` detects a change to it, and `blocks` keeps the shape of its diff.
+    The case's code is left out, but for the lines around its labels: `digest` detects a change to it, and
+    `blocks` keeps the shape of its diff.
     """
 
     case: Case
@@ -89,6 +91,8 @@ Line = Header | Record | PlannedCases | Charge | Verdict | JudgeUsage
 
 
 def strip_code(case: Case) -> Case:
+    if case.labels:
+        return replace(case, files={}, context=excerpt_code(case))
     return replace(case, files={}, context={}, title="", description="", issue_title="", issue_body="")
 
 
