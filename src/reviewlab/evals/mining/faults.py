@@ -1,30 +1,26 @@
-"""Finds the bugs that a history fixes, newest first, and gives each the strongest basis that it has."""
+"""Finds the bug that a fix mends, and gives it the strongest basis that it has."""
 
 import re
-from collections import Counter
-from collections.abc import Generator, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from reviewlab.core.case import Basis, Label
 from reviewlab.core.paths import is_lock_file
 from reviewlab.evals.mining.behaviour import Behaviour, compare_behaviour
 from reviewlab.evals.mining.edits import CodeChange, count_lines, read_edits
+from reviewlab.evals.mining.fixes import Fix
 from reviewlab.evals.mining.head import HeadIndex
 from reviewlab.evals.mining.labels import label_culprit, label_reversal, label_whole
 from reviewlab.evals.mining.log import CommitStat, GitLog, LogEntry
 from reviewlab.evals.mining.messages import (
     is_adaptation,
-    is_corrective,
-    is_fix,
     is_improvement,
     is_revert,
     names_a_failure,
     takes_back,
 )
-from reviewlab.evals.mining.suspects import SuspectIndex
-from reviewlab.evals.mining.szz import blame_fix, find_named_culprits
+from reviewlab.evals.mining.szz import blame_fix
 from reviewlab.evals.mining.tracing import TOO_LARGE, is_small_enough, overlay_commits, trace_fix
 from reviewlab.evals.mining.verification import FixVerifier
 
@@ -32,7 +28,6 @@ from reviewlab.evals.mining.verification import FixVerifier
 MAX_FIX_FILES = 3
 MAX_FIX_LINES = 40
 
-_BATCH = 2000
 _DEPENDENCIES = re.compile(r"(^|/)(requirements[\w-]*\.txt|go\.mod|composer\.json|Directory\.Packages\.props)$")
 
 
@@ -56,45 +51,21 @@ class Wanted(NamedTuple):
 
 @dataclass
 class FaultFinder:
-    """Turns fixes into faults. `skipped` counts the fixes that gave none, by reason."""
+    """Turns a fix into faults. With no `verifier`, it can be sent to a worker."""
 
     log: GitLog
-    head: HeadIndex
     verifier: FixVerifier | None
     wanted: Wanted
-    suspect_index: SuspectIndex = field(default_factory=SuspectIndex)
-    skipped: Counter[str] = field(default_factory=Counter)
-    _stats: dict[str, CommitStat] = field(default_factory=dict)
 
-    def read_fixes(
-        self, candidates: Sequence[LogEntry]
-    ) -> Generator[tuple[CommitStat, CodeChange, list[LogEntry]], None, None]:
-        """Each fix with its change and the commits that it names as at fault. What it casts doubt on is noted."""
-        stated = find_named_culprits(self.log, candidates)
-        self.suspect_index.commits.update(culprit.id for culprits in stated.values() for culprit in culprits)
-        reverts = (entry for entry in candidates if is_revert(entry.subject))
-        reverted = {culprit.id for revert in reverts for culprit in stated.get(revert.id, ())}
-        fixes = [entry for entry in candidates if len(entry.parents) == 1 and entry.id not in reverted]
-        declared = {entry.id for entry in fixes if stated.get(entry.id) or is_fix(entry.subject, entry.message)}
-        fixes = [entry for entry in fixes if entry.id in declared or is_corrective(entry.subject)]
-        for start in range(0, len(fixes), _BATCH):
-            batch = fixes[start : start + _BATCH]
-            culprits = [culprit for fix in batch for culprit in stated.get(fix.id, ())]
-            self._stats = self.log.read_stats([*batch, *culprits])
-            stats = [self._stats[fix.id] for fix in batch if fix.id in declared or self._stats[fix.id].tests]
-            for stat, edit in zip(stats, read_edits(self.log.repository, stats), strict=True):
-                self.suspect_index.add_fix(stat.entry, edit)
-                yield stat, edit, stated.get(stat.entry.id, [])
+    @cached_property
+    def _head(self) -> HeadIndex:
+        return HeadIndex(self.log)
 
-    def find_faults(self, stat: CommitStat, edit: CodeChange, stated: list[LogEntry]) -> list[MinedFault]:
-        found = self._examine(stat, edit, stated)
-        if isinstance(found, str):
-            self.skipped[found] += 1
-            return []
-        return found
+    def __call__(self, fix: Fix) -> tuple[int, list[MinedFault] | str]:
+        """The fix's age, and the faults that it shows or why it shows none."""
+        return fix.stat.entry.age, self._examine(*fix)
 
     def _examine(self, stat: CommitStat, edit: CodeChange, stated: list[LogEntry]) -> list[MinedFault] | str:
-        """The faults that a fix shows, or why it shows none."""
         fix = stat.entry
         if stat.sources and not stat.is_reviewable:
             return "it is too large"
@@ -128,7 +99,6 @@ class FaultFinder:
         elif traced.commit.date < self.wanted.since:
             why = f"its bug was written before {self.wanted.since}"
         else:
-            self.suspect_index.commits.add(traced.commit.id)
             return [MinedFault("bug-introducing", traced.commit, fix, traced.edit, traced.labels)]
         if self.wanted.reversed_fixes:
             backwards = [file.reverse() for file in edit]
@@ -140,7 +110,7 @@ class FaultFinder:
     def _find_doubt(self, stat: CommitStat, edit: CodeChange, *, is_stated: bool) -> str:
         """What speaks against a fix, apart from its syntax."""
         fix = stat.entry
-        if self.head.is_undone(edit):
+        if self._head.is_undone(edit):
             return "it was undone later"
         if takes_back(fix.message) and not (names_a_failure(fix.message) or (_is_small(edit) and count_lines(edit)[0])):
             return "it takes back a feature or a large change, and names no failure"
@@ -156,8 +126,7 @@ class FaultFinder:
         """Finds the lines that the fix changed in each culprit."""
         faults = []
         for culprit in (culprit for culprit in culprits if culprit.date >= self.wanted.since):
-            self.suspect_index.commits.add(culprit.id)
-            stat = self._stats.get(culprit.id) or self.log.read_stats([culprit])[culprit.id]
+            stat = self.log.read_stats([culprit])[culprit.id]
             [edit] = read_edits(self.log.repository, [stat])
             if takes_back(fix.message) and self._was_put_back(culprit, fix):
                 continue

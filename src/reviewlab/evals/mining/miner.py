@@ -1,9 +1,10 @@
 """`mine history`: reads the log, finds the faults, adds as many clean commits, and writes the cases."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -14,17 +15,23 @@ from reviewlab.engine.prove.request import RunRequest
 from reviewlab.evals.cases.clones import get_repo_name, open_clone
 from reviewlab.evals.cases.commit_tests import CommitTester
 from reviewlab.evals.cases.splitting import write_with_splits
-from reviewlab.evals.mining.controls import REACH, ControlChooser
-from reviewlab.evals.mining.faults import FaultFinder, Wanted
+from reviewlab.evals.mining.controls import REACH, ControlChooser, Profile
+from reviewlab.evals.mining.faults import FaultFinder, MinedFault, Wanted
+from reviewlab.evals.mining.fixes import Fix, read_fixes
 from reviewlab.evals.mining.head import HeadIndex
 from reviewlab.evals.mining.log import GitLog, LogEntry
 from reviewlab.evals.mining.messages import is_ordinary
 from reviewlab.evals.mining.spool import CaseSpool
+from reviewlab.evals.mining.suspects import SuspectIndex
 from reviewlab.evals.mining.verification import FixVerifier
 from reviewlab.git.repository import Repository
 from reviewlab.runtime.checkpoint import open_cached_journal
 from reviewlab.runtime.outputs import check_output
 from reviewlab.runtime.progress import ProgressBar
+from reviewlab.runtime.workers.pool import Died, core_count, open_pool
+
+_WORTH_WORKERS = 300  # commits that may be fixes
+_ROUND = 32  # fixes for each worker
 
 
 @dataclass(frozen=True)
@@ -62,15 +69,15 @@ def mine_history(options: HistoryOptions) -> HistorySummary:
     ):
         log = GitLog(repository, options.revision, options.commits)
         head, wanted = HeadIndex(log), Wanted(options.with_reversed, options.with_blame, options.since or "")
-        cases, finder = CaseSpool(get_repo_name(repository), head, spool), FaultFinder(log, head, verifier, wanted)
-        _collect_cases(cases, finder, options.faults)
+        cases, finder = CaseSpool(get_repo_name(repository), head, spool), FaultFinder(log, verifier, wanted)
+        skipped = _collect_cases(cases, finder, head, options.faults)
         if cases:
             write_with_splits(options.output, cases.read_records())
         if verifier:
             verifier.journal.clear()
             if not cases:
                 verifier.tester.check_that_tests_ran()
-        summary = HistorySummary(len(log.entries), cases.bases, finder.skipped, repository.is_shallow)
+        summary = HistorySummary(len(log.entries), cases.bases, skipped, repository.is_shallow)
     if cases:
         return summary
     reasons = "; ".join(f"{number:,}: {reason}" for reason, number in summary.skipped.most_common())
@@ -83,32 +90,55 @@ def mine_history(options: HistoryOptions) -> HistorySummary:
     raise ReviewlabError(cause, f"{remedy}`reviewlab cases twins` makes cases from commits of any kind.")
 
 
-def _collect_cases(cases: CaseSpool, finder: FaultFinder, max_faults: int | None) -> None:
-    log = finder.log
+def _collect_cases(cases: CaseSpool, finder: FaultFinder, head: HeadIndex, max_faults: int | None) -> Counter[str]:
+    """Returns the number of fixes that gave no case, by reason."""
+    log, suspects, skipped = finder.log, SuspectIndex(), Counter[str]()
     ordinary: list[LogEntry] = []
     candidates: list[LogEntry] = []
     for entry in (entry for entry in log.entries if entry.date >= finder.wanted.since):
         (ordinary if is_ordinary(entry.message) else candidates).append(entry)
-    with ProgressBar(len(log.entries)) as bar, closing(finder.read_fixes(candidates)) as fixes:
-        for stat, edit, stated in fixes:
-            for fault in finder.find_faults(stat, edit, stated):
-                if len(cases) != max_faults:
-                    cases.add_fault(fault)
-            number = stat.entry.age + 1
-            bar.update(f"{count(len(cases), 'faulty case')}, at commit {number:,} of {len(log.entries):,}", number)
-            if len(cases) == max_faults:
-                break
-        if not cases:
-            return
-        # A commit can be presumed clean only once every fix after it has been read.
-        earliest = min(profile.form.time for profile in cases.profiles)
-        older = [entry.age for entry in ordinary if entry.time < earliest][:REACH]
-        oldest = max([*older, *(entry.age for entry in ordinary if entry.time >= earliest)], default=0)
-        next((stat for stat, *_ in fixes if stat.entry.age > oldest), None)
-        chooser = ControlChooser(log, finder.head, finder.suspect_index)
-        for control in chooser.choose([entry for entry in ordinary if entry.age <= oldest], cases.profiles):
-            cases.add_clean(*control)
-            bar.update(f"Adding clean commits: {count(len(cases), 'case')} in all")
+    workers = 1 if finder.verifier or len(candidates) < _WORTH_WORKERS else core_count()
+    with ProgressBar(len(log.entries)) as bar, closing(read_fixes(log, candidates, suspects)) as fixes:
+        with closing(_examine_in_order(finder, fixes, workers)) as results:
+            for age, found in results:
+                if isinstance(found, str):
+                    skipped[found] += 1
+                for fault in () if isinstance(found, str) else found:
+                    suspects.commits.add(fault.commit.id)
+                    if len(cases) != max_faults:
+                        cases.add_fault(fault)
+                bar.update(
+                    f"{count(len(cases), 'faulty case')}, at commit {age + 1:,} of {len(log.entries):,}", age + 1
+                )
+                if len(cases) == max_faults:
+                    break
+        if cases:
+            # A commit can be presumed clean only once every fix after it has been read.
+            oldest = _find_oldest_control(ordinary, cases.profiles)
+            next((fix for fix in fixes if fix.stat.entry.age > oldest), None)
+            usable = [entry for entry in ordinary if entry.age <= oldest]
+            for control in ControlChooser(log, head, suspects).choose(usable, cases.profiles):
+                cases.add_clean(*control)
+                bar.update(f"Adding clean commits: {count(len(cases), 'case')} in all")
+    return skipped
+
+
+def _examine_in_order(
+    finder: FaultFinder, fixes: Iterator[Fix], workers: int
+) -> Generator[tuple[int, list[MinedFault] | str], None, None]:
+    """In rounds, so that the cases do not depend on which worker finishes first."""
+    with open_pool(finder, workers=workers) as examine:
+        while results := list(examine(islice(fixes, 1 if workers == 1 else workers * _ROUND))):
+            died = [(result.item.stat.entry.age, "its worker died") for result in results if isinstance(result, Died)]
+            done = [result for result in results if not isinstance(result, Died)]
+            yield from sorted([*done, *died], key=lambda result: result[0])
+
+
+def _find_oldest_control(ordinary: list[LogEntry], faulty: list[Profile]) -> int:
+    """The age of the oldest commit that is near enough in time to a faulty case."""
+    earliest = min(profile.form.time for profile in faulty)
+    older = [entry.age for entry in ordinary if entry.time < earliest][:REACH]
+    return max([*older, *(entry.age for entry in ordinary if entry.time >= earliest)], default=0)
 
 
 @contextmanager
