@@ -141,3 +141,23 @@ def test_the_benchmark_selects_by_date_and_reports_reversed_fixes_apart(repo, op
     assert count_cases("-o", run) == (4, [(1, 1), (1, 1)])
     assert count_cases("--since", "2020-02") == (3, [(0, 1), (1, 1)])
     assert "## Reversed fixes" in repo.run("bench", "report", run, "--format", "markdown").stdout
+
+
+def test_a_clone_that_lacks_a_large_file_is_mined_without_it(repo, options):
+    culprit = repo.commit({"rows.py": BUG, "data.bin": "1"}, "Write last")
+    repo.commit({"rows.py": FIXED}, "Fix last")
+    repo.commit({"bundle.js": "run();\n"}, "Fix the bundle")
+    for blob in repo.git("rev-parse", "HEAD:data.bin", "HEAD:bundle.js").split():
+        (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert list(mine(options)[0]) == [culprit]
+
+
+def test_workers_give_the_same_file(repo, options, monkeypatch):
+    for name in ("one", "two", "three"):
+        repo.commit({f"{name}.py": BUG.replace("row", name)}, f"Write {name}")
+        repo.commit({f"{name}.py": FIXED.replace("row", name)}, f"Fix {name}")
+    assert len(mine(options, faults=2)[0]) == 2
+    alone = options.output.read_bytes()
+    monkeypatch.setattr("reviewlab.evals.mining.miner._WORTH_WORKERS", 0)
+    mine(options, faults=2)
+    assert options.output.read_bytes() == alone

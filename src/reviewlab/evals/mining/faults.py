@@ -1,18 +1,16 @@
 """Finds the bug that a fix mends, and gives it the strongest basis that it has."""
 
-import re
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from reviewlab.core.case import Basis, Label
-from reviewlab.core.paths import is_lock_file
 from reviewlab.evals.mining.behaviour import Behaviour, compare_behaviour
 from reviewlab.evals.mining.edits import CodeChange, count_lines, read_edits
 from reviewlab.evals.mining.fixes import Fix
 from reviewlab.evals.mining.head import HeadIndex
 from reviewlab.evals.mining.labels import label_culprit, label_reversal, label_whole
-from reviewlab.evals.mining.log import CommitStat, GitLog, LogEntry
+from reviewlab.evals.mining.log import GitLog, LogEntry
 from reviewlab.evals.mining.messages import (
     is_adaptation,
     is_improvement,
@@ -27,8 +25,6 @@ from reviewlab.evals.mining.verification import FixVerifier
 # In a larger fix, most lines have nothing to do with the bug.
 MAX_FIX_FILES = 3
 MAX_FIX_LINES = 40
-
-_DEPENDENCIES = re.compile(r"(^|/)(requirements[\w-]*\.txt|go\.mod|composer\.json|Directory\.Packages\.props)$")
 
 
 class MinedFault(NamedTuple):
@@ -63,17 +59,17 @@ class FaultFinder:
 
     def __call__(self, fix: Fix) -> tuple[int, list[MinedFault] | str]:
         """The fix's age, and the faults that it shows or why it shows none."""
-        return fix.stat.entry.age, self._examine(*fix)
+        return fix.stat.entry.age, self._examine(fix)
 
-    def _examine(self, stat: CommitStat, edit: CodeChange, stated: list[LogEntry]) -> list[MinedFault] | str:
-        fix = stat.entry
+    def _examine(self, found: Fix) -> list[MinedFault] | str:
+        stat, edit, stated, fix = found.stat, found.edit, found.stated, found.stat.entry
         if stat.sources and not stat.is_reviewable:
             return "it is too large"
         if not edit:
             return "it changes no code outside tests, comments and layout"
         if (problem := _find_obstacle(fix, edit)) and not stated:
             return problem
-        if doubt := self._find_doubt(stat, edit, is_stated=bool(stated)):
+        if doubt := self._find_doubt(found):
             return doubt
         if not (
             stated or self.verifier or self.wanted.reversed_fixes or self.wanted.blame_only or is_small_enough(edit)
@@ -89,7 +85,7 @@ class FaultFinder:
         faults = self._locate("human", stated, fix, edit, behaviour)
         if self.verifier:
             doubt, culprit = self.verifier.verify(stat, suspects)
-            proven = [found] if culprit and (found := self.log.find(culprit)) else []
+            proven = [entry] if culprit and (entry := self.log.find(culprit)) else []
             faults = self._locate("proven-regression", proven, fix, edit, behaviour) or faults
             problem = doubt or problem
         if faults or problem:
@@ -107,16 +103,16 @@ class FaultFinder:
             faults += self._locate("blame-only", suspects()[:1], fix, edit, behaviour)
         return faults or why
 
-    def _find_doubt(self, stat: CommitStat, edit: CodeChange, *, is_stated: bool) -> str:
+    def _find_doubt(self, found: Fix) -> str:
         """What speaks against a fix, apart from its syntax."""
-        fix = stat.entry
+        fix, edit = found.stat.entry, found.edit
         if self._head.is_undone(edit):
             return "it was undone later"
         if takes_back(fix.message) and not (names_a_failure(fix.message) or (_is_small(edit) and count_lines(edit)[0])):
             return "it takes back a feature or a large change, and names no failure"
-        if is_stated:
+        if found.stated:
             return ""
-        if is_adaptation(fix.message) or any(is_lock_file(path) or _DEPENDENCIES.search(path) for path in stat.others):
+        if is_adaptation(fix.message) or found.changes_dependencies:
             return "it follows a change in a dependency"
         return "it says that it extends, tunes or restyles" if is_improvement(fix.subject) else ""
 

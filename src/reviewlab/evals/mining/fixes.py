@@ -18,6 +18,7 @@ class Fix(NamedTuple):
     stat: CommitStat
     edit: CodeChange
     stated: list[LogEntry]
+    changes_dependencies: bool
 
 
 def read_fixes(log: GitLog, candidates: Sequence[LogEntry], suspects: SuspectIndex) -> Generator[Fix, None, None]:
@@ -32,6 +33,7 @@ def read_fixes(log: GitLog, candidates: Sequence[LogEntry], suspects: SuspectInd
     for start in range(0, len(fixes), _BATCH):
         batch = log.read_stats(fixes[start : start + _BATCH]).values()
         stats = [stat for stat in batch if stat.entry.id in declared or stat.tests]
+        upgrades = log.find_dependency_changes([stat.entry for stat in stats])
         for stat, edit in zip(stats, read_edits(log.repository, stats), strict=True):
             suspects.add_fix(stat.entry, edit)
-            yield Fix(stat, edit, stated.get(stat.entry.id, []))
+            yield Fix(stat, edit, stated.get(stat.entry.id, []), stat.entry.id in upgrades)

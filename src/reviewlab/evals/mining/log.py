@@ -8,10 +8,10 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from reviewlab.analysis.languages.registry import LANGUAGES
-from reviewlab.core.paths import is_test, suffix
+from reviewlab.core.paths import is_lock_file, is_test, suffix
 from reviewlab.core.text import decode_line, decode_path
 from reviewlab.evals.cases.clones import format_date, resolve_commit
-from reviewlab.git.repository import Repository
+from reviewlab.git.repository import GitError, Repository
 from reviewlab.runtime.workers.pool import core_count
 
 MAX_FILES = 20
@@ -19,6 +19,8 @@ MAX_LINES = 400
 
 _UNPARSED_SUFFIXES = {"kt", "rs", "c", "h", "cc", "cpp", "hpp"}  # no parser here, but C's comments and strings
 _SUFFIXES = {ending for entry in LANGUAGES for ending in entry.suffixes} - {"pyi", "pyw"} | _UNPARSED_SUFFIXES
+CODE_PATHSPECS = [f":(icase)*.{ending}" for ending in sorted(_SUFFIXES)]
+_REQUIREMENTS = re.compile(r"(^|/)(requirements[\w-]*\.txt|go\.mod|composer\.json|Directory\.Packages\.props)$")
 _NOT_THE_PRODUCT = re.compile(
     r"(^|/)(docs?|examples?|samples?|demos?|benchmarks?|vendor|third_party|node_modules|specs?|testing)/"
     r"|(^|/)(setup|noxfile|_?version)\.py$|\.(min\.js|d\.ts|pb\.go|[dD]esigner\.cs|(config|stories)\.[cm]?[jt]sx?)$"
@@ -56,12 +58,11 @@ class SourceStat(NamedTuple):
 
 
 class CommitStat(NamedTuple):
-    """The files that a commit changed: `sources` of the product, the `tests` that it wrote, and `others`."""
+    """The files that a commit changed: `sources` of the product, and the `tests` that it wrote."""
 
     entry: LogEntry
     sources: list[SourceStat]
     tests: list[str]
-    others: list[str]
 
     @property
     def is_reviewable(self) -> bool:
@@ -92,7 +93,7 @@ class GitLog:
 
     def read_stats(self, entries: Sequence[LogEntry]) -> dict[str, CommitStat]:
         """The files of each commit, by id. A merge is diffed with its first parent; a shallow root has none."""
-        stats = {entry.id: CommitStat(entry, [], [], []) for entry in entries}
+        stats = {entry.id: CommitStat(entry, [], []) for entry in entries}
         known = [stat.entry for stat in stats.values() if stat.entry.parents or not self.repository.is_shallow]
         known.sort(key=lambda entry: entry.age)  # neighbours are packed together
         batch_size = max(len(known) // (cores := core_count()) + 1, _MIN_BATCH)
@@ -108,17 +109,36 @@ class GitLog:
                 stats[commit].sources.append(SourceStat(path, old_path, sides, added, removed))
             elif status != "D" and _is_test_file(path):
                 stats[commit].tests.append(path)
-            else:
-                stats[commit].others.append(path)
         return stats
 
+    def find_dependency_changes(self, entries: Sequence[LogEntry]) -> set[str]:
+        """The ids of those that change a lock file or a list of requirements."""
+        listing = ("diff-tree", "--stdin", "-r", "-z", "--name-only", "--no-renames")
+        commits, current, ids = set(), "", {entry.id for entry in entries}
+        for field in decode_path(self.repository.run(*listing, stdin=_ask(entries))).split("\0"):
+            if field in ids:
+                current = field
+            elif is_lock_file(field) or _REQUIREMENTS.search(field):
+                commits.add(current)
+        return commits
+
     def _list_files(self, entries: Sequence[LogEntry]) -> str:
-        asked = "".join(f"{' '.join([entry.id, *entry.parents[:1]])}\n" for entry in entries)
-        return decode_path(self.repository.run(*_LISTING, stdin=asked.encode()))
+        """A commit is left out if the clone lacks one of its blobs, as a copy without large files does."""
+        try:
+            return decode_path(self.repository.run(*_LISTING, "--", *CODE_PATHSPECS, stdin=_ask(entries)))
+        except GitError as error:
+            if "unable to read" not in error.cause:
+                raise
+        half = len(entries) // 2
+        return self._list_files(entries[:half]) + self._list_files(entries[half:]) if half else ""
 
     @cached_property
     def _by_id(self) -> list[LogEntry]:
         return sorted(self.entries)
+
+
+def _ask(entries: Sequence[LogEntry]) -> bytes:
+    return "".join(f"{' '.join([entry.id, *entry.parents[:1]])}\n" for entry in entries).encode()
 
 
 @lru_cache(maxsize=1 << 14)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reviewlab.core.text import decode_path
 from reviewlab.evals.mining.edits import CodeChange, FileEdit, is_traceable
-from reviewlab.evals.mining.log import GitLog, LogEntry
+from reviewlab.evals.mining.log import CODE_PATHSPECS, GitLog, LogEntry
 from reviewlab.evals.mining.messages import find_blamed_ids, find_reverted_subject
 from reviewlab.git.history import GitHistory
 from reviewlab.git.repository import quote_pathspec
@@ -50,5 +50,5 @@ def blame_fix(log: GitLog, fix: LogEntry, edit: CodeChange) -> list[LogEntry]:
 def find_former_names(log: GitLog, culprit: LogEntry, fix: LogEntry) -> dict[str, str]:
     """What the files that were moved between the two commits were called at the first."""
     moves = ("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", culprit.id, fix.parents[0])
-    fields = decode_path(log.repository.run(*moves)).split("\0")
+    fields = decode_path(log.repository.attempt(*moves, "--", *CODE_PATHSPECS).stdout).split("\0")
     return dict(zip(fields[2::3], fields[1::3], strict=True))
