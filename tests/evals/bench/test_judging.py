@@ -5,8 +5,9 @@ import pytest
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.prompt_files import PROMPT_SUFFIX, REPLY_SUFFIX
+from reviewlab.engine.calibration import load_calibration
 from reviewlab.runtime.folders import cache_folder
-from tests.evals.bench.bench_scene import bench, finding, pairs, results, saved_run
+from tests.evals.bench.bench_scene import bench, finding, pairs, results, saved_run, sharp_model, write_lines
 from tests.support.judges import MODEL, RIGHT, judge, verdict, write_prices
 
 __all__ = ["judge"]
@@ -76,6 +77,13 @@ def test_the_judge_spends_within_the_runs_limit_also_when_resumed(tmp_path, judg
         assert (limited["spent_usd"] <= 2.5, limited["failed"], limited["exit"]) == (True, 8 - len(judge.calls), 3)
     with pytest.raises(ReviewlabError, match=r"price of .* is not known"):
         run(tmp_path, texts, "--judge", MODEL, "--max-cost", 1, name="unpriced")
+
+
+def test_a_calibration_names_the_judge_that_measured_it(tmp_path, judge):
+    judge.script = lambda call: verdict("no") if "# The comment" in call.prompt else sharp_model(call)
+    cases = write_lines(tmp_path / "cases.jsonl", pairs(1))
+    results("run", cases, "--with", "openai:reviewer", "--judge", MODEL, "--save-calibration", "--workers", 1)
+    assert [(saved.judge, saved.rules) for saved in load_calibration()] == [(MODEL, {"*": (0, 1)})]
 
 
 def test_saved_replies_can_judge(tmp_path):
