@@ -168,10 +168,7 @@ def test_padding_lowers_the_score_and_repetition_does_not_raise_it():
 
 
 def test_the_explanation_gives_the_grounds():
-    assert (
-        compare_claims("user may be None", "null user").explanation
-        == "both report: null value; shared words: user"
-    )
+    assert compare_claims("user may be None", "null user").explanation == "both report: null value; shared words: user"
     assert "different faults: race against overflow" in (
         compare_claims("Race on the visit counter", "The visit counter overflows").explanation
     )

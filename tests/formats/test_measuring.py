@@ -47,7 +47,7 @@ def test_an_old_twin_finds_its_fix_anywhere_in_a_stream(tmp_path):
 def test_twins_with_their_origin_open():
     [buggy] = (case for case in read_cases(SAMPLES / "cases-v2/twins.jsonl") if case.labels)
     assert (len(buggy.commit), buggy.date, buggy.killing_tests) == (40, "2026-03-04", ("test_quota.py::test_fits",))
-    assert (buggy.split, buggy.generated_split) == ("train", "train")
+    assert (buggy.split, buggy.generated_split, buggy.labels[0].fix[0].start_line) == ("train", "train", 2)
 
 
 def test_debugging_tasks_open():

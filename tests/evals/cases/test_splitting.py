@@ -76,6 +76,13 @@ def test_joined_files_are_split_by_repository_everywhere(tmp_path, caplog):
     assert "drawn again" in caplog.text
 
 
+def test_joined_files_gain_the_test_split_that_none_could_have_but_a_train_split_alone_stands():
+    def join(files):
+        return [replace(case, split="train", generated_split="train") for r in "ab" for case in history(r, files)]
+
+    assert [set(find_splits(join(files)).by_id.values()) for files in (1, 5)] == [{"train", "test"}, {"train"}]
+
+
 def test_a_fork_is_the_same_repository():
     fork = [replace(case, id=f"fork-{case.id}", repo="fork") for case in history()]
     assert sides([*history(), *fork, *history("till")], lambda case: [case.repo]) == [{"shop", "fork"}, {"till"}]

@@ -27,12 +27,14 @@ class FileKey(NamedTuple):
 class CaseGroup:
     """A case with its twin, and the files that they hold.
 
-    `written` and `faulty` are the hashes of the lines that they add, and of those that their labels fix.
+    `written` and `faulty` are the hashes of the lines that they add, and of those that their labels fix. `related`
+    are their files, those that resemble them, and those that hold their fixes or most of what they add.
     """
 
     repo: str
     ids: list[str] = field(default_factory=list)
     files: set[FileKey] = field(default_factory=set)
+    related: set[FileKey] = field(default_factory=set)
     written: set[int] = field(default_factory=set)
     faulty: set[int] = field(default_factory=set)
 
@@ -62,8 +64,13 @@ class OverlapIndex:
         for edit in (edit for label in case.labels for edit in label.fix):
             group.faulty |= _hash_code(_split(edit.text))
 
-    def find_related(self, group: CaseGroup) -> set[FileKey]:
-        """The group's files, those that resemble them, and those that hold its fixes or most of what it adds."""
+    def relate(self) -> list[CaseGroup]:
+        """Fills in each group's `related` files, once all the cases are added."""
+        for group in self.groups:
+            group.related = self._find_related(group)
+        return self.groups
+
+    def _find_related(self, group: CaseGroup) -> set[FileKey]:
         holders = Counter(file for line in group.written for file in self._get_holders(line))
         return group.files.union(
             (file for file, shared in holders.items() if _is_copy(shared, len(group.written))),

@@ -37,7 +37,7 @@ class Splits:
     def warn(self) -> None:
         """Says what whoever trains or tests on these splits would not expect."""
         if self.is_redrawn:
-            log(f"The generated splits shared code or a repository, so they were drawn again. {self.describe()}")
+            log(f"The splits were drawn again for the whole file, so that they share no code. {self.describe()}")
         if self.leaks:
             named = ", ".join(self.leaks[:_MAX_NAMED]) + ", ..." * (len(self.leaks) > _MAX_NAMED)
             log(
