@@ -93,7 +93,7 @@ def save_calibration(measured: Sequence[Calibration]) -> Path:
 
 def _parse(fields: dict[str, Any]) -> Calibration:
     rules = {rule: _check_counts(*pair) for rule, pair in fields["rules"].items()}
-    entry = Calibration(**fields | {"rules": rules, "commits": tuple(fields.get("commits", ()))})
+    entry = replace(Calibration(**fields), rules=rules, commits=tuple(fields.get("commits", ())))
     if not all(isinstance(text, str) for text in (entry.reviewer, entry.language or "", entry.repo or "")):
         raise ValueError("a name is not a string")
     if not all(re.fullmatch("[0-9a-fA-F]{7,64}", commit) for commit in entry.commits):

@@ -32,7 +32,7 @@ def list_clones(folder: Path) -> list[Repository]:
         raise ReviewlabError(f"{folder} is not a folder", "Name a local clone, or a folder of clones.")
     if clone := _open_if_clone(folder):
         return [clone]
-    clones = []
+    clones: list[Repository] = []
     for child in sorted(filter(Path.is_dir, folder.iterdir())):
         clones += filter(None, [clone] if (clone := _open_if_clone(child)) else map(_open_if_clone, child.glob("*/")))
     return clones or [open_clone(folder)]
