@@ -114,6 +114,18 @@ def test_what_mining_left_out_is_as_before_the_commit(repo, is_reversed):
         assert subjects == (None if is_reversed else ["Change"])
 
 
+@pytest.mark.parametrize(
+    ("basis", "expected"), [("bug-introducing", [None, "a\n", "new"]), ("reversed-fix", ["a\n", "a\n", "old"])]
+)
+def test_the_files_around_a_mined_case_fit_the_code_that_it_leaves(repo, basis, expected):
+    paths = ("test_rewritten.py", "test_extended.py", "pyproject.toml")
+    repo.commit({"app.py": "x = 1\n"} | dict(zip(paths, ("a\n", "a\n", "old"), strict=True)))
+    commit = repo.commit({"app.py": "x = 2\n"} | dict(zip(paths, ("b\n", "a\nb\n", "new"), strict=True)))
+    case = Case("c", {"app.py": FileTexts("x = 1\n", "x = 2\n")}, basis=basis, commit=commit)
+    with open_case(case, find_checkouts([case], [repo.root])["c"]) as (_, project):
+        assert list(map(project.head.read, paths)) == expected
+
+
 def test_builtin_finds_a_broken_caller_only_with_the_tree_and_runs_do_not_mix(repo, tmp_path):
     repo.commit({"lib.py": (old := "def total(a):\n    return a\n"), "app.py": "from lib import total\n\ntotal(1)\n"})
     commit = repo.commit({"lib.py": (new := "def total(a, b):\n    return a + b\n")})
