@@ -48,6 +48,8 @@ def check_line(suffix, right, offered):
         ("py", "x, y = a, b", "(x, y) = (a, b)"),
         ("py", "x = f'{a!r} it\\'s'", 'x = f"{a!r} it\'s"'),
         ("py", "x = a + b", "x = a + \\\n  b"),
+        ("py", "g('a b')", "g('a '\n  \"b\")"),
+        ("py", "g(x for x in a)", "g((x for x in a))"),
         ("py", "if a: g()", "if a:\n    g()"),
         ("py", "x = 1", "```python\nx = 1\n```"),
         ("py", "from m import a, b", "from m import (a, b,)"),

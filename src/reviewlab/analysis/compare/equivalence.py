@@ -66,7 +66,11 @@ def _normalise(part: Source | _Form) -> _Form:
     if len(named) == 1 and _is_wrapper(part):
         return _normalise(named[0])
     if kind in _QUOTED and len(children) > 1:
-        return _read_string(part, children)
+        return _read_string([part])
+    if kind == "concatenated_string" and len({_read_prefix(child) for child in children}) == 1:
+        return _read_string(children)
+    if kind == "argument_list" and [child.type for child in named] == ["generator_expression"]:
+        return _normalise(named[0])
     if kind in _PREFIXED and len(children) == 2 and children[0].type in ("not", "!"):
         return _negate(_normalise(children[1]))
     if kind in _OPERATIONS and len(children) == 3 and (form := _read_operation(*children)):
@@ -124,11 +128,11 @@ def _drop_punctuation(kind: str, parts: list[Source | str]) -> list[Source | str
     return parts
 
 
-def _read_string(source: Source, children: Sequence[Source]) -> _Form:
-    prefix = set(text(children[0]).lower()) - set("'\"uf")
-    opened, *inner, _ = _list_parts(source)
+def _read_string(pieces: Sequence[Source]) -> _Form:
+    """A string without its quotes, from adjacent literals that have one prefix."""
+    prefix = _read_prefix(pieces[0])
     parts: list[Source | str] = [""]
-    for part in inner:
+    for part in (part for piece in pieces for part in list(_list_parts(piece))[1:-1]):
         if isinstance(part, Source) and not re.search("string_(content|fragment)|escape_sequence", part.type):
             parts += [part, ""]
         else:
@@ -136,14 +140,15 @@ def _read_string(source: Source, children: Sequence[Source]) -> _Form:
     if "r" not in prefix:
         parts = [re.sub(r"""\\(['"])|(\\.)""", r"\1\2", part) if isinstance(part, str) else part for part in parts]
     # The kind of string decides what a backslash or a brace means.
-    literal = "".join(part for part in parts if isinstance(part, str))
-    is_formatted = "f" in (opened if isinstance(opened, str) else text(opened)).lower()
-    marks = (
-        "b" in prefix,
-        "\\" in literal and (source.type, "r" in prefix),
-        is_formatted and bool({*"{}"} & {*literal}),
+    signs = {sign for part in parts if isinstance(part, str) for sign in part}
+    escaping = (pieces[0].type, "r" in prefix) if "\\" in signs else None
+    return _Form(
+        f"string {sorted(prefix - {'r', 'f'})} {escaping} {'f' in prefix and not signs.isdisjoint('{}')}", parts
     )
-    return _Form(f"string {marks}", parts)
+
+
+def _read_prefix(string: Source) -> frozenset[str]:
+    return frozenset(text(string.children[0]).lower()) - set("'\"u")
 
 
 def _read_operation(left: Source, sign: Source, right: Source) -> _Form | None:
