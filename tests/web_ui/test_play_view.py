@@ -52,7 +52,7 @@ def test_a_replacement_is_checked_against_the_right_code(page, server, check_loo
     pick(page, "medium_null_001")
     outcome, field = page.get_by_label("Outcome"), page.get_by_label("Replacement", exact=True)
     for guard, verdict in [("member", "is not the known fix"), ("member.email", "restores the right code")]:
-        page.get_by_role("button", name="Diff of").first.click()
+        press(page, re.compile(r"Diff of .*notifications"))
         page.locator(".diff-code-insert", has_text="recipient = member.email").click()
         press(page, "Suggest a fix")
         expect(field).to_have_value(re.compile(r"^ +recipient = member\.email\.strip\(\)\.lower\(\)$"))

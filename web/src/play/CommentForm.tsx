@@ -16,11 +16,13 @@ export function CommentForm({ place, lines, canSubmit, onSubmit, onCancel }: Pro
   const text = useFocusOnArrival<HTMLTextAreaElement>();
   const [line, setLine] = useState(place.line);
   const [side, setSide] = useState(place.side);
-  const [length, setLength] = useState<number>();
-  const canReplace = line > 0 && side === "new";
-  const isReplacing = canReplace && length !== undefined;
-  const original = [...lines].flatMap(([at, code]) => (at >= line && at < line + (length ?? 0) ? [code] : []));
+  const [wantsFix, setWantsFix] = useState(false);
+  const [last, setLast] = useState<string>();
   const [edited, setEdited] = useState<string>();
+  const canReplace = line > 0 && side === "new";
+  const isReplacing = canReplace && wantsFix;
+  const end = Math.max(Number(last ?? line), line);
+  const original = [...lines].flatMap(([at, code]) => (at >= line && at <= end ? [code] : []));
   const replacement = edited ?? original.join("\n");
   function submit(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
@@ -30,7 +32,7 @@ export function CommentForm({ place, lines, canSubmit, onSubmit, onCancel }: Pro
       text: form.get("text") as string,
       category: form.get("category") as Finding["category"],
       ...(line > 0 && { line, side }),
-      ...(isReplacing && { end_line: line + Math.max(length, 1) - 1, replacement }),
+      ...(isReplacing && { end_line: end, replacement }),
     });
   }
   return (
@@ -60,16 +62,16 @@ export function CommentForm({ place, lines, canSubmit, onSubmit, onCancel }: Pro
           value={line || ""}
           onChange={(event) => setLine(Number(event.target.value))}
         />
-        <button type="button" disabled={!canReplace} onClick={() => setLength(isReplacing ? undefined : 1)}>
-          {isReplacing ? "Drop the fix" : "Suggest a fix"}
-        </button>
-        <span className="spacer" />
-        <button type="button" onClick={onCancel}>
-          Cancel
-        </button>
-        <button className="primary" disabled={!canSubmit}>
-          Add comment
-        </button>
+        {isReplacing && (
+          <input
+            type="number"
+            min={line}
+            required
+            aria-label="Last line"
+            value={last ?? line}
+            onChange={(event) => setLast(event.target.value)}
+          />
+        )}
       </div>
       {isReplacing && (
         <>
@@ -82,22 +84,24 @@ export function CommentForm({ place, lines, canSubmit, onSubmit, onCancel }: Pro
             value={replacement}
             onChange={(event) => setEdited(event.target.value)}
           />
-          <div className="row">
-            <input
-              type="number"
-              min={1}
-              required
-              aria-label="Lines to replace"
-              value={length || ""}
-              onChange={(event) => setLength(Number(event.target.value))}
-            />
-            <span className="spacer muted">
-              {length === 1 ? "line" : "lines"} to replace. The right code earns the diagnosis, and any other forfeits
-              it. Leave it empty to delete.
-            </span>
-          </div>
+          <p className="muted">
+            This replaces {end > line ? `lines ${line}–${end}` : `line ${line}`}; if it is empty, it deletes. The right
+            code earns the diagnosis, and any other forfeits it.
+          </p>
         </>
       )}
+      <div className="row">
+        <button type="button" disabled={!canReplace} onClick={() => setWantsFix(!wantsFix)}>
+          {isReplacing ? "Drop the fix" : "Suggest a fix"}
+        </button>
+        <span className="spacer" />
+        <button type="button" onClick={onCancel}>
+          Cancel
+        </button>
+        <button className="primary" disabled={!canSubmit}>
+          Add comment
+        </button>
+      </div>
     </form>
   );
 }

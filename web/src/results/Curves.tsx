@@ -30,7 +30,7 @@ function Curve({ curve }: { curve: Schema["LearningCurve"] }) {
     : "";
   return (
     <Chart
-      title={`${capitalised(curve.environment)} environment, seed ${curve.seed}`}
+      title={`${capitalised(curve.environment)} environment, seed ${curve.seed}${curve.judge ? `, judged by ${curve.judge}` : ""}`}
       caption={`${curve.file}, ${moment(curve.modified)}.${reached}`}
       draw={draw}
     />

@@ -26,7 +26,7 @@ export function RunView({ id }: { id: string }) {
         <h2 className="large">{run.name}</h2>
         <p className="muted">
           {count(run.scored, "case")} scored, {run.failed} failed and {run.not_run} not run. Intervals are 95%, from
-          resampling {run.resampled}.
+          resampling {run.resampled}.{run.judge && ` Judged by ${run.judge}.`}
         </p>
       </div>
       <Plots run={run} />
