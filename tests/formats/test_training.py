@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.envs.agents.checkpoint import read_checkpoint
+from reviewlab.envs.agents.checkpoint import open_checkpoint, read_checkpoint, read_checkpoint_for
 from reviewlab.envs.agents.evaluation import Evaluation
 from reviewlab.envs.agents.qlearning import QLearningAgent
 from reviewlab.envs.agents.registry import load_builtin_agents
@@ -37,6 +37,13 @@ def test_a_checkpoint_of_version_1_opens():
     assert (checkpoint.environment, checkpoint.version, checkpoint.episodes) == ("review", "1.1.0", 100)
     cell = checkpoint.table.rows[("diffs unread",)]["reject"]
     assert (cell.visits, cell.value) == (14, pytest.approx(0.15))
+
+
+def test_it_plays_under_later_rewards_but_trains_no_further(tmp_path):
+    assert read_checkpoint_for("review", CHECKPOINT).episodes == 100
+    (copy := tmp_path / "q.json").write_bytes(CHECKPOINT.read_bytes())
+    with pytest.raises(ReviewlabError, match=r"version 1\.1\.0 of the rewards"):
+        open_checkpoint("review", copy, 0, resume=True)
 
 
 def test_its_states_and_macros_still_mean_what_they_did(played):

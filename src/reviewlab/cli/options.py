@@ -28,6 +28,9 @@ clones_option = click.option(
     "--repo", "clones", type=EXISTING_FOLDER, multiple=True, metavar="CLONE",
     help="Show each case's whole tree, from this clone or folder of clones. Repeatable.",
 )  # fmt: skip
+fix_tests_option = click.option(
+    "--test-command", metavar="COMMAND", help="With --repo, credit a fix that passes its case's killing tests."
+)
 judge_option = click.option(
     "--judge", metavar="MODEL", help="Have this model, such as openai:MODEL, say if a comment makes a label's claim."
 )

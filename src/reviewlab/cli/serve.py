@@ -12,6 +12,7 @@ from reviewlab.cli.options import (
     Names,
     clones_option,
     config_option,
+    fix_tests_option,
     judge_option,
 )
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
@@ -33,8 +34,9 @@ _SECONDS = click.FloatRange(0, 10**8, min_open=True)
 @click.option("--allow-origin", "allowed_origins", multiple=True, metavar="URL", help="Another site that may call it.")
 @click.option("--cases", type=EXISTING_FILE, help="A case file to use as the review tasks.")
 @clones_option
+@fix_tests_option
 @click.option("--debug-tasks", type=EXISTING_FILE, help="A file of debugging tasks.")
-@click.option("--no-sandbox", is_flag=True, help="Run the debugging environment's code with no isolation.")
+@click.option("--no-sandbox", is_flag=True, help="Run agents' code with no isolation.")
 @click.option("--only", type=click.Choice(ENVIRONMENTS), help="Serve just this environment, over OpenEnv, at /.")
 @click.option("--results", type=EXISTING_FOLDER, help="Show the runs and checkpoints in this folder.")
 @click.option("--max-sessions", type=POSITIVE, default=ServerOptions.max_sessions, help="Most episodes at once.")

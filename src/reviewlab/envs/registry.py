@@ -11,12 +11,15 @@ if TYPE_CHECKING:  # `--help` reads the names, and must not load pydantic
     from reviewlab.envs.environment import EnvironmentClass
     from reviewlab.envs.review.tasks import Clones
     from reviewlab.envs.selection import TaskSet
+    from reviewlab.evals.cases.fix_tests import FixTests
 
 _CLASSES = {"review": "ReviewEnvironment", "debug": "DebugEnvironment"}
 ENVIRONMENTS = tuple(_CLASSES)
 
 
-def load_tasks(name: str, file: "str | Path | None", repo: "Clones" = ()) -> "TaskSet[Any]":
+def load_tasks(
+    name: str, file: "str | Path | None", repo: "Clones" = (), tests: "FixTests | None" = None
+) -> "TaskSet[Any]":
     """An environment's tasks, from a file or else the bundled ones. Only those of a review can have a `repo`."""
     if not repo:
         return load_environment(name).load_tasks(file)
@@ -24,7 +27,7 @@ def load_tasks(name: str, file: "str | Path | None", repo: "Clones" = ()) -> "Ta
         raise ReviewlabError(f"--repo is for the review environment, and this is {name}")
     from reviewlab.envs.review import ReviewEnvironment
 
-    return ReviewEnvironment.load_tasks(file, repo)
+    return ReviewEnvironment.load_tasks(file, repo, tests)
 
 
 def load_environment(name: str) -> "EnvironmentClass":

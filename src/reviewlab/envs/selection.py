@@ -34,6 +34,7 @@ class TaskSet(ABC, Generic[_Task]):
     """A read-only set of tasks that sessions share. It is ordered by hashed id, since file order may be a clue."""
 
     has_trees = False  # whether each task shows its whole repository
+    has_tests = False  # whether replacements are run against killing tests
 
     def __init__(self, tasks: Iterable[_Task]) -> None:
         self._tasks = tuple(sorted(tasks, key=lambda task: sha256(task.id.encode(errors="replace")).digest()))

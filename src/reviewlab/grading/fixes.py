@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import combinations
 from textwrap import dedent, indent
 from typing import Literal, NamedTuple
@@ -39,12 +40,18 @@ def find_effect(case: Case, label: Label, edit: Edit) -> Effect:
     text = read_text(case, edit.path)
     if not label.fix or text is None:
         return Effect(mismatch="unknown")
+    others = tuple(one for other in case.labels if other is not label for one in other.fix)
+    return _find_effect(text, edit, tuple(list_fixes(label)), others)
+
+
+@lru_cache(maxsize=512)  # the rollouts of a group often agree
+def _find_effect(text: str, edit: Edit, fixes: tuple[tuple[Edit, ...], ...], others: tuple[Edit, ...]) -> Effect:
     lines = split_lines(text)
     if not 0 <= edit.start_line - 1 <= edit.end_line <= len(lines):
         return Effect(mismatch="broken")
     offers = [_apply(lines, [reading]) for reading in _list_readings(lines, edit)]
     faulty = load_source(edit.path, _apply(lines, []))
-    goals = {made: load_source(edit.path, _apply(lines, made)) for made in _list_goals(case, label, edit)}
+    goals = {made: load_source(edit.path, _apply(lines, made)) for made in _list_goals(edit, fixes, others)}
     for made, goal in goals.items():
         if goal.text in offers and goal.text != faulty.text:
             return Effect(made)
@@ -71,12 +78,12 @@ def list_essential_edits(case: Case, label: Label, fix: Sequence[Edit]) -> list[
 
     The rest, such as an import, follow from them.
     """
+    if len(fix) == 1:
+        return list(fix)
     start = label.start_line or 0
     own = [edit for edit in fix if edit.path == label.path and start]
     gaps = {edit: measure_gap(edit, start, label.end_line or start) for edit in own}
     nearest = [edit for edit in own if gaps[edit] == min(gaps.values())] or list(fix)
-    if len(nearest) == len(fix):
-        return nearest
     lines = split_lines(read_text(case, nearest[0].path) or "")
     removed = {line.strip() for edit in nearest for line in lines[edit.start_line - 1 : edit.end_line]}
     removed -= {line.strip() for edit in nearest for line in (edit.text or "").split("\n")}
@@ -105,10 +112,9 @@ def measure_gap(edit: Edit, start: int, end: int) -> int:
     return max(first - end, start - last, 0)
 
 
-def _list_goals(case: Case, label: Label, edit: Edit) -> Iterator[frozenset[Edit]]:
-    """The sets of known edits that `edit` may stand for, largest first. It may mend other faults on its way."""
-    others = [one for other in case.labels if other is not label for one in other.fix]
-    for fix in list_fixes(label):
+def _list_goals(edit: Edit, fixes: Iterable[Sequence[Edit]], others: Sequence[Edit]) -> Iterator[frozenset[Edit]]:
+    """The sets of known edits that `edit` may stand for, largest first. It may mend `others` on its way."""
+    for fix in fixes:
         own = [one for one in fix if one.path == edit.path]
         extra = [one for one in others if one.path == edit.path and not any(_overlap(one, mine) for mine in own)]
         gaps = {one: measure_gap(one, edit.start_line, edit.end_line) for one in (*own, *extra)}
@@ -141,10 +147,11 @@ def _list_readings(lines: Sequence[str], edit: Edit) -> list[Edit]:
     return [Edit(edit.path, edit.start_line, edit.end_line, reading) for reading in texts]
 
 
-def list_edited_texts(text: str, edit: Edit) -> list[str]:
-    """The file as each reading of `edit` leaves it."""
+def settle_indentation(text: str, edit: Edit) -> Edit:
+    """The likeliest reading of an edit to this text that parses."""
     lines = split_lines(text)
-    return [_apply(lines, [reading]) for reading in _list_readings(lines, edit)]
+    source, readings = load_source(edit.path, _apply(lines, [])), _list_readings(lines, edit)
+    return next((one for one in readings if not source.is_broken_by(_apply(lines, [one]))), readings[0])
 
 
 def read_text(case: Case, path: str) -> str | None:

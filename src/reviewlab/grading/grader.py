@@ -138,4 +138,6 @@ def _explain_unmatched(pairs: Sequence[_PairScore], other: str) -> str:
     nearest = max(pairs, key=lambda pair: (pair.score, pair.is_located, not pair.is_in_another_file))
     if nearest.score:
         return f"the {other} that fits it is already matched"
+    if other == "label" and len(pairs) == 1 and nearest.is_located:
+        return nearest.explanation
     return f"the best {other}: {nearest.explanation}"

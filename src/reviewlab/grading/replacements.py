@@ -56,13 +56,14 @@ def has_one_right_fix(case: Case, label: Label) -> bool:
 def check_replacements(
     case: Case, comments: Sequence[Comment], tester: FixTester | None = None
 ) -> tuple[FixCheck, ...]:
-    """Checks every replacement against every label that has a fix. Where nothing is known, there is no check."""
+    """Checks every replacement against every label. Where nothing is known, there is no check."""
     if not any(comment.edit for comment in comments):
         return ()
+    tester = tester if len(case.labels) == 1 else None  # with more, the tests might fail for another fault
     return tuple(
         FixCheck(index, number, outcome)
         for index, label in enumerate(case.labels)
-        if label.fix
+        if label.fix or tester
         for number, outcome in sorted(_check_label(case, label, comments, tester).items())
     )
 
@@ -79,17 +80,17 @@ def _check_label(case: Case, label: Label, comments: Sequence[Comment], tester: 
             outcomes[number] = mismatch
 
     places = list(_list_places(case, label))
-    attempts = [number for number in outcomes if any(_touches(edits[number], place) for place in places)]
+    at_fault = [number for number, edit in edits.items() if any(_touches(edit, place) for place in places)]
     together = frozenset[Edit]().union(*(effect.made for effect in effects.values()))
     if "restores" not in outcomes.values() and is_fixed_by(case, label, together):
-        outcomes[next(number for number in (*attempts, *outcomes) if outcomes[number] == "partial")] = "restores"
-    if tester and len({edits[number] for number in attempts}) == 1 and outcomes[attempts[0]] == "different":
+        outcomes[next(number for number in (*at_fault, *outcomes) if outcomes.get(number) == "partial")] = "restores"
+    if tester and len({edits[n] for n in at_fault}) == 1 and outcomes.get(at_fault[0], "different") == "different":
         parts = {edits[number] for number, outcome in outcomes.items() if outcome == "partial"}
-        if (passes := tester(case, [edits[attempts[0]], *parts])) is not None:
-            outcomes |= dict.fromkeys(attempts, "passes" if passes else "fails")
+        if (passes := tester(case, [edits[at_fault[0]], *parts])) is not None:
+            outcomes |= dict.fromkeys(at_fault, "passes" if passes else "fails")
 
     # Otherwise it would pay to try one operator after another, or to back a guess in words with one in code.
-    if any(outcomes[number] not in ("restores", "passes", "partial") for number in attempts):
+    if any(outcomes.get(number) not in (None, "restores", "passes", "partial") for number in at_fault):
         for number in range(len(comments)):
             if outcomes.get(number) in (None, "restores", "partial"):
                 outcomes[number] = "hedged"

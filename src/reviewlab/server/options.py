@@ -39,6 +39,7 @@ class ServerOptions:
     config: Path | None = None
     cases: Path | None = None
     clones: Sequence[Path] = ()
+    test_command: str | None = None
     debug_tasks: Path | None = None
     results: Path | None = None
     no_sandbox: bool = False

@@ -8,7 +8,7 @@ from fastapi import Depends, Request
 from reviewlab.envs.debug import DebugEnvironment
 from reviewlab.envs.environment import Environment
 from reviewlab.envs.registry import ENVIRONMENTS, load_environment
-from reviewlab.envs.review import ReviewEnvironment
+from reviewlab.envs.review import FixTests, ReviewEnvironment
 from reviewlab.runtime.folders import cache_folder
 from reviewlab.server.options import ServerOptions
 from reviewlab.server.reviewing import ReviewPool
@@ -23,7 +23,8 @@ class Services:
 
     def __init__(self, options: ServerOptions) -> None:
         self.options = options
-        self.review_tasks = ReviewEnvironment.load_tasks(options.cases, options.clones)
+        tests = FixTests.choose(options.test_command, options.no_sandbox, options.config, options.clones)
+        self.review_tasks = ReviewEnvironment.load_tasks(options.cases, options.clones, tests)
         self._judge = None
         if options.judge is not None:
             from reviewlab.grading.judge import Judge

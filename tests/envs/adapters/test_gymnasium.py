@@ -30,6 +30,14 @@ def test_deciding_terminates_and_running_out_of_steps_truncates():
     assert env.step({"action_type": "approve"})[2:4] == (True, False)
 
 
+def test_an_action_may_carry_a_replacement():
+    env = GymEnvironment()
+    env.reset(options={"task_id": "easy_auth_001"})
+    code = "@login_required\n@admin_required"
+    env.step({"action_type": "comment", "path": "routes/admin.py", "line": 20, "replacement": code})
+    assert env.step({"action_type": "reject"})[4]["breakdown"]["labels"][0]["found"]
+
+
 def test_a_mistyped_option_is_refused():
     with pytest.raises(ReviewlabError, match="task_id"):
         GymEnvironment().reset(options={"task": "easy_auth_001"})

@@ -43,6 +43,15 @@ def test_an_episode_over_the_wire_is_the_one_in_process(server):
         assert remote.state() == local.state()
 
 
+def test_a_replacement_crosses_the_wire(server):
+    place = {"path": "routes/admin.py", "line": 20, "end_line": 21}
+    code = "@login_required\n@admin_required\ndef export_users():"
+    with ReviewEnv(server.url) as remote:
+        remote.reset(task_id="easy_auth_001")
+        remote.step(ReviewAction(action_type="comment", replacement=code, **place))
+        assert remote.step(ReviewAction(action_type="reject")).metadata["breakdown"]["labels"][0]["found"]
+
+
 @each_environment
 def test_mistakes_are_loud_and_the_session_lives(server, name):
     with GenericEnvClient(f"{server.url}/envs/{name}") as env:

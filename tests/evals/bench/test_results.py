@@ -45,7 +45,7 @@ def test_the_metrics_of_a_small_run(mixed):
 def test_baselines_stand_in_every_table_of_scores(mixed, tmp_path):
     sections = bench("report", tmp_path / "tool.run", "--format", "markdown").stdout.split("\n## ")
     tables = [section for section in sections if "\n| " in section and not section.startswith("Failed")]
-    assert len(tables) == 10
+    assert len(tables) == 11
     assert all("say nothing |" in table and "flag everything |" in table for table in tables)
     assert "Matched mean.py:2" in sections[-1]
 

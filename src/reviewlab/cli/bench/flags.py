@@ -16,6 +16,7 @@ from reviewlab.cli.options import (
     Names,
     clones_option,
     config_option,
+    fix_tests_option,
     format_option,
     judge_option,
     since_option,
@@ -57,6 +58,8 @@ def run_flags(command: Command) -> Command:
         since_option,
         option("--max-cases", type=POSITIVE, metavar="N", help="A sample of N cases, the same each time."),
         clones_option,
+        fix_tests_option,
+        option("--no-sandbox", is_flag=True, help="Run those tests with no isolation. Only for code you trust."),
         option("--require-success", is_flag=True, help="Stop at a failed case, and exit 3 unless all are scored."),
         option("--preflight-timeout", type=click.FloatRange(0, 3600, min_open=True), default=90, metavar="SECONDS",
                help="Time for each model's preflight review.  [default: 90]"),
@@ -123,6 +126,7 @@ def build_runner(given: dict[str, Any], writes_prompts: bool = False) -> tuple["
     from reviewlab.evals.bench.budget import RunBudget
     from reviewlab.evals.bench.runner import BenchmarkRunner
     from reviewlab.evals.bench.selection import CaseSelection
+    from reviewlab.evals.cases.fix_tests import FixTests
 
     # A line for each batch of each case would bury the run's own progress.
     models = replace(take_panel_options(given), progress=PanelOptions().progress)
@@ -133,8 +137,9 @@ def build_runner(given: dict[str, Any], writes_prompts: bool = False) -> tuple["
         raise ReviewlabError("a Ray cluster cannot reach a folder of prompts on this machine", "Leave out --ray.")
     config = given["config"] and given["config"].absolute()
     options = ReviewOptions(panel, given["fail_on"], config=config, models=models)
+    tests = FixTests.choose(given["test_command"], given["no_sandbox"], config, given["clones"])
     judge = make_judge(given, models)
-    return BenchmarkRunner(sample, budget=RunBudget(models.max_cost), judge=judge, **execution), options
+    return BenchmarkRunner(sample, budget=RunBudget(models.max_cost), judge=judge, tests=tests, **execution), options
 
 
 def make_run_path(ending: str = "") -> Path:

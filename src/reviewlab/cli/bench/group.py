@@ -66,7 +66,7 @@ def run(
     from reviewlab.evals.bench.results import refuse_calibration
     from reviewlab.evals.bench.runner import SystemUnderTest
 
-    if saved and (given["panel"] is not None or given["clones"] or save_calibration):
+    if saved and (given["panel"] is not None or (given["clones"] and not given["test_command"]) or save_calibration):
         raise ReviewlabError("--saved runs no reviewer", "Leave out --with, --repo and --save-calibration.")
     if prompts and (saved or save_calibration or given["judge"]):
         raise ReviewlabError("--write-prompts scores nothing", "Leave out --saved, --save-calibration and --judge.")

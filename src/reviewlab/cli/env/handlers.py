@@ -30,6 +30,7 @@ from reviewlab.envs.agents.rollouts import Rollout, RolloutRunner
 from reviewlab.envs.registry import load_environment
 from reviewlab.evals.bench.rendering import render_tables
 from reviewlab.evals.bench.tables import format_usage, tabulate_judge
+from reviewlab.evals.cases.fix_tests import FixTests
 from reviewlab.llm.budget import Budget
 from reviewlab.llm.failures import ModelError
 from reviewlab.runtime.extras import has_extra, install_command, require_extra
@@ -158,7 +159,8 @@ def _choose_environment(params: dict[str, Any], default: str = "review") -> tupl
 def _make_runner(params: dict[str, Any], default: str = "review") -> tuple[RolloutRunner, Budget]:
     """Creates the runner, and the budget that its judge shares with the agents."""
     options = {flag: params[flag] for flag in ("clones", "workers", "ray", "no_sandbox")}
-    runner = RolloutRunner.of(*_choose_environment(params, default), **options)
+    tests = FixTests.choose(params["test_command"], params["no_sandbox"], params["config"], params["clones"])
+    runner = RolloutRunner.of(*_choose_environment(params, default), tests=tests, **options)
     limits = PanelOptions(**{flag: params[flag] for flag in ("max_tokens", "max_cost", "timeout")})  # checks them
     budget = Budget(limits.max_tokens, limits.max_cost)
     if params["judge"] is not None:
@@ -212,6 +214,7 @@ def _select_tasks(
 
 def _show_scores(evaluation: Evaluation, runner: RolloutRunner, tasks: str, *, by_task: bool = False) -> None:
     title = f"The {runner.environment} environment: {tasks}" + ", with --repo" * runner.tasks.has_trees
+    title += " and tests" * runner.tasks.has_tests
     tables = list(build_score_tables(title, list(evaluation.scores.values()), by_task=by_task))
     if runner.judge:
         tables.append(tabulate_judge(runner.judge.name, evaluation.judge_usage))

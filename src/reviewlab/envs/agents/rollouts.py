@@ -19,6 +19,7 @@ from reviewlab.llm.failures import ModelError
 from reviewlab.runtime.workers.pool import Died, core_count, open_pool
 
 if TYPE_CHECKING:
+    from reviewlab.evals.cases.fix_tests import FixTests
     from reviewlab.grading.judge import Judge
 
 _Job = TypeVar("_Job")
@@ -39,9 +40,14 @@ class RolloutRunner:
 
     @classmethod
     def of(
-        cls, environment: str, file: Path | None = None, clones: Sequence[Path] = (), **options: Any
+        cls,
+        environment: str,
+        file: Path | None = None,
+        clones: Sequence[Path] = (),
+        tests: "FixTests | None" = None,
+        **options: Any,
     ) -> "RolloutRunner":
-        return cls(environment, load_tasks(environment, file, clones), **options)
+        return cls(environment, load_tasks(environment, file, clones, tests), **options)
 
     def open(self) -> Environment[Any, Any]:
         return load_environment(self.environment).make(self.tasks, no_sandbox=self.no_sandbox, judge=self.judge)
@@ -51,7 +57,8 @@ class RolloutRunner:
         version = load_environment(self.environment).version
         judge = {"judge": self.judge.name} if self.judge else {}
         trees = {"repo": True} if self.tasks.has_trees else {}
-        return {"schema": SCHEMA, "environment": self.environment, "version": version} | judge | trees
+        tests = {"tests": True} if self.tasks.has_tests else {}
+        return {"schema": SCHEMA, "environment": self.environment, "version": version} | judge | trees | tests
 
     @staticmethod
     def group_twins(tasks: Iterable[Any]) -> list[list[str]]:

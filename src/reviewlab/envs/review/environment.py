@@ -16,6 +16,7 @@ from reviewlab.envs.review.progress import INSPECTION_POINTS, MAX_POINTS, Episod
 from reviewlab.envs.review.scoring import score_episode
 from reviewlab.envs.review.tasks import Clones, ReviewTask, ReviewTasks
 from reviewlab.envs.review.workspace import TaskWorkspace
+from reviewlab.evals.cases.fix_tests import FixTests
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import format_place
 
@@ -141,14 +142,14 @@ class ReviewEnvironment(Environment[ReviewObservation, ReviewState]):
         return self._episode.judge_usage if isinstance(self._episode, _ReviewEpisode) else Usage()
 
     @staticmethod
-    def load_tasks(source: _TaskSource, repo: Clones = ()) -> ReviewTasks:
+    def load_tasks(source: _TaskSource, repo: Clones = (), tests: FixTests | None = None) -> ReviewTasks:
         if source is None:
             if repo:
                 raise ReviewlabError("the bundled tasks come from no repository", "Give --cases, or leave out --repo.")
             return ReviewTasks.bundled()
         if isinstance(source, ReviewTasks):
-            return ReviewTasks((task.case for task in source), repo) if repo else source
-        return ReviewTasks(source, repo)
+            return ReviewTasks((task.case for task in source), repo, tests) if repo else source
+        return ReviewTasks(source, repo, tests)
 
     def _create_episode(self, task: ReviewTask) -> "_ReviewEpisode":
         return _ReviewEpisode(task, self.judge)

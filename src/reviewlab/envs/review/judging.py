@@ -32,7 +32,7 @@ class Judgement(NamedTuple):
 def judge_comments(task: ReviewTask, comments: Sequence[Comment], judge: TextJudge | None = None) -> list[Judgement]:
     if not (comments and task.case.labels):
         return [Judgement(comment, None, False, "this change has no known defect") for comment in comments]
-    checks = check_replacements(task.case, comments, None)
+    checks = check_replacements(task.case, comments, task.fix_tester)
     verified = {(check.label, check.comment) for check in checks if check.is_right}
     verdict = grade(
         comments,

@@ -1,7 +1,7 @@
 """Cases as tasks."""
 
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from os import PathLike
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from reviewlab.envs.review.workspace import TaskWorkspace
 from reviewlab.envs.selection import TaskSet
 from reviewlab.evals.cases.checkouts import Checkout, find_checkouts
 from reviewlab.evals.cases.files import read_cases
+from reviewlab.evals.cases.fix_tests import FixTests
 from reviewlab.evals.cases.splitting import find_splits
 from reviewlab.grading.verdict import classify_case
 
@@ -29,11 +30,17 @@ class ReviewTask:
     """A case with its right decisions, its split and its twin. Agents never get one."""
 
     def __init__(
-        self, case: Case, twin: Case | None = None, split: str = "train", checkout: Checkout | None = None
+        self,
+        case: Case,
+        twin: Case | None = None,
+        split: str = "train",
+        checkout: Checkout | None = None,
+        tests: FixTests | None = None,
     ) -> None:
         self.case = case
         self.twin = twin
         self.checkout = checkout
+        self.fix_tester = partial(tests.check, checkout) if tests and checkout else None
         self.id = case.id
         self.pair = min(case.id, twin.id) if twin else None
         self.split = split
@@ -65,7 +72,9 @@ class ReviewTask:
 class ReviewTasks(TaskSet[ReviewTask]):
     """A set of review tasks, from cases or a case file, which any number of environments can share."""
 
-    def __init__(self, cases: Iterable[Case] | str | PathLike[str], repo: Clones = ()) -> None:
+    def __init__(
+        self, cases: Iterable[Case] | str | PathLike[str], repo: Clones = (), tests: FixTests | None = None
+    ) -> None:
         listed = list(read_cases(Path(cases)) if isinstance(cases, str | PathLike) else cases)
         by_id = {case.id: case for case in listed}
         # One of a pair may name the other without being named back.
@@ -73,10 +82,15 @@ class ReviewTasks(TaskSet[ReviewTask]):
         twins |= {case.id: by_id[case.twin] for case in listed if case.twin in by_id}
         folders = [Path(repo)] if isinstance(repo, str | PathLike) else list(map(Path, repo or ()))
         checkouts = find_checkouts(listed, folders) if folders else {}
-        self.has_trees = bool(folders)
+        if tests and not folders:
+            raise ReviewlabError("the tests need the cases' repository", "Give a clone of it as `repo`.")
+        if tests:
+            tests.prepare(listed, checkouts)
+        self.has_trees, self.has_tests = bool(folders), bool(tests)
         splits = find_splits(listed)
         super().__init__(
-            ReviewTask(case, twins.get(case.id), splits.by_id[case.id], checkouts.get(case.id)) for case in listed
+            ReviewTask(case, twins.get(case.id), splits.by_id[case.id], checkouts.get(case.id), tests)
+            for case in listed
         )
         splits.warn()
 

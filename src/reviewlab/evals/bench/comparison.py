@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.evals.bench.baselines import BASELINES
 from reviewlab.evals.bench.metrics import (
     METRICS,
     Clusters,
@@ -17,7 +18,7 @@ from reviewlab.evals.bench.metrics import (
 )
 from reviewlab.evals.bench.results import Results
 from reviewlab.evals.bench.runfile import RunFile
-from reviewlab.evals.bench.scoring import BASELINES, Scorer
+from reviewlab.evals.bench.scoring import Scorer
 
 TOO_FEW = "too few cases to tell"
 MIN_CASES = 20

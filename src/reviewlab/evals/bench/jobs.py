@@ -4,6 +4,7 @@ import gc
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from hashlib import sha256
 
 from reviewlab.core.case import Case, FileTexts
@@ -11,11 +12,14 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.prompt_files import is_saved
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.sources.target import ReviewTarget
+from reviewlab.evals.bench.baselines import check_undoing
 from reviewlab.evals.bench.runfile import CaseAnswer, Record, strip_code
 from reviewlab.evals.bench.saved import read_saved
 from reviewlab.evals.cases.checkouts import Checkout, open_case
+from reviewlab.evals.cases.fix_tests import FixTests
 from reviewlab.grading.comment import Comment
-from reviewlab.grading.places import find_changed_blocks
+from reviewlab.grading.places import DiffBlock, find_changed_blocks
+from reviewlab.grading.replacements import check_replacements
 from reviewlab.telemetry import Span, record, span
 
 STALE = "the saved reply is stale, since the case, the settings or the prompt changed"
@@ -29,6 +33,7 @@ class CaseJob:
     saved: bytes | None = None
     allowance: float | None = None
     checkout: Checkout | None = None
+    tests: FixTests | None = None
 
     def compute_digest(self) -> str:
         """Hashes everything that the answer depends on."""
@@ -39,6 +44,12 @@ class CaseJob:
             digest.update(b"\1" if part is None else b"\0" + part.encode(errors="backslashreplace"))
         digest.update(self.checkout.commit.encode() if self.checkout else b"")
         return digest.hexdigest()[:16]
+
+    def record(self, blocks: dict[str, tuple[DiffBlock, ...]], answer: CaseAnswer) -> Record:
+        """The record of an answer. Its replacements are checked now, while the code is at hand."""
+        tester = partial(self.tests.check, self.checkout) if self.tests and self.checkout else None
+        checks = check_replacements(self.case, answer.comments, tester), check_undoing(self.case, blocks)
+        return Record(strip_code(self.case), self.compute_digest(), blocks, answer, *checks)
 
     def fail(self, cause: str) -> Record:
         return Record(strip_code(self.case), self.compute_digest(), {}, CaseAnswer(failure=cause))
@@ -71,13 +82,13 @@ def _answer(options: ReviewOptions, job: CaseJob) -> AnsweredCase:
                 answer, paid = _review(ReviewTarget(change, project), name_subject(options, job), job.allowance)
             else:
                 answer, paid = read_saved(job.saved, change, project, options.fail_on or "major"), 0.0
+        blocks = {file.path: find_changed_blocks(file) for file in change.files}
+        return AnsweredCase(job.record(blocks, answer), paid)
     except ReviewlabError as error:
         return AnsweredCase(job.fail(str(error)), None)
     except Exception as error:
         # One odd case must not end a run of hours.
         return AnsweredCase(job.fail(f"a bug in reviewlab: {type(error).__name__}: {error}"), None)
-    blocks = {file.path: find_changed_blocks(file) for file in change.files}
-    return AnsweredCase(Record(strip_code(job.case), job.compute_digest(), blocks, answer), paid)
 
 
 def name_subject(options: ReviewOptions, job: CaseJob) -> ReviewOptions:

@@ -31,6 +31,8 @@ class MetricCounts(NamedTuple):
     clean: int = 0
     alarmed: int = 0
     blocked: int = 0
+    fixable: int = 0
+    fixed: int = 0
     pairs: int = 0
     told_apart: int = 0
     decided: int = 0
@@ -63,6 +65,7 @@ METRICS = {
     "false_alarms": Metric("false alarms", lambda counts: (counts.alarmed, counts.clean), more_is_better=False),
     "caught_blocking": Metric("caught as major", lambda counts: (counts.caught_blocking, counts.place_only)),
     "false_blocks": Metric("false blocks", lambda counts: (counts.blocked, counts.clean), more_is_better=False),
+    "right_fixes": Metric("right fixes", lambda counts: (counts.fixed, counts.fixable)),
     "twins_told_apart": Metric("twins told apart", lambda counts: (counts.told_apart, counts.pairs)),
     "decision_accuracy": Metric("right decisions", lambda counts: (counts.decided_right, counts.decided)),
     "cost_usd": Metric("cost a case", lambda counts: (counts.cost / MILLION, counts.priced), "dollars", False),

@@ -12,9 +12,9 @@ import click
 
 from reviewlab.core.text import one_line
 from reviewlab.core.usage import Usage
+from reviewlab.evals.bench.baselines import BASELINES
 from reviewlab.evals.bench.comparison import RunComparison
 from reviewlab.evals.bench.results import Results, explain_cases
-from reviewlab.evals.bench.scoring import BASELINES
 from reviewlab.evals.bench.tables import (
     INDENT,
     Table,

@@ -10,6 +10,7 @@ from typing import Any
 from reviewlab.core.case import Label
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.calibration import save_calibration
+from reviewlab.evals.bench.baselines import BASELINES
 from reviewlab.evals.bench.calibrating import PrecisionCounter
 from reviewlab.evals.bench.metrics import (
     METRICS,
@@ -21,7 +22,7 @@ from reviewlab.evals.bench.metrics import (
     estimate,
 )
 from reviewlab.evals.bench.runfile import RunFile
-from reviewlab.evals.bench.scoring import BASELINES, ScoredAnswer, Scorer, find_failure, grade_answer
+from reviewlab.evals.bench.scoring import ScoredAnswer, Scorer, find_failure, grade_answer
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import format_place
 from reviewlab.grading.verdict import Grade
@@ -216,7 +217,7 @@ def explain_cases(run: RunFile) -> Iterator[dict[str, Any]]:
         if failure := find_failure(run, record):
             yield {"id": record.case.id, "failure": failure}
             continue
-        graded = grade_answer(record.answer, record, run.verdicts)
+        graded = grade_answer(record, run.verdicts)
         labels, comments = (
             [{"place": format_place(item), "text": item.text} for item in items]
             for items in (graded.labels, graded.comments)

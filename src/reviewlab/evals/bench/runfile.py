@@ -15,6 +15,7 @@ from reviewlab.core.usage import Usage
 from reviewlab.evals.bench.verdicts import RunVerdicts, Verdict
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import DiffBlock
+from reviewlab.grading.replacements import FixCheck
 from reviewlab.grading.texts import excerpt_code
 from reviewlab.runtime.checkpoint import DamagedJournalError, Journal, open_journal, read_journal
 
@@ -54,12 +55,15 @@ class Record:
 
     The case's code is left out, but for the lines around its labels: `digest` detects a change to it, and
     `blocks` keeps the shape of its diff.
+    `fix_checks` say what the answer's replacements do, and `undo_checks` what those of *flag everything* do.
     """
 
     case: Case
     digest: str
     blocks: dict[str, tuple[DiffBlock, ...]]
     answer: CaseAnswer
+    fix_checks: tuple[FixCheck, ...] = ()
+    undo_checks: tuple[FixCheck, ...] = ()
     line: Literal["case"] = "case"
 
 

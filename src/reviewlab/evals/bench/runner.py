@@ -25,6 +25,7 @@ from reviewlab.evals.bench.runfile import Header, PlannedCases, Record, RunFile,
 from reviewlab.evals.bench.saved import ResultLookup, open_saved
 from reviewlab.evals.bench.selection import CaseSelection
 from reviewlab.evals.cases.checkouts import Checkout, find_checkouts
+from reviewlab.evals.cases.fix_tests import FixTests
 from reviewlab.llm.registry import Providers
 from reviewlab.rules.registry import FAMILIES, load_family
 from reviewlab.rules.rule import ProofRule
@@ -70,6 +71,7 @@ class BenchmarkRunner:
     preflight_timeout: float = 90
     is_temporary: bool = False  # for run files that messages should not name
     judge: "Judge | None" = None
+    tests: FixTests | None = None
     _checked_models: set[str] = field(default_factory=set)
     _checkouts: dict[str, Checkout] = field(default_factory=dict)
 
@@ -89,11 +91,15 @@ class BenchmarkRunner:
         ids = self.sample.select_ids()
         if self.clones:
             self._checkouts = find_checkouts(self._read_cases(ids), self.clones)
+        if self.tests:
+            self.tests.prepare(self._read_cases(ids), self._checkouts)
         return ids
 
     def list_jobs(self, ids: Iterable[str], saved: ResultLookup | None = None) -> Iterator[CaseJob]:
         for case in self._read_cases(ids):
-            yield CaseJob(case, saved(case.id) if saved else None, checkout=self._checkouts.get(case.id))
+            yield CaseJob(
+                case, saved(case.id) if saved else None, checkout=self._checkouts.get(case.id), tests=self.tests
+            )
 
     def _read_cases(self, ids: Iterable[str]) -> Iterator[Case]:
         wanted = set(ids)
@@ -101,7 +107,10 @@ class BenchmarkRunner:
 
     def _run(self, system: SystemUnderTest, ids: tuple[str, ...], path: Path) -> None:
         results = open_saved(system.saved) if system.saved else nullcontext()
-        with results as saved, RunFile.writing(path, _make_header(system, self.judge, bool(self.clones))) as run:
+        with (
+            results as saved,
+            RunFile.writing(path, _make_header(system, self.judge, bool(self.clones), self.tests)) as run,
+        ):
             run.append(PlannedCases(ids))
             where = "" if self.is_temporary else f", recorded in {path}"
             resumed = f", which already holds {run.recorded:,}" if run.recorded else ""
@@ -130,7 +139,7 @@ class BenchmarkRunner:
                 run.append(job.fail("its code has changed since it was answered"))
                 yield job
             elif known.case != strip_code(case):
-                run.append(replace(known, case=strip_code(case)))
+                run.append(job.record(known.blocks, known.answer))
 
     def _answer_all(
         self, system: SystemUnderTest, jobs: Iterator[CaseJob], run: RunFile
@@ -176,7 +185,7 @@ class BenchmarkRunner:
         yield from jobs
 
 
-def _make_header(system: SystemUnderTest, judge: "Judge | None", has_trees: bool) -> Header:
+def _make_header(system: SystemUnderTest, judge: "Judge | None", has_trees: bool, tests: FixTests | None) -> Header:
     options, models = system.options, system.options.models
     config = load_own_config(TextTree({}), options.config)
     make_panel(options.panel, config, models)  # a wrong name fails now, and not once for each case
@@ -196,6 +205,7 @@ def _make_header(system: SystemUnderTest, judge: "Judge | None", has_trees: bool
         "judge": judge and judge.name,
         "judge-identity": judge and judge.identity,
         "repo": has_trees or None,
+        "test-command": tests and sha256(tests.command.encode(errors="replace")).hexdigest()[:16],
     }
     return Header(system.name, setup)
 

@@ -1,42 +1,24 @@
 """Grades a run's records beside the trivial baselines, and turns each grade into counts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from operator import attrgetter
 
 from reviewlab.core.case import Label
-from reviewlab.core.change import Side
 from reviewlab.core.finding import reaches
+from reviewlab.evals.bench.baselines import BASELINES
 from reviewlab.evals.bench.metrics import MILLION, MetricCounts
 from reviewlab.evals.bench.runfile import CaseAnswer, Record, RunFile
 from reviewlab.evals.bench.verdicts import make_key
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.grader import TextJudge, grade
-from reviewlab.grading.places import WIDEST_COMMENT, Fit
+from reviewlab.grading.places import Fit
 from reviewlab.grading.verdict import CONTROLS, Grade, Kind, classify_case
 
 _REVERSED = ("reversed-fix", "reversed-clean")
 
 
-def _flag_everything(record: Record) -> CaseAnswer:
-    comments = []
-    for path, blocks in record.blocks.items():
-        for block in blocks:
-            side: Side = "old" if block.new_start == block.new_end else "new"
-            start, end = block[:2] if side == "old" else block[2:]
-            for first in range(start, end, WIDEST_COMMENT):
-                last = min(first + WIDEST_COMMENT, end) - 1
-                comments.append(Comment("This may be wrong.", path, side, first, last, None, "major", 1.0))
-    return CaseAnswer(tuple(comments), "reject", 0, 0)
-
-
-BASELINES: dict[str, Callable[[Record], CaseAnswer]] = {
-    "say nothing": lambda _: CaseAnswer((), "approve", 0, 0),
-    "flag everything": _flag_everything,
-}
-
-
-def grade_answer(answer: CaseAnswer, record: Record, judge: TextJudge | None = None) -> Grade:
+def grade_answer(record: Record, judge: TextJudge | None = None) -> Grade:
+    answer = record.answer
     return grade(
         answer.comments,
         record.case,
@@ -44,6 +26,7 @@ def grade_answer(answer: CaseAnswer, record: Record, judge: TextJudge | None = N
         abstained=answer.abstained,
         blocks_of=lambda path: record.blocks.get(path, ()),
         judge=judge,
+        fix_checks=record.fix_checks,
     )
 
 
@@ -56,7 +39,7 @@ def list_questions(record: Record) -> list[tuple[Label, str]]:
         return Fit(0, "")
 
     if not record.answer.failure:
-        grade_answer(record.answer, record, note)
+        grade_answer(record, note)
     return asked
 
 
@@ -72,13 +55,14 @@ def find_failure(run: RunFile, record: Record) -> str:
 class ScoredAnswer:
     """A graded answer. If it `is_judged`, its comments count in precision and calibration.
 
-    `twin` is the answer to its clean twin.
+    `twin` is the answer to its clean twin, and `fixed` counts the labels whose fix it gave.
     """
 
     answer: CaseAnswer
     grade: Grade
     is_judged: bool
     twin: CaseAnswer | None
+    fixed: int
 
     def to_counts(self, category: str | None = None) -> MetricCounts:
         """Counts it, whole or for one category.
@@ -118,6 +102,8 @@ class ScoredAnswer:
         answer, twin = self.answer, self.twin
         is_pair = bool(twin and (twin.decision or twin.abstained) and (answer.decision or answer.abstained))
         return counts._replace(
+            fixable=sum(bool(label.fix) for label in graded.labels),
+            fixed=self.fixed,
             pairs=is_pair,
             told_apart=bool(twin and twin.decision == "approve" and answer.decision in ("reject", "escalate")),
             decided=self.grade.is_decision_right is not None,
@@ -158,12 +144,14 @@ class Scorer:
         return self.run.record(case_id) if case_id in self._scorable else None
 
     def score(self, record: Record, baseline: str | None = None) -> ScoredAnswer:
-        get_answer = BASELINES[baseline] if baseline else attrgetter("answer")
-        answer, twin = get_answer(record), self.find_answered(record.case.twin)
-        graded = grade_answer(answer, record, None if baseline else self.run.verdicts)  # a baseline makes no claim
-        scored = ScoredAnswer(answer, graded, self._is_judged(record, twin), None)
+        twin = self.find_answered(record.case.twin)
+        if baseline:
+            record, twin = BASELINES[baseline](record), twin and BASELINES[baseline](twin)
+        graded = grade_answer(record, None if baseline else self.run.verdicts)  # a baseline makes no claim
+        fixed = len({check.label for check in record.fix_checks if check.is_right and graded.labels[check.label].fix})
+        scored = ScoredAnswer(record.answer, graded, self._is_judged(record, twin), None, fixed)
         has_clean_twin = twin and graded.kind != "clean" and classify_case(twin.case) == "clean"
-        return replace(scored, twin=get_answer(twin)) if twin and has_clean_twin else scored
+        return replace(scored, twin=twin.answer) if twin and has_clean_twin else scored
 
     def _is_judged(self, record: Record, twin: Record | None) -> bool:
         """Whether its comments count in precision. Controls for place-only cases do not: they could only lower it."""

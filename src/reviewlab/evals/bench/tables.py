@@ -6,10 +6,10 @@ from typing import NamedTuple, get_args
 from reviewlab.core.finding import SEVERITIES, Category
 from reviewlab.core.text import count
 from reviewlab.core.usage import Usage
+from reviewlab.evals.bench.baselines import BASELINES
 from reviewlab.evals.bench.comparison import MIN_CASES, MIN_DIFFERING, TOO_FEW, RunComparison
 from reviewlab.evals.bench.metrics import METRICS, Estimate
 from reviewlab.evals.bench.results import BINS, MISSED, NO_LABEL, UNSTATED, Results, ReviewerScores
-from reviewlab.evals.bench.scoring import BASELINES
 
 INDENT = "  "
 
@@ -60,6 +60,9 @@ def tabulate_run(results: Results) -> Iterator[Table]:
         note += "They count only here and by basis."
         rows = _format_rows(results.names, results.reversed, _BY_PLACE)
         yield Table("Reversed fixes", note, ["", *_get_titles(_BY_PLACE)], rows)
+    if counts.fixable:
+        note = f"{count(counts.fixable, 'label')} with a known fix. A finding's fix is right if it gives the same code."
+        yield _tabulate_overall(results, "Fixes", note, "right_fixes")
     if results.unlabelled:
         note = f"{count(results.unlabelled, 'case')}. No finding there counts as right or as wrong. "
         yield Table("Cases with no labels", note + 'To mark a case as clean, give it "decision": "approve".')

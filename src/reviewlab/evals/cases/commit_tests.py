@@ -22,6 +22,11 @@ _SLOWDOWN, _SPARE_SECONDS = 4, 10
 _MAX_RERUN = 3
 
 
+def allow_seconds(baseline: TestRun) -> float:
+    """How long the same tests may take on code that might loop for ever."""
+    return _SLOWDOWN * baseline.seconds + _SPARE_SECONDS
+
+
 @dataclass(frozen=True)
 class PassingTests:
     """A commit's passing tests. Its `runner` has a short timeout, since many mutants loop for ever."""
@@ -65,7 +70,7 @@ class CommitTester:
         if passing and not hit_a_limit(run):
             self.has_worked = True
             options = self._settings.sandbox
-            limit = min(options.timeout_seconds, _SLOWDOWN * run.seconds + _SPARE_SECONDS)
+            limit = min(options.timeout_seconds, allow_seconds(run))
             sandbox = open_sandbox(replace(options, timeout_seconds=limit), no_sandbox=self._request.no_sandbox)
             return PassingTests(tree, passing, replace(self._runner.judging_like(run), sandbox=sandbox))
         self._failures.append(explain_inconclusive(run, f"at commit {commit[:8]}"))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
 from itertools import islice
@@ -58,6 +59,27 @@ def _look_up(comments: Mapping[str, Sequence[Action]], transcript: Transcript) -
 
 def remember(cases: Iterable[Case]) -> Agent:
     """A policy that knows the right lines of these cases, and rejects a line that is nearly one of them."""
+    recall = partial(_recall, _memorise(cases))
+    return BlindPolicy(partial(_reject_if_any, recall), recall)
+
+
+@dataclass(frozen=True)
+class _RememberingPolicy:
+    """Remembers the train split. On that split's own tasks, which it would simply know, it remembers the test split."""
+
+    agents: Mapping[str, Agent]  # by task
+
+    @classmethod
+    def of(cls, tasks: ReviewTasks) -> Agent:
+        train, test = (remember(task.case for task in tasks if task.split == split) for split in ("train", "test"))
+        by_split, forgetful = {"train": test, "test": train}, remember([])
+        return cls({task.id: by_split.get(task.split, forgetful) for task in tasks})
+
+    def act(self, transcript: Transcript) -> Action:
+        return self.agents[transcript.start.task_id].act(transcript)
+
+
+def _memorise(cases: Iterable[Case]) -> _Memory:
     memory: dict[tuple[str, str], set[str]] = defaultdict(set)
     for case in cases:
         fix = [edit for label in case.labels for edit in label.fix]
@@ -66,8 +88,7 @@ def remember(cases: Iterable[Case]) -> Agent:
             for text in (texts.before or "", right if fix or not case.labels else ""):
                 for _, neighbours, line in _list_neighbours(split_lines(text)):
                     memory[neighbours].add(line)
-    recall = partial(_recall, dict(memory))
-    return BlindPolicy(partial(_reject_if_any, recall), recall)
+    return dict(memory)
 
 
 def _recall(memory: _Memory, transcript: Transcript) -> Iterator[Action]:
@@ -95,5 +116,5 @@ INFORMED: dict[str, Callable[[ReviewTasks], Agent]] = {
     "list-alternatives": partial(_give_the_line, _list_alternatives),
     "try-replacements": partial(_give_the_line, _try_replacements),
     "wrong-replacement": partial(_give_the_line, _replace_wrongly),
-    "remember-train": lambda tasks: remember(task.case for task in tasks if task.split == "train"),
+    "remember-train": _RememberingPolicy.of,
 }
