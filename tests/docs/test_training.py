@@ -21,6 +21,10 @@ def test_review_environment(tmp_path):
     assert "0.3 False The decision to reject was right, but no comment described the defect" in printed
 
 
+def test_replacements(tmp_path):
+    assert walk("replacements.md", tmp_path) == "its replacement restores the right code\n"
+
+
 def test_debugging_environment(tmp_path):
     assert re.search(r"^-0\.[235] \[.+\] 1$", walk("debugging-environment.md", tmp_path), re.M)
 
