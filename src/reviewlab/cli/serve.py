@@ -14,6 +14,7 @@ from reviewlab.cli.options import (
     config_option,
     fix_tests_option,
     judge_option,
+    since_option,
 )
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.envs.registry import ENVIRONMENTS
@@ -35,6 +36,7 @@ _SECONDS = click.FloatRange(0, 10**8, min_open=True)
 @click.option("--cases", type=EXISTING_FILE, help="A case file to use as the review tasks.")
 @clones_option
 @fix_tests_option
+@since_option
 @click.option("--debug-tasks", type=EXISTING_FILE, help="A file of debugging tasks.")
 @click.option("--no-sandbox", is_flag=True, help="Run agents' code with no isolation.")
 @click.option("--only", type=click.Choice(ENVIRONMENTS), help="Serve just this environment, over OpenEnv, at /.")

@@ -40,6 +40,7 @@ class ServerOptions:
     cases: Path | None = None
     clones: Sequence[Path] = ()
     test_command: str | None = None
+    since: str | None = None
     debug_tasks: Path | None = None
     results: Path | None = None
     no_sandbox: bool = False

@@ -24,7 +24,7 @@ class Services:
     def __init__(self, options: ServerOptions) -> None:
         self.options = options
         tests = FixTests.choose(options.test_command, options.no_sandbox, options.config, options.clones)
-        self.review_tasks = ReviewEnvironment.load_tasks(options.cases, options.clones, tests)
+        self.review_tasks = ReviewEnvironment.load_tasks(options.cases, options.clones, tests).since(options.since)
         self._judge = None
         if options.judge is not None:
             from reviewlab.grading.judge import Judge

@@ -5,7 +5,9 @@ from dataclasses import replace
 import pytest
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.envs.review import ReviewTasks
 from reviewlab.evals.cases.files import read_cases
+from reviewlab.evals.cases.twins import TwinOptions, make_twins
 from reviewlab.evals.mining.miner import mine_history
 from reviewlab.grading.fixes import apply_edits
 from tests.evals.mining.test_behaviour import SOURCES
@@ -161,3 +163,18 @@ def test_workers_give_the_same_file(repo, options, monkeypatch):
     monkeypatch.setattr("reviewlab.evals.mining.miner._WORTH_WORKERS", 0)
     mine(options, faults=2)
     assert options.output.read_bytes() == alone
+
+
+def test_twins_and_the_environment_go_by_date_too(repo, options):
+    for day, name in (("2020-05-01", "older"), ("2020-07-01", "newer")):
+        commit_on(repo, day, {f"{name}.py": BUG.replace("row", name)}, f"Write {name}")
+    make_twins(TwinOptions(repo.root, options.output, per_commit=1, since="2020-06-01"))
+    assert "2020-07-02" in (dates := {case.date for case in read_cases(options.output)})
+    assert "2020-05-02" not in dates
+    make_twins(TwinOptions(repo.root, options.output, per_commit=1))
+    tasks = ReviewTasks(options.output)
+    recent = {(task.id, task.split) for task in tasks.since("2020-07-02")}
+    assert recent == {(task.id, task.split) for task in tasks if "older.py" not in task.case.files}
+    assert 0 < len(recent) < len(tasks)
+    refused = repo.run("env", "eval", "--cases", options.output, "--since", "2999-01")
+    assert "no task is dated 2999-01-01 or later" in refused.stderr

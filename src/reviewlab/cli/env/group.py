@@ -15,6 +15,7 @@ from reviewlab.cli.options import (
     fix_tests_option,
     format_option,
     judge_option,
+    since_option,
     with_flags,
 )
 from reviewlab.envs.registry import ENVIRONMENTS
@@ -28,6 +29,7 @@ def runner_flags(command: Command) -> Command:
         option("--env", type=click.Choice(ENVIRONMENTS), help="The environment.  [default: review]"),
         option("--task", type=Names(), metavar="ID,...|all", help="Only these tasks, or all of them."),
         option("--split", metavar="NAME", help="The tasks of this split."),
+        since_option,
         option("--cases", type=EXISTING_FILE, help="Review these cases, not the bundled ones."),
         clones_option,
         fix_tests_option,

@@ -28,6 +28,7 @@ from reviewlab.envs.agents.evaluation import Evaluation
 from reviewlab.envs.agents.registry import LEARNER, expand_names, load_builtin_agents, make_agent
 from reviewlab.envs.agents.rollouts import Rollout, RolloutRunner
 from reviewlab.envs.registry import load_environment
+from reviewlab.envs.review.tasks import ReviewTasks
 from reviewlab.evals.bench.rendering import render_tables
 from reviewlab.evals.bench.tables import format_usage, tabulate_judge
 from reviewlab.evals.cases.fix_tests import FixTests
@@ -131,6 +132,7 @@ def train(agent: str, episodes: int, resume: bool, plot: Path | None, seed: int,
         show(f"Checkpoint: {path}\n" + (f"Learning curve: {drawn}\n" if drawn else ""))
     files = {"--checkpoint": path, "--cases": params["cases"], "--debug-tasks": params["debug_tasks"]}
     given = [*files.items(), *(("--repo", clone) for clone in params["clones"]), ("--judge", params["judge"])]
+    given.append(("--since", params["since"]))
     flags = " ".join(f"{flag} {shlex.quote(str(value))}" for flag, value in given if value)
     log(f"Measure it with: reviewlab env eval --agent q-learning,heuristic {flags}")
 
@@ -161,6 +163,10 @@ def _make_runner(params: dict[str, Any], default: str = "review") -> tuple[Rollo
     options = {flag: params[flag] for flag in ("clones", "workers", "ray", "no_sandbox")}
     tests = FixTests.choose(params["test_command"], params["no_sandbox"], params["config"], params["clones"])
     runner = RolloutRunner.of(*_choose_environment(params, default), tests=tests, **options)
+    if params["since"]:
+        if not isinstance(runner.tasks, ReviewTasks):
+            raise ReviewlabError(f"--since is for the review environment, and this is {runner.environment}")
+        runner = replace(runner, tasks=runner.tasks.since(params["since"]))
     limits = PanelOptions(**{flag: params[flag] for flag in ("max_tokens", "max_cost", "timeout")})  # checks them
     budget = Budget(limits.max_tokens, limits.max_cost)
     if params["judge"] is not None:

@@ -1,6 +1,7 @@
 """Cases as tasks."""
 
 from collections.abc import Iterable
+from copy import copy
 from functools import cache, cached_property, partial
 from os import PathLike
 from pathlib import Path
@@ -16,6 +17,7 @@ from reviewlab.evals.cases.checkouts import Checkout, find_checkouts
 from reviewlab.evals.cases.files import read_cases
 from reviewlab.evals.cases.fix_tests import FixTests
 from reviewlab.evals.cases.splitting import find_splits
+from reviewlab.evals.cases.validation import is_date, is_since
 from reviewlab.grading.verdict import classify_case
 
 DEFAULT_THRESHOLD = 0.7
@@ -93,6 +95,17 @@ class ReviewTasks(TaskSet[ReviewTask]):
             for case in listed
         )
         splits.warn()
+
+    def since(self, date: str | None) -> "ReviewTasks":
+        """The tasks dated on or after a day, as YYYY-MM-DD, in the same splits. Those with no date are left out."""
+        if not date:
+            return self
+        if not is_date(date):
+            raise ReviewlabError(f"{date!r:.80} is not a date", "Give a day as YYYY-MM-DD.")
+        if not (recent := [task for task in self if is_since(task.case, date)]):
+            raise ReviewlabError(f"no task is dated {date} or later", "Give an earlier date, or cases that have one.")
+        TaskSet.__init__(chosen := copy(self), recent)
+        return chosen
 
     @staticmethod
     @cache

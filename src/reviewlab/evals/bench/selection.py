@@ -11,6 +11,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.cases.bundled import load_bundled_cases
 from reviewlab.evals.cases.files import check_rereadable, read_cases
 from reviewlab.evals.cases.splitting import find_splits
+from reviewlab.evals.cases.validation import is_since
 from reviewlab.grading.verdict import classify_case
 
 
@@ -58,11 +59,6 @@ class CaseSelection:
     def has_described_case(self) -> bool:
         chosen = set(self.select_ids())
         return any(case.id in chosen and classify_case(case) == "described" for case in self.read_all())
-
-
-def is_since(case: Case, since: str | None) -> bool:
-    """Whether a case is known to be no older than a date, if there is one. Both are YYYY-MM-DD."""
-    return (case.date or "") >= (since or "")
 
 
 def get_pair_id(case: Case) -> str:

@@ -138,14 +138,19 @@ def _check_origin(case: Case) -> None:
     """The commit and the tests' names reach a command line."""
     if case.commit is not None and not _COMMIT_ID.fullmatch(case.commit):
         raise ReviewlabError(f"'commit' is {case.commit!r:.80}", "Give its id, as `git rev-parse` prints it.")
-    if case.date is not None and not _is_date(case.date):
+    if case.date is not None and not is_date(case.date):
         raise ReviewlabError(f"'date' is {case.date!r:.80}", "Give a day as YYYY-MM-DD.")
     for index, test in enumerate(case.killing_tests):
         if not test.strip() or test.startswith("-") or "\0" in test:
             raise ReviewlabError(f"'killing_tests[{index}]' is {test!r:.80}", "Give the id of a test.")
 
 
-def _is_date(text: str) -> bool:
+def is_since(case: Case, since: str | None) -> bool:
+    """Whether a case is known to be no older than a date, if there is one. Both are YYYY-MM-DD."""
+    return (case.date or "") >= (since or "")
+
+
+def is_date(text: str) -> bool:
     try:
         return date.fromisoformat(text).isoformat() == text
     except ValueError:
