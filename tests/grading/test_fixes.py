@@ -116,6 +116,14 @@ def test_without_a_parser_quotes_and_comments_leave_it_unknown():
     assert check_line("rb", "g('k')", 'g "k" # ok') == "unknown"
 
 
+@pytest.mark.parametrize("suffix", FRAMES)
+@pytest.mark.parametrize(
+    "code", ["(" * 900 + "a" + ")" * 900, "!" * 1900 + "a", "/* " * 6000, '"\\' * 900, "\ud800\0"], ids=range(5)
+)
+def test_hostile_code_is_merely_wrong(suffix, code):
+    assert check_line(suffix, "x = a == b;", f"x = {code};") == "wrong"
+
+
 LOOP = "def f(items):\n    for item in items:\n        if item < 0:\n            skip(item)\n    return 1\n"
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
-from itertools import combinations
+from itertools import chain, combinations
 from textwrap import dedent, indent
 from typing import Literal, NamedTuple
 
@@ -18,6 +18,7 @@ Mismatch = Literal["different", "unchanged", "broken", "unknown"]
 
 _FENCED = re.compile(r"\s*```[\w+#-]*\n(.*?)\n?[ \t]*```\s*", re.DOTALL)
 _MAX_COMBINED = 4  # edits, whose every subset is tried
+_SPARE_LENGTH = 2000  # characters, for comments
 
 
 class Effect(NamedTuple):
@@ -49,11 +50,14 @@ def _find_effect(text: str, edit: Edit, fixes: tuple[tuple[Edit, ...], ...], oth
     lines = split_lines(text)
     if not 0 <= edit.start_line - 1 <= edit.end_line <= len(lines):
         return Effect(mismatch="broken")
-    offers = [_apply(lines, [reading]) for reading in _list_readings(lines, edit)]
+    known = [*lines[edit.start_line - 1 : edit.end_line], *(one.text or "" for one in chain(*fixes, others))]
+    if len(edit.text or "") > 2 * sum(map(len, known)) + _SPARE_LENGTH:  # which could take seconds to parse
+        return Effect(mismatch="different")
     faulty = load_source(edit.path, _apply(lines, []))
-    goals = {made: load_source(edit.path, _apply(lines, made)) for made in _list_goals(edit, fixes, others)}
+    offers = [faulty.edit(_apply(lines, [reading])) for reading in _list_readings(lines, edit)]
+    goals = {made: faulty.edit(_apply(lines, made)) for made in _list_goals(edit, fixes, others)}
     for made, goal in goals.items():
-        if goal.text in offers and goal.text != faulty.text:
+        if goal.text != faulty.text and any(goal.text == offer.text for offer in offers):
             return Effect(made)
     for made, goal in goals.items():
         if any(goal.is_same(offer) and not faulty.is_same(offer) for offer in offers):
@@ -62,7 +66,7 @@ def _find_effect(text: str, edit: Edit, fixes: tuple[tuple[Edit, ...], ...], oth
         return Effect(mismatch="unchanged")
     if any(goal.may_be_same(offer) and not faulty.may_be_same(offer) for goal in goals.values() for offer in offers):
         return Effect(mismatch="unknown")
-    return Effect(mismatch="broken" if all(map(faulty.is_broken_by, offers)) else "different")
+    return Effect(mismatch="broken" if all(offer.is_broken for offer in offers) else "different")
 
 
 def is_fixed_by(case: Case, label: Label, made: frozenset[Edit]) -> bool:
@@ -151,7 +155,7 @@ def settle_indentation(text: str, edit: Edit) -> Edit:
     """The likeliest reading of an edit to this text that parses."""
     lines = split_lines(text)
     source, readings = load_source(edit.path, _apply(lines, [])), _list_readings(lines, edit)
-    return next((one for one in readings if not source.is_broken_by(_apply(lines, [one]))), readings[0])
+    return next((one for one in readings if not source.edit(_apply(lines, [one])).is_broken), readings[0])
 
 
 def read_text(case: Case, path: str) -> str | None:
