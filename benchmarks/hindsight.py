@@ -3,6 +3,7 @@
 python benchmarks/hindsight.py REPO CASES
 
 The score is the leaderboard's: the share of faulty cases caught, less the share of clean ones with a false alarm.
+A script is credited for the right place alone, as if it always found the right words.
 """
 
 import argparse
@@ -18,7 +19,7 @@ from reviewlab.evals.cases.clones import open_clone
 from reviewlab.evals.cases.files import read_cases
 from reviewlab.git.trees import CommitTree
 from reviewlab.grading.comment import Comment
-from reviewlab.grading.grader import grade
+from reviewlab.grading.places import compare_places, find_changed_blocks
 
 FEW = 3
 
@@ -45,6 +46,12 @@ def answer(case: Case, lines_of: LinesOf) -> Iterator[tuple[str, list[Comment]]]
     yield "flag both", gone + back
 
 
+def is_at_a_label(case: Case, comments: list[Comment]) -> bool:
+    blocks = {file.path: find_changed_blocks(file) for file in case.for_reviewers()[0].files}
+    fits = (compare_places(label, comment, blocks.__getitem__) for label in case.labels for comment in comments)
+    return any(fit and fit.score for fit in fits)
+
+
 def measure(repo: Path, cases: Path) -> dict[tuple[str, str], tuple[float, float]]:
     """The shares caught and falsely alarmed, by group of cases and script."""
     marks: dict[tuple[str, str], tuple[list[bool], list[bool]]] = defaultdict(lambda: ([], []))
@@ -60,7 +67,7 @@ def measure(repo: Path, cases: Path) -> dict[tuple[str, str], tuple[float, float
         for case in read_cases(cases):
             direction = "reversed" if case.basis in ("reversed-fix", "reversed-clean") else "forward"
             for script, comments in answer(case, lines_of):
-                is_marked = bool(grade(comments, case).matches if case.labels else comments)
+                is_marked = is_at_a_label(case, comments) if case.labels else bool(comments)
                 for group in ("all", direction):
                     marks[group, script][not case.labels].append(is_marked)
     return {key: (fmean(faulty), fmean(clean)) for key, (faulty, clean) in marks.items() if faulty and clean}

@@ -77,6 +77,17 @@ def test_martian_finds_what_a_pull_request_proposed(shop, tmp_path, is_merged):
     )
 
 
+def test_a_pull_request_has_the_date_of_its_first_commit(shop, tmp_path):
+    shop.git("checkout", "-q", "tax")
+    shop.git("commit", "-q", "--amend", "--no-edit", "--date=2001-02-03T12:00:00Z")
+    shop.git("update-ref", "refs/pull/7/head", shop.commit({"cart.py": "total = 0\ntax = 3\n"}))
+    shop.git("checkout", "-q", "main")
+    [one] = import_aacr(saved(tmp_path, [pull(f"{PULL}7", comment())]), shop.root.parent, ImportSummary())
+    row = {"url": f"{PULL}7", "comments": [{"comment": "Fixed rate."}]}
+    [other] = import_martian(saved(tmp_path, [row]), shop.root.parent, ImportSummary())
+    assert one.date == other.date == "2001-02-03"
+
+
 def test_martian_follows_a_copy_to_its_commit_or_does_without_code(shop, tmp_path):
     original = f"https://github.com/acme/shop/commit/{shop.git('rev-parse', 'tax')}"
     row = {"url": "https://github.com/copy/cat/pull/1", "original_url": original, "comments": [{"comment": "Rate."}]}
