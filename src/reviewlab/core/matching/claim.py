@@ -27,7 +27,7 @@ _CODE = re.compile(r"[`_(]|\w\.\w|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 _NULL_LITERAL = re.compile(r"`(null|nil|none|undefined)`", re.IGNORECASE)
 _EXCEPTION = re.compile(r"\b[A-Z]\w+(?:Error|Exception)\b")
 _THROWN = re.compile(
-    r"\b(?i:throw|rais|caus|trigger|possible|potential|leads? to|results? in|fails? with|crashe?s? with)\w* (?:an? )?"
+    r"\b(?i:(?:throw|rais|caus|trigger|possible|potential)\w*|leads? to|results? in|with|an?) "
     rf"`?({_EXCEPTION.pattern})|({_EXCEPTION.pattern})`? (?:when|if|because|is thrown|is raised)\b"
 )
 _LOCATION = re.compile(r"(?<![\w./-])[\w./-]*/(?=[\w-]+\.\w)|(?:\blines? |#L|(?<=[a-z]):)\d+(?:-L?\d+)?")

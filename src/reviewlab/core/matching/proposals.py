@@ -1,5 +1,6 @@
 """Reading the code in a comment as the fix, as a wrong fix, or as neither."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -8,6 +9,7 @@ from reviewlab.core.matching.quotes import Quote, list_spelled_tokens
 from reviewlab.core.matching.reference import Reference
 from reviewlab.core.matching.similarity import ClaimMatch
 
+_NAME = re.compile(r"@?[\w.]+(?:\(\))?")
 _MOST_OTHER_TOKENS = 2  # as in "true when it should be false"
 
 
@@ -64,7 +66,9 @@ def _lists_edits(reference: Reference, quotes: Sequence[Quote], comment: str, fi
 def _judge_loosely(reference: Reference, quotes: Sequence[Quote]) -> tuple[Quote | None, Quote | None]:
     """The proposal that is one of the known fixes, and any that rewrites the faulty code in some other way."""
     proposals = [quote for quote in quotes if quote.role == "proposed"]
-    fixes = [quote for quote in proposals if any(_mends(reference, fix, quote) for fix in reference.corrections)]
+    # A name alone may be there for any reason, but a whole expression from the right code is its fix.
+    offered = proposals + [quote for quote in quotes if quote.role == "mentioned" and not _NAME.fullmatch(quote.text)]
+    fixes = [quote for quote in offered if any(_mends(reference, fix, quote) for fix in reference.corrections)]
     for quote in proposals:
         is_rival = all(correction.is_rivalled_by(quote) for correction in reference.corrections)
         if quote not in fixes and (is_rival or not (fixes or list_operands(quote.tokens) <= reference.tokens)):
@@ -77,4 +81,4 @@ def _mends(reference: Reference, correction: Correction, quote: Quote) -> bool:
     telling = list_names(correction.added) & reference.quoted
     if telling and telling.isdisjoint(quote.tokens):
         return False
-    return correction.is_made_by(quote) or correction.is_approached_by(quote)
+    return correction.is_made_by(quote) or (quote.role == "proposed" and correction.is_approached_by(quote))

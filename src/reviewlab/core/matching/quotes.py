@@ -10,7 +10,9 @@ Role = Literal["proposed", "rejected", "mentioned"]
 _OPERATOR = r"[=!]==?|<=?|>=?|&&|\|\||\?\?|\?\.|\+\+|--|[-+*/|]=|//|[-+*/%=!&|]"
 # Brackets, dots and quotes are left out: people rarely reproduce them faithfully.
 _CODE_TOKEN = re.compile(rf"\bis\s+not\b|\bnot\s+in\b|\d+\.\d+|\w+|=>|->|{_OPERATOR}")
-_SPELLINGS = {"&&": "and", "||": "or", "!": "not", "null": "none", "nil": "none"}
+_SPELLINGS = {"&&": "and", "||": "or", "!": "not", "null": "none", "nil": "none"} | {
+    word: word for word in ("none", "true", "false", "and", "or", "not")
+}
 _IN_WORDS = {
     "less than or equal to": "<=", "greater than or equal to": ">=", "less than or equal": "<=",
     "greater than or equal": ">=", "less than": "<", "greater than": ">", "plus": "+", "minus": "-", "add": "+",
@@ -40,6 +42,10 @@ _BARE_CODE = re.compile(
     )""",
     re.VERBOSE,
 )
+# These bound the work on a comment that is all code.
+_MOST_QUOTES = 40
+_REACH = 120
+_SUBSTITUTION = re.compile(r"`?\bs/([^/\n]+)/([^/\n]+)/g?`?")
 _MARK = "\0"
 _ARROW = re.compile(r"=>|\u2192")
 _CLAUSE_END = re.compile(r"[.;:!?](?: |$)|\n| [-\u2013\u2014] |\b(?:but|so|because|since|when|while|which)\b")
@@ -54,8 +60,8 @@ _IMPERATIVE = (
     r"[a-z]+(?<!ing)(?<!ed)(?<![^s]s)(?<!ly)"
 )
 _PROPOSES = re.compile(
-    rf"(?:\b{_OUGHT}{_GAP}{{0,4}}|\b(?:needs?|wants?|missing|forgot|meant?|expected|used to be|changed from)"
-    rf"{_GAP}{{0,2}}|{_ORDER}(?:use|try|add|restore|keep|put|make|write|call|pass|return|wrap|compare|revert|prefer)"
+    rf"(?:\b{_OUGHT}{_GAP}{{0,4}}|\b(?:needs?|wants?|missing|forgot|meant?|expected|used to be|changed from|back to)"
+    rf"{_GAP}{{0,2}}|{_ORDER}(?:re-?)?(?:use|try|add|restore|keep|put|make|write|call|pass|return|wrap|compare|revert)"
     rf"{_GAP}{{0,4}}|^{_IMPERATIVE} (?:to|it|this|the|an?|with|if){_GAP}{{0,3}},?"
     rf"|{_CHANGE}\b.* (?:to|with|for|by)|{_MARK} ->) $"
 )
@@ -81,7 +87,7 @@ class Quote(NamedTuple):
 
 def tokenize(code: str) -> Tokens:
     """The names, values and operators of some code, spelled alike in every language."""
-    return tuple(_SPELLINGS.get(token) or "-".join(token.split()) for token in _CODE_TOKEN.findall(code.lower()))
+    return tuple(_SPELLINGS.get(token.lower()) or "-".join(token.split()) for token in _CODE_TOKEN.findall(code))
 
 
 def list_spelled_tokens(comment: str) -> frozenset[str]:
@@ -92,26 +98,29 @@ def list_spelled_tokens(comment: str) -> frozenset[str]:
 
 def read_quotes(comment: str, at_stake: Collection[str] = ()) -> list[Quote]:
     """The code in a comment. A plain word counts as code only where it spells one of the tokens `at_stake`."""
-    outline, texts = _take_code(comment.replace(_MARK, " "), at_stake)
+    outline, texts = _take_code(_SUBSTITUTION.sub(r"`\1` -> `\2`", comment.replace(_MARK, " ")), at_stake)
     roles: list[Role] = []
     for clause in _CLAUSE_END.split(_ARROW.sub("->", outline.lower())):
         words = " ".join(re.sub(r"['\"()]", "", clause).split())
         for mark in re.finditer(_MARK, words):
+            if len(roles) == _MOST_QUOTES:
+                break
             before, after = words[: mark.start()], words[mark.end() :]
+            before = before if len(before) <= _REACH else f"~{before[-_REACH:]}"
             if _CONTRAST.search(before):
                 if roles[-1] == "mentioned" and _DESCRIBES.search(before):
                     roles[-1] = "rejected"
                 roles.append(_OPPOSITE[roles[-1]])
             else:
                 roles.append(roles[-1] if before.endswith(f"{_MARK} or ") else _find_role(before, after))
-    quotes = (Quote(text, tokenize(text), role) for text, role in zip(texts, roles, strict=True))
+    quotes = (Quote(text, tokenize(text), role) for text, role in zip(texts, roles, strict=False))
     return [quote for quote in quotes if quote.tokens]
 
 
 def _find_role(before: str, after: str) -> Role:
     if _REJECTS.search(before) or _REJECTED_AFTER.match(after):
         return "rejected"
-    is_alone = not before and after in ("", " instead", ", please")
+    is_alone = before in ("", "just ") and after in ("", " instead", ", please")
     return "proposed" if is_alone or _PROPOSES.search(before) or _PROPOSED_AFTER.match(after) else "mentioned"
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reviewlab.core.matching.claim import MAX_CHARACTERS, Claim, read_claim
 from reviewlab.core.matching.corrections import Correction, find_stated_edit, make_correction
+from reviewlab.core.matching.opposites import Stance, read_stance
 from reviewlab.core.matching.quotes import Quote, read_quotes, tokenize
 from reviewlab.core.matching.words import to_term
 from reviewlab.core.text import split_words
@@ -46,6 +47,15 @@ class Reference:
             faults=nothing.union(*(claim.faults for claim in claims)),
             exceptions=nothing.union(*(claim.exceptions for claim in claims)),
         )
+
+    @cached_property
+    def faults(self) -> frozenset[str]:
+        """The kinds of fault. In an exact edit, None is only part of the code."""
+        return self.pooled.faults - {"null value"} if self.is_exact else self.pooled.faults
+
+    @cached_property
+    def stance(self) -> Stance:
+        return read_stance(". ".join(self.texts))
 
     @cached_property
     def is_exact(self) -> bool:

@@ -68,7 +68,7 @@ _SYNONYMS = (
     "mutate modify modification",
     "overwrite override overridden overwritten clobber",
     "store save persist",
-    "throw raise crash panic exception thrown",
+    "throw raise crash panic exception thrown blow die explode",
     "variable var",
     "write written wrote",
     "zero 0",
