@@ -18,7 +18,10 @@ def strip_pasted(comment: str, case: Case) -> str:
     words = [word.casefold() for word in _WORD.findall(start)]
     found = (index for index, phrase in enumerate(_list_ngrams(words)) if phrase in phrases)
     pasted = {index + offset for index in found for offset in range(_PHRASE_WORDS)}
-    if not words or 2 * len(pasted) <= len(words):
+    # An exact fix may well be quoted in the description too, so the words around it decide.
+    is_code = [index % 2 for index, part in enumerate(start.split("`")) for _ in _WORD.findall(part)]
+    prose = {index for index in range(len(words)) if not is_code[index]} or set(range(len(words)))
+    if 2 * len(pasted & prose) <= len(prose):
         return comment
     numbers = iter(range(len(words)))
     return _WORD.sub(lambda word: "" if next(numbers) in pasted else word[0], start)

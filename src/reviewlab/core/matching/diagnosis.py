@@ -22,16 +22,14 @@ def judge_diagnosis(reference: Reference, comment: str, *, is_located: bool = Fa
     if objection := _find_objection(claim, comment):
         return ClaimMatch(0.0, objection)
     is_one_wording = len(reference.texts) == 1 and not reference.is_exact
-    if is_one_wording and not is_located:
-        return compare_wordings(reference.wordings[0], claim)
-    quotes = read_quotes(comment, reference.at_stake)
+    quotes = [] if is_one_wording and not is_located else read_quotes(comment, reference.at_stake)
     if verdict := judge_proposals(reference, quotes, comment):
         return verdict
     if contradicts(reference.stance, read_stance(comment)):
         return ClaimMatch(0.0, "it states the opposite")
     if reference.is_exact:
         return judge_slip(reference, claim, quotes, comment)
-    if echo := find_echo(reference, comment):
+    if (is_located or not is_one_wording) and (echo := find_echo(reference, comment)):
         return echo
     if is_one_wording:
         return compare_wordings(reference.wordings[0], claim)

@@ -9,8 +9,8 @@ Role = Literal["proposed", "rejected", "mentioned"]
 
 _OPERATOR = r"[=!]==?|<=?|>=?|&&|\|\||\?\?|\?\.|\+\+|--|[-+*/|]=|//|[-+*/%=!&|]"
 # Brackets, dots and quotes are left out: people rarely reproduce them faithfully.
-_CODE_TOKEN = re.compile(rf"\bis\s+not\b|\bnot\s+in\b|\d+\.\d+|\w+|=>|->|{_OPERATOR}")
-_SPELLINGS = {"&&": "and", "||": "or", "!": "not", "null": "none", "nil": "none"} | {
+_CODE_TOKEN = re.compile(rf"\bis\s+not\b|\bnot\s+in\b|\"\"|''|\[\]|\d+\.\d+|\w+|=>|->|{_OPERATOR}")
+_SPELLINGS = {"''": '""', "&&": "and", "||": "or", "!": "not", "null": "none", "nil": "none"} | {
     word: word for word in ("none", "true", "false", "and", "or", "not")
 }
 _IN_WORDS = {
