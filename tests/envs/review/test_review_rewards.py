@@ -38,7 +38,7 @@ def test_a_comment_in_other_words_counts():
 
 def test_a_symptom_counts_where_the_label_states_it():
     told = replace(BUGGY, labels=(replace(LABEL, statements=("Guests never get a receipt, since checkout crashes.",)),))
-    symptom = comment("Checkout blows up for a guest.")
+    symptom = comment("No receipt after checkout.")
     assert [ending(case, *READ, symptom, REJECT)["solved"] for case in (told, BUGGY)] == [True, False]
 
 

@@ -43,7 +43,7 @@ class Correction:
     def is_approached_by(self, quote: Quote) -> bool:
         """Whether a quote brings in what the fix brings in and nothing else, though in another arrangement."""
         tokens = set(quote.tokens)
-        if not list_operands(tokens) <= set(self.right):
+        if not list_operands(tokens) <= set(self.right) or (len(tokens) > 1 and self.is_silent_on(quote)):
             return False
         names = list_names(self.added)
         return not tokens.isdisjoint(names) if names else 2 * len(tokens & self.added) > len(self.added)

@@ -48,7 +48,10 @@ def judge_undescribed(reference: Reference, comment: str) -> ClaimMatch:
     # A commit's fix is one of many, so another proposal is not known to be wrong.
     if (verdict := judge_proposals(reference, read_quotes(comment), comment)) and verdict.matches:
         return verdict
-    if claim.terms & telling or claim.faults & known.faults:
+    # One word of a subject may only be its topic.
+    shared = claim.terms & telling
+    is_borne_out = len(shared) > 1 or shared - reference.wordings[0].terms - reference.nearby or shared == telling
+    if (shared and is_borne_out) or claim.faults & known.faults:
         return ClaimMatch(MATCH_THRESHOLD, f"it bears on the fix ({explain_overlap(known, claim)})")
     is_about_the_code = claim.terms & reference.visible and (claim.faults or claim.specifics - reference.nearby)
     if is_about_the_code and not (telling or known.faults):

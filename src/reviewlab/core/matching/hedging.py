@@ -13,16 +13,20 @@ _OR = re.compile(r"\bor\b|/")
 _OR_CLAUSE = re.compile(
     r"[,;.] or\b|\bor (?:else|maybe|perhaps|possibly|it|there|something|this|(?:the|an?) (?:\w+ ){1,3}(?:is|are))\b"
 )
-_GUESS = re.compile(r"\b(?:maybe|perhaps|possibly|(?:may|might|could) (?:be|have)|either (?:the|it|this|there|an?))\b")
+_GUESS = re.compile(
+    r"\b(?:maybe|perhaps|possibly|(?:may|might|could) (?:be|have)|either (?:the|it|this|there|an?)|is it)\b"
+)
 _OPENS_WITH_GUESS = re.compile(r"\W*(?:(?:this|it|there) )?(?:maybe|perhaps|possibly|may be|might|could be|either)\b")
-_UNDECIDED = re.compile(r"\b(?:not|n.t) (?:\w+ ){1,2}which\b(?:[.,]|$| one| of)|\bone of (?:these|the following)\b")
+_UNDECIDED = re.compile(r"(?:not|n.t) (?:\w+ ){1,2}which\b(?:[.,]|$| one| of)|\bone of (?:these|the following)\b")
 _ADVICE = re.compile(r"\b(?:consider|should|use|add|remove|make|keep|either \w+ (?:the|it|this|an?))\b")
 
 
 def offers_alternatives(comment: str) -> bool:
     """Whether a comment guesses at several faults and commits to none. A choice of fixes or of inputs is no guess."""
     text = _CODE.sub("_", comment.lower())
-    return any(map(_hedges, _SENTENCE_END.split(text))) or bool(_UNDECIDED.search(text) and _OR.search(text))
+    sentences = _SENTENCE_END.split(text)
+    guesses = sum(bool(_OPENS_WITH_GUESS.match(sentence)) and not _ADVICE.search(sentence) for sentence in sentences)
+    return guesses > 1 or any(map(_hedges, sentences)) or bool(_UNDECIDED.search(text) and _OR.search(text))
 
 
 def _hedges(sentence: str) -> bool:
