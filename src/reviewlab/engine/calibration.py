@@ -130,10 +130,10 @@ def _select_own(saved: list[Calibration], repository: Repository) -> dict[tuple[
 
     A name with no owner counts only where commits cannot tell: in a shallow clone, or for cases that named none.
     """
-    from reviewlab.git.identity import get_folder_name, list_remote_names, resolve_commits
+    from reviewlab.git.identity import list_names, resolve_commits
 
     present = resolve_commits(repository, list({commit for entry in saved for commit in entry.commits}))
-    names = {name.casefold() for name in (*list_remote_names(repository), get_folder_name(repository))}
+    names = {name.casefold() for name in list_names(repository)}
 
     def is_own(entry: Calibration) -> bool:
         if not present.keys().isdisjoint(entry.commits):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from reviewlab.git.offline import NO_FETCHING
 from reviewlab.git.repository import Repository
@@ -9,16 +10,18 @@ from reviewlab.git.repository import Repository
 _HOSTED = re.compile(r"(?:(?!file:)\w+://[^/]+/|[^/:]+:(?!/))(?:.*/)?([^/]+/[^/]+?)(?:\.git)?/?")
 
 
-def list_remote_names(repository: Repository) -> list[str]:
-    """OWNER/NAME for each remote that is on a host, with `origin` first."""
+def list_names(repository: Repository) -> list[str]:
+    """The project's names, best first: OWNER/NAME on each host, its folder's, and those of its local remotes."""
     lines = (repository.line("config", "--get-regexp", r"^remote\..*\.url$") or "").splitlines()
-    ordered = sorted(lines, key=lambda line: not line.startswith("remote.origin."))
-    return [found[1] for line in ordered if (found := _HOSTED.fullmatch(line.partition(" ")[2]))]
+    urls = [line.partition(" ")[2] for line in sorted(lines, key=lambda line: not line.startswith("remote.origin."))]
+    hosted = {url: found[1] for url in urls if (found := _HOSTED.fullmatch(url))}
+    # A worktree has a folder of its own, but shares this one.
+    common = (repository.root / (repository.line("rev-parse", "--git-common-dir") or ".")).resolve()
+    return [*hosted.values(), *map(_name_folder, [common, *(Path(url) for url in urls if url not in hosted)])]
 
 
-def get_folder_name(repository: Repository) -> str:
-    """The name of the clone's folder, from any of its worktrees. OWNER+NAME stands for OWNER/NAME."""
-    folder = (repository.root / (repository.line("rev-parse", "--git-common-dir") or ".")).resolve()
+def _name_folder(folder: Path) -> str:
+    """OWNER+NAME stands for OWNER/NAME."""
     folder = folder.parent if folder.name == ".git" else folder
     folder = folder.parent if folder.name == "repo" else folder
     return folder.name.removesuffix(".git").replace("+", "/")

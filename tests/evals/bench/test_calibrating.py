@@ -49,6 +49,9 @@ def namesake(tmp_path):
 def test_it_follows_the_commits_to_other_clones_and_worktrees(shop, namesake, tmp_path):
     calibrate(tmp_path, repo="shop", commit=shop.git("rev-parse", "HEAD"))
     shop.git("clone", "-q", ".", tmp_path / "elsewhere")
+    shop.commit({"later.py": "z = 1\n"})
+    shop.git("clone", "-q", "--depth=1", shop.root.as_uri(), tmp_path / "shallow")
+    assert measured_in(tmp_path / "shallow") == {"new.py"}
     shop.git("worktree", "add", "-q", tmp_path / "branch")
     assert measured_in(shop.root, {"new.py": CONFLICT, "New.java": CONFLICT}) == {"new.py"}
     assert measured_in(tmp_path / "elsewhere") == measured_in(tmp_path / "branch") == {"new.py"}

@@ -78,6 +78,14 @@ def test_an_agent_sees_the_tree_at_the_commit_and_twins_differ_by_the_bug_alone(
     assert seen[0] == seen[1]
 
 
+def test_a_name_that_is_not_utf_8_breaks_no_observation(repo):
+    commit = repo.commit({"caf\udce9.py": "found = 1\n", "app.py": "x = 1\n"})
+    environment = ReviewEnvironment([Case("c", {"app.py": FileTexts(None, "x = 2\n")}, commit=commit)], repo=repo.root)
+    assert "app.py" in environment.reset("c").model_dump_json()
+    assert "app.py" in look(environment, "inspect_file", path=".").observation.model_dump_json()
+    assert "0 lines with" in look(environment, "search", text="found").observation.model_dump_json()
+
+
 def test_the_trees_files_neither_earn_nor_cost(shop):
     repo, cases = shop
     environment = ReviewEnvironment(cases, repo=[repo.root])

@@ -8,7 +8,7 @@ from reviewlab.core.case import Case
 from reviewlab.core.paths import count_shared_folders
 from reviewlab.core.project import TextTree, select_under
 from reviewlab.core.secrets.files import mask_file
-from reviewlab.evals.cases.checkouts import Checkout, list_files
+from reviewlab.evals.cases.checkouts import Checkout
 from reviewlab.git.trees import CommitTree
 
 _PRINTABLE_ASCII = re.compile(r"[ -~]+")
@@ -22,16 +22,17 @@ class TaskTree:
     def __init__(self, case: Case, checkout: Checkout) -> None:
         self._checkout, self._changed = checkout, list(case.files)
         self._revision, texts = checkout.find_surroundings(case)
-        self._texts = texts | dict.fromkeys([*case.files, *case.context])
+        self._texts = {path: text for path, text in texts.items() if path.isprintable()}
+        self._texts |= dict.fromkeys([*case.files, *case.context])
 
     def __contains__(self, path: str) -> bool:
         if path in self._texts:
             return self._texts[path] is not None
-        return path in list_files(self._checkout, self._revision)
+        return path in _list_files(self._checkout, self._revision)
 
     def list_paths(self) -> set[str]:
         added = {path for path, text in self._texts.items() if text is not None}
-        return added.union(list_files(self._checkout, self._revision) - self._texts.keys())
+        return added.union(_list_files(self._checkout, self._revision) - self._texts.keys())
 
     def measure_distance(self, path: str) -> tuple[int, int, str]:
         """Sorts the files that are nearest to the change first."""
@@ -56,3 +57,9 @@ class TaskTree:
             for path in sorted(select_under(under, paths) if under else paths, key=self.measure_distance):
                 if (content := tree.read(path)) and wanted in content.casefold():
                     yield path, _mask(path, content)
+
+
+@lru_cache(maxsize=16)
+def _list_files(checkout: Checkout, revision: str) -> frozenset[str]:
+    """No link or submodule, and no name that JSON or a line of a listing cannot hold."""
+    return frozenset(filter(str.isprintable, CommitTree(checkout.open(), revision).blob_ids()))

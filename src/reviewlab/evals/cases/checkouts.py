@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 from reviewlab.core.case import Case
@@ -87,12 +86,6 @@ def open_case(case: Case, checkout: Checkout | None) -> Iterator[tuple[Change, P
             if all(parent.read(path) == file.before for path, file in case.files.items()):
                 history = GitHistory(repository, checkout.parent)
         yield change, Project(base, head, head, history=history)
-
-
-@lru_cache(maxsize=16)
-def list_files(checkout: Checkout, revision: str) -> frozenset[str]:
-    """The regular files of a tree: no link and no submodule."""
-    return frozenset(CommitTree(checkout.open(), revision).blob_ids())
 
 
 def _look_up(clone: Repository, commits: list[str], with_parent: set[str]) -> dict[str, Checkout]:

@@ -7,7 +7,7 @@ from time import gmtime, strftime
 from reviewlab.core.case import FileTexts
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.git.identity import get_folder_name, list_remote_names
+from reviewlab.git.identity import list_names
 from reviewlab.git.repository import NotARepository, Repository
 
 
@@ -63,7 +63,7 @@ def read_date(repository: Repository, commit: str) -> str:
 
 
 def get_repo_name(repository: Repository) -> str:
-    return next(iter(list_remote_names(repository)), None) or get_folder_name(repository)
+    return list_names(repository)[0]
 
 
 def get_changed_texts(files: Iterable[FileChange]) -> dict[str, FileTexts]:
