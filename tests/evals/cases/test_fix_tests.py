@@ -49,7 +49,7 @@ def test_a_replacement_counts_if_the_killing_tests_pass_and_no_other_breaks(repo
     sandbox_or_skip()
     case = case if has_fix else replace(case, labels=(replace(case.labels[0], fix=()),))
     assert explain(repo, case, EQUIVALENT) == (True, "its replacement makes the failing tests pass")
-    for code in ("return a * b", "return 3"):
+    for code in ("return a * b", "return abs(a) + b"):
         assert explain(repo, case, code) == (False, "the tests fail with its replacement")
 
 
@@ -65,7 +65,12 @@ def test_tests_that_cannot_tell_a_fix_are_refused_at_the_start(repo, case):
 @pytest.mark.heavy
 def test_code_that_would_pass_without_showing_anything_is_not_run(repo, case):
     sandbox_or_skip()
-    for codes in (["return (int(b + a))  # as it was"], ["import os; return a + b"], [EQUIVALENT, "return a * b"]):
+    for codes in (
+        ["return (int(b + a))  # as it was"],
+        ["import os; return a + b"],
+        ["return 3"],
+        [EQUIVALENT, "return a * b"],
+    ):
         assert explain(repo, case, *codes) == (False, "its replacement is not the known fix")
     in_a_test = replace(case, labels=(Label("test_app.py", "new", 2, 2, text="It is wrong."),))
     assert not explain(repo, in_a_test, "def test_adds(): pass", path="test_app.py")[0]

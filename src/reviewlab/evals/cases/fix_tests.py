@@ -13,7 +13,7 @@ from reviewlab.core.case import Case, Edit
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_test
 from reviewlab.core.project import TextTree
-from reviewlab.core.text import split_lines
+from reviewlab.core.text import find_words, split_lines
 from reviewlab.engine.policy import load_settings
 from reviewlab.evals.cases.checkouts import Checkout
 from reviewlab.git.trees import CommitTree
@@ -30,6 +30,7 @@ _REACHES_OUT = re.compile(
     r"|inspect|forName|reflect|setAccessible|process|environ|getenv|_?pytest|unittest|junit|jest|vitest)\b"
 )
 _DISGUISE = re.compile(r"""(?<!\S)(?:#|//).*|[\s()'";,]""")
+_KEYWORDS = find_words("if elif else while for return not and or is in None null True False true false")
 _MAX_TRIED = 3
 
 _Texts = tuple[tuple[str, str | None], ...]
@@ -91,12 +92,15 @@ class _Baseline:
 
 
 def _is_worth_testing(case: Case, edit: Edit) -> bool:
-    """Whether passing would show that the fault was understood. Taking the change back would not."""
+    """Whether passing would show that the fault was understood. Undoing or disabling the code would not."""
     texts = case.files.get(edit.path)
     if not (texts and edit.text) or is_test(edit.path) or edit.end_line - edit.start_line >= WIDEST_COMMENT:
         return False
     old = "\n".join(split_lines(texts.after or "")[edit.start_line - 1 : edit.end_line])
     if Counter(_REACHES_OUT.findall(edit.text)) - Counter(_REACHES_OUT.findall(old)):
+        return False
+    names = find_words(_DISGUISE.sub(" ", old)) - _KEYWORDS
+    if 2 * len(names & find_words(_DISGUISE.sub(" ", edit.text))) < len(names):
         return False
     return bool(_squeeze(edit.text) - _squeeze(old) - _squeeze(texts.before or ""))
 
