@@ -47,8 +47,8 @@ def tabulate_run(results: Results) -> Iterator[Table]:
     elif results.scored:
         yield Table("Labels with text", "There are none, so precision, recall, F1 and calibration are unknown.")
     if counts.place_only:
-        note = f"{count(counts.place_only, 'faulty case')} and {counts.clean:,} clean. A catch is a finding at a labelled "
-        note += "place that bears on its fix, or any finding there if no fix is known. Read it beside the false alarms."
+        note = f"{count(counts.place_only, 'faulty case')} and {counts.clean:,} clean. A catch is a finding at a "
+        note += "labelled place, which must bear on the fix if that is known. Read it beside the false alarms."
         note += _NO_REVERSED_CONTROLS * results.lacks_reversed_controls
         yield _tabulate_overall(results, "Labels that are only places", note, *_BY_PLACE)
     elif counts.clean:
