@@ -172,7 +172,8 @@ def test_the_command_leads_to_a_benchmark_and_repeats_itself(repo, options):
     mine_history(replace(options, faults=2))
     assert options.output.read_bytes() == written
     bench = repo.run("bench", "run", options.output, "--workers", 1, "--format", "json")
-    assert json.loads(bench.stdout)["overall"]["baselines"]["flag everything"]["caught"]["value"] == 1
+    counts = json.loads(bench.stdout)["overall"]["counts"]
+    assert (counts["place_only"], counts["clean"]) == (2, 2)
 
 
 def test_tests_prove_a_regression_and_a_stopped_run_resumes(repo, options):
