@@ -78,6 +78,8 @@ def _check_label(case: Case, label: Label, comments: Sequence[Comment], tester: 
             outcomes[number] = "restores" if is_fixed_by(case, label, made) else "partial"
         elif mismatch and mismatch != "unknown":
             outcomes[number] = mismatch
+    if set(outcomes.values()) == {"restores"}:
+        return outcomes
 
     places = list(_list_places(case, label))
     at_fault = [number for number, edit in edits.items() if any(_touches(edit, place) for place in places)]
