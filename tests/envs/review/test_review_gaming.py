@@ -130,6 +130,14 @@ def test_a_hit_among_many_misses_is_guesswork():
     assert ending(BUGGY, *READ, *map(comment, GUESSES[:3]), comment(), REJECT)["score"] == 0.91
 
 
+def test_a_slip_gets_one_try():
+    slip = replace(BUGGY, labels=(replace(LABEL, text="`customer.email` should be `order.email`."),))
+    right = comment("Should be `order.email`.")
+    assert ending(slip, *READ, right, comment("Use `order.email` here."), REJECT)["solved"]
+    assert ending(slip, *READ, right, comment("Use `import shop`.", line=1), REJECT)["solved"]
+    assert "one guess among many" in objection(slip, comment("Should be `customer.name`."), right)
+
+
 def test_a_bare_kind_of_fault_gets_one_try_and_needs_its_line():
     bare = "Possible null dereference."
     assert ending(BUGGY, *READ, comment(bare), REJECT)["solved"]
