@@ -108,6 +108,8 @@ ON_DESCRIBED = [
     ("If the write blows up or the paper jams, the lock is never released.", None),
     ("Needs a `finally`.", None),
     ("The lock is released too early, before the write raises.", "the opposite"),
+    ("After a paper jam it unlocks twice and the next job hangs.", "another fault: twice"),
+    ("After a paper jam, the retry of the job is redundant.", "another fault: redundancy"),
     ("The lock stays held if writing raises. Use `device.flush()`.", "does not mend"),
     ("Reading `job.copies` raises and then it hangs.", "other code"),
     ("The device lock of the job payload is bogus.", "only quotes the code"),

@@ -2,7 +2,8 @@
 
 from reviewlab.core.matching.claim import MAX_CHARACTERS, Claim, read_claim
 from reviewlab.core.matching.evidence import find_echo, weigh_evidence
-from reviewlab.core.matching.opposites import contradicts, read_stance
+from reviewlab.core.matching.faults import CONSEQUENCES
+from reviewlab.core.matching.opposites import contradicts, find_excess, read_stance
 from reviewlab.core.matching.proposals import judge_proposals
 from reviewlab.core.matching.quotes import read_quotes
 from reviewlab.core.matching.reassurance import drop_reassurance
@@ -33,6 +34,11 @@ def judge_diagnosis(reference: Reference, comment: str, *, is_located: bool = Fa
         return echo
     if is_one_wording:
         return compare_wordings(reference.wordings[0], claim)
+    # Several statements leave little unsaid, so what none of them has is another fault.
+    if (others := claim.faults - CONSEQUENCES) and claim.faults.isdisjoint(reference.faults):
+        return ClaimMatch(0.0, f"it reports another fault: {', '.join(sorted(others))}")
+    if excess := find_excess(" ".join(reference.texts), comment):
+        return ClaimMatch(0.0, f"it reports another fault: {excess}")
     return weigh_evidence(reference, claim, quotes)
 
 

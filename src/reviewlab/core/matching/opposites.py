@@ -19,6 +19,8 @@ _DIRECTIONS = (
     (r"too (?:strict|restrictive|tight)|overly (?:strict|restrictive)", r"too (?:lax|loose|permissive|broad)"),
     (r"too (?:early|soon)|(?:one|an?) \w+ earl(?:y|ier)(?! \w)", r"too late|(?:one|an?) \w+ later?(?! \w)"),
 )
+_REPEATED = re.compile(r"\b(?:twice|double[d-]\w*|duplicat\w+|second time)\b(?<!double-check)", re.IGNORECASE)
+_OVERDONE = re.compile(r"\b(?:too|overly) (?!lax|loose|permissive|broad|weak)(\w+)", re.IGNORECASE)
 _DIRECTION_PATTERNS = [re.compile(rf"\b(?:{side})\b") for pair in _DIRECTIONS for side in pair]
 
 
@@ -50,6 +52,14 @@ def contradicts(label: Stance, comment: Stance) -> bool:
         return True
     opposed = {index ^ 1 for index in comment.directions - label.directions}
     return bool(opposed & label.directions - comment.directions)
+
+
+def find_excess(statements: str, comment: str) -> str | None:
+    """The words in which a comment says that the code does too much, if none of the statements does."""
+    known = set(re.findall(r"\w+", statements.lower()))
+    if (repeated := _REPEATED.search(comment)) and not _REPEATED.search(statements):
+        return repeated[0]
+    return next((found[0] for found in _OVERDONE.finditer(comment) if found[1].lower() not in known), None)
 
 
 def _to_terms(words: Iterable[str]) -> frozenset[str]:
