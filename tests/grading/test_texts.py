@@ -83,6 +83,7 @@ def test_naming_the_right_value_is_the_fix(bug, text):
         ("theme is None", "A value that is None is treated as present: it is inverted.", "names neither"),
         ("rows[1]", "The index is off by one and should be 2.", "does not mend"),
         ("rows[1]", "The index of rows is off by one: it is too low.", "the opposite"),
+        ("paint(theme, rows)", "The arguments, operands or branches are swapped.", "names neither"),
         ("limit or not", "`not` should be `and`.", "does not mend"),
     ],
 )

@@ -82,7 +82,7 @@ class Reference:
         """The term for two things that an exact edit exchanges, if no other two could be meant."""
         if not (self._edit and self.is_exact) or self.at_stake or self._edit[0].count(",") > 1:
             return None
-        return next((term for term in map(to_term, _EXCHANGEABLE) if term in self.wordings[0].spellings), None)
+        return find_exchanged(self.wordings[0])
 
     @cached_property
     def visible(self) -> frozenset[str]:
@@ -115,6 +115,12 @@ class Reference:
 @lru_cache(maxsize=1024)  # a label is read for every comment that is held against it
 def read_reference(texts: tuple[str, ...], code: FaultyCode = _NO_CODE) -> Reference:
     return Reference(tuple(text[:MAX_CHARACTERS] for text in texts), code)
+
+
+def find_exchanged(claim: Claim) -> str | None:
+    """The one sort of thing that a claim may say has changed places."""
+    sorts = [term for term in map(to_term, _EXCHANGEABLE) if term in claim.spellings]
+    return sorts[0] if len(sorts) == 1 else None
 
 
 def _list_terms(code: str) -> frozenset[str]:

@@ -11,7 +11,7 @@ from reviewlab.core.matching.corrections import list_names
 from reviewlab.core.matching.evidence import find_echo, strip_quoted_lines, weigh_evidence
 from reviewlab.core.matching.faults import CONSEQUENCES
 from reviewlab.core.matching.quotes import Quote, read_quotes, tokenize
-from reviewlab.core.matching.reference import Reference
+from reviewlab.core.matching.reference import Reference, find_exchanged
 from reviewlab.core.matching.similarity import MATCH_THRESHOLD, ClaimMatch, explain_overlap
 from reviewlab.core.matching.words import to_term
 
@@ -34,7 +34,7 @@ def judge_slip(reference: Reference, claim: Claim, quotes: Sequence[Quote], comm
         if list_names(reference.quoted).isdisjoint(tokens):
             return _GUESS
         return find_echo(reference, comment) or weigh_evidence(reference, claim, quotes)
-    if reference.exchanged in claim.spellings:
+    if reference.exchanged and reference.exchanged == find_exchanged(claim):
         return ClaimMatch(1.0, "it names the fix: the two change places")
     score = max(weigh_evidence(reference, claim, quotes).score, MATCH_THRESHOLD)
     return ClaimMatch(score, explain_overlap(reference.pooled, claim)) if named else _GUESS
