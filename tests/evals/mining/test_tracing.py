@@ -154,15 +154,16 @@ def test_a_clone_that_lacks_a_large_file_is_mined_without_it(repo, options):
     assert list(mine(options)[0]) == [culprit]
 
 
-def test_workers_give_the_same_file(repo, options, monkeypatch):
+def test_workers_and_a_commit_graph_give_the_same_file(repo, options, monkeypatch):
     for name in ("one", "two", "three"):
         repo.commit({f"{name}.py": BUG.replace("row", name)}, f"Write {name}")
         repo.commit({f"{name}.py": FIXED.replace("row", name)}, f"Fix {name}")
     assert len(mine(options, faults=2)[0]) == 2
     alone = options.output.read_bytes()
-    monkeypatch.setattr("reviewlab.evals.mining.miner._WORTH_WORKERS", 0)
+    monkeypatch.setattr("reviewlab.evals.mining.miner._LONG_HISTORY", 0)
     mine(options, faults=2)
     assert options.output.read_bytes() == alone
+    assert not list(repo.root.glob(".git/objects/info/commit-graph*"))
 
 
 def test_twins_and_the_environment_go_by_date_too(repo, options):

@@ -1,10 +1,14 @@
 """Reads a history's commits and the files that they change, many commits to a git process."""
 
+import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from reviewlab.analysis.languages.registry import LANGUAGES
@@ -84,6 +88,19 @@ class GitLog:
             subject = message.partition("\n")[0].strip()
             commit = heading.removeprefix("commit ")
             self.entries.append(LogEntry(commit, parents.split(), subject, message, age, int(time or 0)))
+
+    @contextmanager
+    def use_commit_graph(self) -> Iterator[None]:
+        """Makes `git blame` several times as fast. The graph is kept outside the clone, which is only read."""
+        plain, name = self.repository, "GIT_ALTERNATE_OBJECT_DIRECTORIES"
+        with TemporaryDirectory() as folder:
+            Path(folder, "info").mkdir()
+            folders = os.pathsep.join(filter(None, [folder, os.environ.get(name)]))
+            with Repository(plain.root, bare=plain.bare, variables={name: folders}) as self.repository:
+                write = ("commit-graph", "write", "--object-dir", folder, "--stdin-commits", "--changed-paths")
+                self.repository.attempt(*write, f"--max-new-filters={len(self.entries)}", stdin=self.head.encode())
+                yield
+        self.repository = plain
 
     def find(self, start: str) -> LogEntry | None:
         """Finds a commit by its id, which may be abbreviated."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -30,7 +30,7 @@ from reviewlab.runtime.outputs import check_output
 from reviewlab.runtime.progress import ProgressBar
 from reviewlab.runtime.workers.pool import Died, core_count, open_pool
 
-_WORTH_WORKERS = 300  # commits that may be fixes
+_LONG_HISTORY = 300  # commits that may be fixes, from which workers and a commit graph repay their start
 _ROUND = 32  # fixes for each worker
 
 
@@ -97,8 +97,9 @@ def _collect_cases(cases: CaseSpool, finder: FaultFinder, head: HeadIndex, max_f
     candidates: list[LogEntry] = []
     for entry in (entry for entry in log.entries if entry.date >= finder.wanted.since):
         (ordinary if is_ordinary(entry.message) else candidates).append(entry)
-    workers = 1 if finder.verifier or len(candidates) < _WORTH_WORKERS else core_count()
-    with ProgressBar(len(log.entries)) as bar, closing(read_fixes(log, candidates, suspects)) as fixes:
+    is_long = len(candidates) >= _LONG_HISTORY and not finder.verifier
+    workers, graph = (core_count(), log.use_commit_graph()) if is_long else (1, nullcontext())
+    with graph, ProgressBar(len(log.entries)) as bar, closing(read_fixes(log, candidates, suspects)) as fixes:
         with closing(_examine_in_order(finder, fixes, workers)) as results:
             for age, found in results:
                 if isinstance(found, str):
