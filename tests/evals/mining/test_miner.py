@@ -124,6 +124,9 @@ def test_a_reverted_commit_is_faulty_until_it_is_put_back(repo, options):
     repo.commit({"stats.py": GUARDED}, "Write mean")
     culprit = repo.commit({"stats.py": BARE}, "Fix the speed of mean")
     repo.git("revert", "--no-edit", "HEAD")
+    with pytest.raises(ReviewlabError, match="names no failure"):
+        mine(options)
+    repo.git("commit", "--amend", "-m", repo.git("log", "-1", "--format=%B") + "\n\nIt crashes with no values.")
     faulty, _ = mine(options)
     assert [(case.basis, places(case)) for case in faulty.values()] == [("human", [("stats.py", "old", 2, 3)])]
     assert list(faulty) == [culprit]

@@ -27,7 +27,7 @@ def test_a_bug_is_found_as_first_written_and_carries_its_fix(repo, options):
     explained = BUG.replace("    return", "    # One past the end.\n    return")
     culprit = commit_on(repo, "2021-03-04", {"rows.py": explained}, "Write last")
     repo.commit({"rows.py": "import os\n\n\n" + explained}, "Use os")
-    repo.commit({"rows.py": "import os\n\n\n" + explained.replace("+ 1", "- 1")}, "Fix the last row")
+    commit_on(repo, "2021-04-01", {"rows.py": "import os\n\n\n" + explained.replace("+ 1", "- 1")}, "Fix the last row")
     faulty, [clean] = mine(options)
     [(commit, case)], [label] = faulty.items(), faulty[culprit].labels
     assert (commit, case.commit, case.date, case.basis) == (culprit, culprit, "2021-03-05", "bug-introducing")
@@ -94,6 +94,28 @@ def test_code_that_was_right_when_written_is_no_bug(repo, options, between, fix,
         mine(options)
 
 
+def test_a_late_fix_is_not_traced(repo, options):
+    commit_on(repo, "2020-01-01", {"rows.py": BUG}, "Write last")
+    commit_on(repo, "2021-01-01", {"rows.py": FIXED}, "Fix last")
+    with pytest.raises(ReviewlabError, match="180 days"):
+        mine(options)
+
+
+@pytest.mark.parametrize(
+    ("message", "written", "fixed"),
+    [
+        ("Fix a crash", "a and a.b and use(unquote(a))", "a and a.b and a.b.c and use(unquote(a))"),
+        ("Keep it", "keep(1, 2, 3, 4, unquote)", "keep(1, 2, 3, 4, x)"),
+    ],
+    ids=["an incomplete fix", "an inherited call"],
+)
+def test_a_bug_in_the_replaced_lines_is_not_the_commits_own(repo, options, message, written, fixed):
+    for value, subject in (("use(unquote(a), y)", "Import"), (written, message), (fixed, "Fix it again")):
+        repo.commit({"rows.py": f"def f(a):\n    return {value}\n" + PADDING}, subject)
+    with pytest.raises(ReviewlabError, match="its bug is older"):
+        mine(options)
+
+
 def test_a_fix_that_was_undone_by_hand_is_no_fix(repo, options):
     repo.commit({"rows.py": BUG}, "Write last")
     repo.commit({"rows.py": FIXED}, "Fix last")
@@ -127,7 +149,7 @@ def test_since_goes_by_when_the_bug_was_written(repo, options):
 
 def test_the_benchmark_selects_by_date_and_reports_reversed_fixes_apart(repo, options):
     commit_on(repo, "2020-01-01", {"rows.py": BUG}, "Write last")
-    repo.commit({"rows.py": FIXED}, "Fix last")
+    commit_on(repo, "2020-01-02", {"rows.py": FIXED}, "Fix last")
     repo.commit({"big.py": "LIMIT = 1\n" + PADDING}, "Import it all")
     repo.commit({"big.py": "LIMIT = 2\n" + PADDING}, "Fix the limit")
     repo.commit({"part0.py": "def part():\n    return 9\n"}, "Say nine")

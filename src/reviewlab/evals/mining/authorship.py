@@ -1,10 +1,10 @@
 """Whether a commit wrote the code that a fix changed, or only moved, copied, reformatted or renamed it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import chain
 
-from reviewlab.evals.mining.edits import CodeChange
+from reviewlab.evals.mining.edits import CodeChange, FileEdit
 from reviewlab.evals.mining.labels import Overlay
 from reviewlab.evals.mining.tokens import CodeLines, is_word, split_tokens
 from reviewlab.git.repository import Repository
@@ -54,6 +54,10 @@ class Authorship:
             for start, end in spans
         )
 
+    def has_inherited(self, names: Collection[str]) -> bool:
+        """Whether the code that the commit replaced already used all these names, which the fix does away with."""
+        return bool(names) and all(f" {name} " in self._removed or f" ${name} " in self._removed for name in names)
+
     @staticmethod
     def is_copy(repository: Repository, parent: str, overlay: Overlay, block: DiffBlock) -> bool:
         """Whether the faulty lines already stood together somewhere in the parent's tree."""
@@ -81,6 +85,12 @@ class Authorship:
         """Formatters add and remove commas and brackets, so those are left out."""
         kept = (_RENAMED if token in self._renamed else token for token in tokens if token not in ",(){}")
         return f" {' '.join(kept)} "
+
+
+def only_adds(fix: FileEdit, block: DiffBlock) -> bool:
+    """Whether it keeps every token, as when it widens a check."""
+    spans = _find_changed_spans(split_tokens(fix.removed(block)), split_tokens(fix.added(block)))
+    return all(start == end for start, end in spans)
 
 
 def _find_changed_spans(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:

@@ -82,7 +82,7 @@ class FaultFinder:
         def suspects() -> list[LogEntry]:
             return stated or blame_fix(self.log, fix, edit)
 
-        faults = self._locate("human", stated, fix, edit, behaviour)
+        faults = self._locate("human", stated if _is_evidence(fix, edit) else [], fix, edit, behaviour)
         if self.verifier:
             doubt, culprit = self.verifier.verify(stat, suspects)
             proven = [entry] if culprit and (entry := self.log.find(culprit)) else []
@@ -108,8 +108,8 @@ class FaultFinder:
         fix, edit = found.stat.entry, found.edit
         if self._head.is_undone(edit):
             return "it was undone later"
-        if takes_back(fix.message) and not (names_a_failure(fix.message) or (_is_small(edit) and count_lines(edit)[0])):
-            return "it takes back a feature or a large change, and names no failure"
+        if is_revert(fix.subject) and not (self.verifier or _is_evidence(fix, edit)):
+            return "it is a revert that is large, or names no failure"
         if found.stated:
             return ""
         if is_adaptation(fix.message) or found.changes_dependencies:
@@ -124,7 +124,7 @@ class FaultFinder:
         for culprit in (culprit for culprit in culprits if culprit.date >= self.wanted.since):
             stat = self.log.read_stats([culprit])[culprit.id]
             [edit] = read_edits(self.log.repository, [stat])
-            if takes_back(fix.message) and self._was_put_back(culprit, fix):
+            if takes_back(culprit.message) or (is_revert(fix.subject) and self._was_put_back(culprit, fix)):
                 continue
             labels = label_culprit(overlay_commits(self.log, culprit, edit, fix, fix_change), behaviour.files)
             if not labels and basis != "blame-only" and _is_small(edit):
@@ -138,10 +138,15 @@ class FaultFinder:
         return any(culprit.subject in subject for subject in later)
 
 
+def _is_evidence(fix: LogEntry, edit: CodeChange) -> bool:
+    """Most reverts are a change of mind. One shows a bug only if it says so, and is small enough to place it."""
+    return not is_revert(fix.subject) or (names_a_failure(fix.message) and is_small_enough(edit))
+
+
 def _find_obstacle(fix: LogEntry, edit: CodeChange) -> str:
     """Why a fix can be neither traced nor reversed, if so."""
     if is_revert(fix.subject):
-        return "what it reverts is too large, was put back, or has since changed"
+        return "what it reverts is too large, was put back, has since changed, or broke no test"
     if not _is_small(edit):
         return "it is too large"
     return "it adds or deletes a file" if any(file.before is None or file.after is None for file in edit) else ""

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from reviewlab.core.case import Label
 from reviewlab.core.text import decode_line
-from reviewlab.evals.mining.authorship import Authorship
+from reviewlab.evals.mining.authorship import Authorship, only_adds
 from reviewlab.evals.mining.behaviour import Behaviour, FixedFile
 from reviewlab.evals.mining.edits import CodeChange, count_lines, is_traceable, read_edits
 from reviewlab.evals.mining.labels import Overlay, label_culprit, overlay_files
 from reviewlab.evals.mining.log import GitLog, LogEntry
-from reviewlab.evals.mining.messages import names_a_failure
+from reviewlab.evals.mining.messages import is_fix, names_a_failure
 from reviewlab.evals.mining.szz import find_former_names
 from reviewlab.evals.mining.tokens import CodeLines
 from reviewlab.git.history import GitHistory
@@ -22,7 +22,7 @@ TOO_LARGE = "it is too large to trace"
 _MAX_LINES = 16
 _MAX_BLOCKS = 3
 _LATER_CHANGE = "it follows a later change to other code"
-_SOON = 180 * 24 * 3600  # what is added later than this was more likely wished for than forgotten
+_MAX_DAYS = 180  # after this, it is as likely that the needs or the code around have changed
 _NEARBY = 8  # lines around a fix, within its definition, that must still be as they were written
 
 
@@ -43,13 +43,14 @@ def trace_fix(log: GitLog, fix: LogEntry, edit: CodeChange, behaviour: Behaviour
     blocks = [(held, block) for held in behaviour.files for block in held.blocks]
     if len(blocks) > _MAX_BLOCKS or not is_small_enough(edit):
         return TOO_LARGE
+    if all(block.new_start == block.new_end for _, block in blocks) and not names_a_failure(fix.message):
+        return "it only removes code, and names no failure"
     blamed = {commit for held in behaviour.files for commit in _blame(log, fix, held)}
     found = [entry for commit in blamed if (entry := log.find(commit))]
     if not (commit := min(found, key=lambda entry: entry.age, default=None)):
         return "its lines are older than the commits that were read"
-    only_adds = all(block.old_start == block.old_end for _, block in blocks)
-    if only_adds and fix.time - commit.time > _SOON and not names_a_failure(fix.message):
-        return "it adds to old code, and names no failure"
+    if fix.time - commit.time > _MAX_DAYS * 24 * 3600:
+        return f"its lines were written over {_MAX_DAYS} days earlier"
     [written] = read_edits(log.repository, [log.read_stats([commit])[commit.id]])
     if not written or len(commit.parents) > 1:
         return "the commit that wrote its lines is too large, a merge, or the edge of a shallow clone"
@@ -59,6 +60,9 @@ def trace_fix(log: GitLog, fix: LogEntry, edit: CodeChange, behaviour: Behaviour
         held.file.path in overlays and authorship.has_written(overlays[held.file.path], b) for held, b in blocks
     ):
         return "no one commit wrote the code that it changes"
+    is_second_try = is_fix(commit.subject, commit.message) and all(only_adds(held.file, b) for held, b in blocks)
+    if is_second_try or authorship.has_inherited(behaviour.dropped_names):
+        return "its bug is older than the commit that wrote its lines"
     if any(_has_changed_nearby(overlays[held.file.path], held) for held in behaviour.files):
         return _LATER_CHANGE
     for parent in commit.parents:
