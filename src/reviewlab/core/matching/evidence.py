@@ -17,7 +17,7 @@ from reviewlab.core.matching.similarity import (
 )
 
 # Fitted with benchmarks/comments.py. Among several statements, one is more likely to be close by chance.
-_THRESHOLD_FOR_STATEMENTS = 0.44
+_THRESHOLD_FOR_STATEMENTS = 0.39
 _OTHER_CODE_DISCOUNT = 0.5
 _SHORTEST_QUOTED_LINE = 12  # a shorter one, such as `return`, may as well be prose
 
