@@ -186,3 +186,11 @@ CASES = [DESCRIBED, inject("width > limit")]
 def test_any_text_is_credited_or_refused_with_a_reason(text, case):
     why = explain(case, text)
     assert why is None or not why.endswith(("; ", ": "))
+
+
+def test_a_comment_on_an_injection_may_name_its_source_and_sink():
+    code = 'order = request.args["sort"]\ncursor.execute(f"SELECT * FROM rows ORDER BY {order}")\n'
+    statements = ("`order` is interpolated into the SQL statement.", "An attacker can read other tables.")
+    label = Label("a.py", "new", 2, 2, text="Request input reaches the query: SQL injection.", statements=statements)
+    said = "Input from `request.args` is interpolated into the SQL for `cursor.execute`, an SQL injection."
+    assert explain(make_case(code, label), said) is None

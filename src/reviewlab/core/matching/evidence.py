@@ -19,6 +19,9 @@ from reviewlab.core.matching.similarity import (
 # Fitted with benchmarks/comments.py. Among several statements, one is more likely to be close by chance.
 _THRESHOLD_FOR_STATEMENTS = 0.39
 _OTHER_CODE_DISCOUNT = 0.5
+_ABOUT_A_FLOW = frozenset(
+    {"injection", "cross-site scripting", "path traversal", "request forgery", "weak cryptography"}
+)
 _SHORTEST_QUOTED_LINE = 12  # a shorter one, such as `return`, may as well be prose
 
 _IDENTIFIER = re.compile(r"(?=.*[._(A-Z])@?[\w.]+(?:\(.*\))?")
@@ -33,7 +36,10 @@ def weigh_evidence(reference: Reference, claim: Claim, quotes: Sequence[Quote]) 
     nearest = max(score_similarity(wording, claim) for wording in reference.wordings)
     score = (nearest + len(claim.terms & pooled.terms) / (len(claim.terms) + 1)) / 2
     explanation = explain_overlap(pooled, claim)
-    if _names_other_code(reference, claim, quotes):
+    # A comment on a flow names its source or its sink, which the label need not. Only a variable can be the wrong one.
+    is_flow = bool(claim.faults & reference.wordings[0].faults & _ABOUT_A_FLOW)
+    is_setting = is_flow and any("." in quote.text for quote in quotes)
+    if not is_setting and _names_other_code(reference, claim, quotes):
         score, explanation = score * _OTHER_CODE_DISCOUNT, f"{explanation}; it names other code"
     return ClaimMatch(min(score * MATCH_THRESHOLD / _THRESHOLD_FOR_STATEMENTS, 1.0), explanation)
 
