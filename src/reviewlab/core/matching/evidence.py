@@ -19,9 +19,7 @@ from reviewlab.core.matching.similarity import (
 # Fitted with benchmarks/comments.py. Among several statements, one is more likely to be close by chance.
 _THRESHOLD_FOR_STATEMENTS = 0.39
 _OTHER_CODE_DISCOUNT = 0.5
-_ABOUT_A_FLOW = frozenset(
-    {"injection", "cross-site scripting", "path traversal", "request forgery", "weak cryptography"}
-)
+_ABOUT_A_FLOW = frozenset({"injection", "cross-site scripting", "path traversal", "request forgery"})
 _SHORTEST_QUOTED_LINE = 12  # a shorter one, such as `return`, may as well be prose
 
 _IDENTIFIER = re.compile(r"(?=.*[._(A-Z])@?[\w.]+(?:\(.*\))?")
