@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from math import log2
 from typing import NamedTuple
 
@@ -69,11 +70,16 @@ class Profile(NamedTuple):
         return cls(form, is_reversed, survival.added - survival.kept, survival.restored)
 
     def distance(self, other: "Profile") -> float:
-        pairs = (self.gone, other.gone), (self.restored, other.restored)
-        fate = sum(abs(_ratio(own, theirs)) + _OTHER_FATE * (bool(own) != bool(theirs)) for own, theirs in pairs)
+        fate = _compare_fates(self.gone, other.gone) + _compare_fates(self.restored, other.restored)
         return self.form.distance(other.form) + fate
 
 
+@cache
+def _compare_fates(own: int, theirs: int) -> float:
+    return abs(_ratio(own, theirs)) + _OTHER_FATE * (bool(own) != bool(theirs))
+
+
+@cache
 def _ratio(one: int, other: int) -> float:
     return log2((one + 1) / (other + 1))
 
@@ -118,7 +124,7 @@ class ControlChooser:
         places = (bisect_left(entries, profile.form.time, key=lambda entry: entry.time) for profile in wanted)
         windows = [entries[max(place - reach, 0) : place + reach] for place in places]
         unread = {entry.id: entry for window in windows for entry in window if entry.id not in self._stats}
-        self._stats |= self.log.read_stats(list(unread.values()))
+        self._stats |= self.log.read_sources(list(unread.values()))
         forms = {
             (commit, is_reversed): Form.estimate(stat, is_reversed)
             for is_reversed in {profile.is_reversed for profile in wanted}
@@ -130,18 +136,23 @@ class ControlChooser:
             keys = ((entry.id, profile.is_reversed) for entry in window if entry.id not in self._taken)
             usable = (key for key in keys if key in forms and self._profiles.get(key, True))
             ranked.append(sorted(usable, key=lambda key: profile.form.distance(forms[key])))
+        unsure = list(zip(wanted, ranked, strict=True))
         for start in range(0, _TRIED, _READ_AT_ONCE):
-            pairs = zip(wanted, ranked, strict=True)
-            unsure = (keys for profile, keys in pairs if self._find_nearest(profile, keys)[0] > _CLOSE_ENOUGH)
-            self._read_profiles({key for keys in unsure for key in keys[start : start + _READ_AT_ONCE]})
+            unsure = [(profile, keys) for profile, keys in unsure if not self._has_close(profile, keys)]
+            self._read_profiles({key for _, keys in unsure for key in keys[start : start + _READ_AT_ONCE]})
         return [self._take(profile, keys) for profile, keys in zip(wanted, ranked, strict=True)]
 
-    def _find_nearest(self, wanted: Profile, keys: list[tuple[str, bool]]) -> tuple[float, str]:
-        read = ((self._profiles.get(key), key[0]) for key in keys if key[0] not in self._taken)
-        return min(((wanted.distance(own), commit) for own, commit in read if own), default=(float("inf"), ""))
+    def _measure(self, wanted: Profile, keys: list[tuple[str, bool]]) -> Iterator[tuple[float, str]]:
+        """The distance to each of these commits that has been read, and is left."""
+        for key in filter(self._profiles.get, keys):
+            if key[0] not in self._taken and (own := self._profiles[key]):
+                yield wanted.distance(own), key[0]
+
+    def _has_close(self, wanted: Profile, keys: list[tuple[str, bool]]) -> bool:
+        return any(distance <= _CLOSE_ENOUGH for distance, _ in self._measure(wanted, keys))
 
     def _take(self, wanted: Profile, keys: list[tuple[str, bool]]) -> CommitStat | None:
-        _, commit = self._find_nearest(wanted, keys)
+        _, commit = min(self._measure(wanted, keys), default=(0, ""))
         self._taken.add(commit)
         return self._stats.get(commit)
 

@@ -116,8 +116,7 @@ def is_traceable(line: str) -> bool:
 
 def diff_lines(old: list[str], new: list[str]) -> list[DiffBlock]:
     """Diffs two lists of lines. Their common prefix and suffix, usually most of a file, are skipped."""
-    head = _count_common_prefix(old, new)
-    tail = _count_common_prefix(old[head:][::-1], new[head:][::-1])
+    head, tail = count_common_ends(old, new)
     removed, added = old[head : len(old) - tail], new[head : len(new) - tail]
     if (removed or added) and set(removed).isdisjoint(added):
         return [DiffBlock(head + 1, head + 1 + len(removed), head + 1, head + 1 + len(added))]
@@ -126,7 +125,13 @@ def diff_lines(old: list[str], new: list[str]) -> list[DiffBlock]:
     return [DiffBlock(*(index + head + 1 for index in gap)) for gap in gaps]
 
 
-def _count_common_prefix(old: list[str], new: list[str]) -> int:
+def count_common_ends(old: Sequence[object], new: Sequence[object]) -> tuple[int, int]:
+    """The lengths of the common prefix, and of the common suffix of the rest."""
+    head = _count_common_prefix(old, new)
+    return head, _count_common_prefix(old[head:][::-1], new[head:][::-1])
+
+
+def _count_common_prefix(old: Sequence[object], new: Sequence[object]) -> int:
     return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reviewlab.core.case import Basis, Label
 from reviewlab.evals.mining.behaviour import Behaviour, compare_behaviour
+from reviewlab.evals.mining.blame import Blamer
 from reviewlab.evals.mining.edits import CodeChange, count_lines, read_edits
 from reviewlab.evals.mining.fixes import Fix
 from reviewlab.evals.mining.head import HeadIndex
@@ -19,7 +20,7 @@ from reviewlab.evals.mining.messages import (
     takes_back,
 )
 from reviewlab.evals.mining.szz import blame_fix
-from reviewlab.evals.mining.tracing import TOO_LARGE, is_small_enough, overlay_commits, trace_fix
+from reviewlab.evals.mining.tracing import TOO_LARGE, check_author, find_author, is_small_enough, overlay_commits
 from reviewlab.evals.mining.verification import FixVerifier
 
 # In a larger fix, most lines have nothing to do with the bug.
@@ -45,9 +46,17 @@ class Wanted(NamedTuple):
     since: str = ""
 
 
+class _Lead(NamedTuple):
+    """A fix to trace, and the commit that last wrote its lines or why there is none."""
+
+    fix: Fix
+    behaviour: Behaviour
+    author: LogEntry | str
+
+
 @dataclass
 class FaultFinder:
-    """Turns a fix into faults. With no `verifier`, it can be sent to a worker."""
+    """Turns fixes into faults. With no `verifier`, it can be sent to a worker."""
 
     log: GitLog
     verifier: FixVerifier | None
@@ -57,11 +66,22 @@ class FaultFinder:
     def _head(self) -> HeadIndex:
         return HeadIndex(self.log)
 
-    def __call__(self, fix: Fix) -> tuple[int, list[MinedFault] | str]:
-        """The fix's age, and the faults that it shows or why it shows none."""
-        return fix.stat.entry.age, self._examine(fix)
+    @cached_property
+    def _blamer(self) -> Blamer:
+        return Blamer(self.log)
 
-    def _examine(self, found: Fix) -> list[MinedFault] | str:
+    def __call__(self, fixes: list[Fix]) -> list[tuple[int, list[MinedFault] | str]]:
+        """Each fix's age, and the faults that it shows or why it shows none. Their authors are read together."""
+        results = [self._examine(fix) for fix in fixes]
+        authors = [lead.author for lead in results if isinstance(lead, _Lead) and isinstance(lead.author, LogEntry)]
+        stats = self.log.read_sources(authors)
+        written = dict(zip(stats, read_edits(self.log.repository, list(stats.values())), strict=True)) if stats else {}
+        return [
+            (fix.stat.entry.age, self._trace(result, written) if isinstance(result, _Lead) else result)
+            for fix, result in zip(fixes, results, strict=True)
+        ]
+
+    def _examine(self, found: Fix) -> list[MinedFault] | str | _Lead:
         stat, edit, stated, fix = found.stat, found.edit, found.stated, found.stat.entry
         if stat.sources and not stat.is_reviewable:
             return "it is too large"
@@ -77,31 +97,36 @@ class FaultFinder:
             return TOO_LARGE
         if (behaviour := compare_behaviour(edit, may_add=bool(stated or self.verifier))).doubt:
             return behaviour.doubt
-
-        @cache
-        def suspects() -> list[LogEntry]:
-            return stated or blame_fix(self.log, fix, edit)
-
         faults = self._locate("human", stated if _is_evidence(fix, edit) else [], fix, edit, behaviour)
         if self.verifier:
-            doubt, culprit = self.verifier.verify(stat, suspects)
+            doubt, culprit = self.verifier.verify(stat, cache(lambda: self._find_suspects(found)))
             proven = [entry] if culprit and (entry := self.log.find(culprit)) else []
             faults = self._locate("proven-regression", proven, fix, edit, behaviour) or faults
             problem = doubt or problem
         if faults or problem:
             return faults or problem
-        if isinstance(traced := trace_fix(self.log, fix, edit, behaviour), str):
+        return _Lead(found, behaviour, find_author(self._blamer, fix, edit, behaviour))
+
+    def _trace(self, lead: _Lead, written: dict[str, CodeChange]) -> list[MinedFault] | str:
+        fix, edit, behaviour, author = lead.fix.stat.entry, lead.fix.edit, lead.behaviour, lead.author
+        if isinstance(author, str):
+            why = author
+        elif isinstance(traced := check_author(self.log, author, written[author.id], fix, edit, behaviour), str):
             why = traced
         elif traced.commit.date < self.wanted.since:
             why = f"its bug was written before {self.wanted.since}"
         else:
             return [MinedFault("bug-introducing", traced.commit, fix, traced.edit, traced.labels)]
+        faults = []
         if self.wanted.reversed_fixes:
             backwards = [file.reverse() for file in edit]
             faults.append(MinedFault("reversed-fix", fix, fix, backwards, label_reversal(behaviour.files)))
         if self.wanted.blame_only:
-            faults += self._locate("blame-only", suspects()[:1], fix, edit, behaviour)
+            faults += self._locate("blame-only", self._find_suspects(lead.fix)[:1], fix, edit, behaviour)
         return faults or why
+
+    def _find_suspects(self, found: Fix) -> list[LogEntry]:
+        return found.stated or blame_fix(self.log, found.stat.entry, found.edit)
 
     def _find_doubt(self, found: Fix) -> str:
         """What speaks against a fix, apart from its syntax."""

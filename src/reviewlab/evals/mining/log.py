@@ -3,10 +3,10 @@
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -32,6 +32,7 @@ _NOT_THE_PRODUCT = re.compile(
 )
 _JAVA_PACKAGE = re.compile(r"(?<=src/main/)(java|kotlin)/.*/")
 _LISTING = ("diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--numstat", "-M", "-l100", "--no-textconv")
+_TREE_LISTING = ("diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--no-renames")
 _MIN_BATCH = 500  # of commits, for a git process to be worth its start
 _FILE_MODES = ("100644", "100755", "000000")
 
@@ -61,6 +62,13 @@ class SourceStat(NamedTuple):
     removed: int
 
 
+class SourceChange(NamedTuple):
+    """A changed file, before any diff. It has an `old_blob` if edited in place, and `is_new` if it cannot be a move."""
+
+    old_blob: str | None
+    is_new: bool
+
+
 class CommitStat(NamedTuple):
     """The files that a commit changed: `sources` of the product, and the `tests` that it wrote."""
 
@@ -75,7 +83,7 @@ class CommitStat(NamedTuple):
 
 
 class GitLog:
-    """The commits of a history, newest first."""
+    """The commits of a history, newest first, and the `changes` of each to the product, from its first parent."""
 
     def __init__(self, repository: Repository, revision: str, limit: int | None) -> None:
         self.repository = repository
@@ -88,6 +96,7 @@ class GitLog:
             subject = message.partition("\n")[0].strip()
             commit = heading.removeprefix("commit ")
             self.entries.append(LogEntry(commit, parents.split(), subject, message, age, int(time or 0)))
+        self.changes = self._read_changes()
 
     @contextmanager
     def use_commit_graph(self) -> Iterator[None]:
@@ -108,15 +117,40 @@ class GitLog:
         found = [entry for entry in self._by_id[index : index + 2] if entry.id.startswith(start)]
         return found[0] if len(found) == 1 else None
 
-    def read_stats(self, entries: Sequence[LogEntry]) -> dict[str, CommitStat]:
+    def _read_changes(self) -> list[dict[str, SourceChange]]:
+        """Only trees are read for this, which is quick."""
+
+        def list_files(entries: Sequence[LogEntry]) -> str:
+            return decode_path(self.repository.run(*_TREE_LISTING, stdin=_ask(entries)))
+
+        files: dict[str, list[tuple[str, str]]] = {entry.id: [] for entry in self.entries}
+        fields = iter(_list_in_batches(list_files, self.entries).split("\0")[:-1])
+        for field in fields:
+            if field[0] != ":":
+                current = files[field]
+            else:
+                current.append((field, next(fields)))
+        return [dict(_find_source_changes(listed)) for listed in files.values()]
+
+    def read_sources(self, entries: Sequence[LogEntry]) -> dict[str, CommitStat]:
+        """As `read_stats`, but `tests` may be left out, which spares git most of its diffs."""
+        edited, others, pathspecs = [], [], set[str]()
+        for entry in entries:
+            if not all(change.old_blob for change in self.changes[entry.age].values()):
+                others.append(entry)  # it may have moved a file, from anywhere
+            elif self.changes[entry.age]:
+                edited.append(entry)
+                pathspecs.update(map(_widen, self.changes[entry.age]))
+        empty = {entry.id: CommitStat(entry, [], []) for entry in entries}
+        narrow = sorted(pathspecs) if len(pathspecs) <= len(CODE_PATHSPECS) else CODE_PATHSPECS
+        return empty | self.read_stats(edited, narrow) | self.read_stats(others)
+
+    def read_stats(self, entries: Sequence[LogEntry], pathspecs: list[str] = CODE_PATHSPECS) -> dict[str, CommitStat]:
         """The files of each commit, by id. A merge is diffed with its first parent; a shallow root has none."""
         stats = {entry.id: CommitStat(entry, [], []) for entry in entries}
         known = [stat.entry for stat in stats.values() if stat.entry.parents or not self.repository.is_shallow]
         known.sort(key=lambda entry: entry.age)  # neighbours are packed together
-        batch_size = max(len(known) // (cores := core_count()) + 1, _MIN_BATCH)
-        with ThreadPoolExecutor(cores) as threads:
-            batches = (known[index : index + batch_size] for index in range(0, len(known), batch_size))
-            listing = "".join(threads.map(self._list_files, batches))
+        listing = _list_in_batches(partial(self._list_files, pathspecs), known)
         for commit, old_path, path, raw, counts in _parse_listing(listing):
             old_mode, new_mode, old_blob, new_blob, status = raw[1:].split()
             if is_product(path) and old_mode in _FILE_MODES and new_mode in _FILE_MODES:
@@ -139,19 +173,40 @@ class GitLog:
                 commits.add(current)
         return commits
 
-    def _list_files(self, entries: Sequence[LogEntry]) -> str:
+    def _list_files(self, pathspecs: list[str], entries: Sequence[LogEntry]) -> str:
         """A commit is left out if the clone lacks one of its blobs, as a copy without large files does."""
         try:
-            return decode_path(self.repository.run(*_LISTING, "--", *CODE_PATHSPECS, stdin=_ask(entries)))
+            return decode_path(self.repository.run(*_LISTING, "--", *pathspecs, stdin=_ask(entries)))
         except GitError as error:
             if "unable to read" not in error.cause:
                 raise
         half = len(entries) // 2
-        return self._list_files(entries[:half]) + self._list_files(entries[half:]) if half else ""
+        return "".join(self._list_files(pathspecs, part) for part in (entries[:half], entries[half:])) if half else ""
 
     @cached_property
     def _by_id(self) -> list[LogEntry]:
         return sorted(self.entries)
+
+
+def _list_in_batches(list_files: Callable[[Sequence[LogEntry]], str], entries: Sequence[LogEntry]) -> str:
+    size = max(len(entries) // (cores := core_count()) + 1, _MIN_BATCH)
+    with ThreadPoolExecutor(cores) as threads:
+        return "".join(threads.map(list_files, (entries[at : at + size] for at in range(0, len(entries), size))))
+
+
+def _find_source_changes(files: list[tuple[str, str]]) -> Iterator[tuple[str, SourceChange]]:
+    """From a commit's raw lines, which end in a status, and their paths."""
+    deletes = any(raw[-1] == "D" for raw, _ in files)
+    for raw, path in files:
+        if is_product(path):
+            yield path, SourceChange(raw.split()[2] if raw[-1] == "M" else None, raw[-1] == "A" and not deletes)
+
+
+@lru_cache(maxsize=1 << 14)
+def _widen(path: str) -> str:
+    """A pathspec for this file and those like it. Git is slow with many, and tests are seldom in the same folder."""
+    folder = re.match(r"(src/main/|\w[\w.-]*/)?", path)
+    return f"{folder[0] if folder else ''}*.{path.rpartition('.')[2]}"
 
 
 def _ask(entries: Sequence[LogEntry]) -> bytes:

@@ -31,7 +31,8 @@ from reviewlab.runtime.progress import ProgressBar
 from reviewlab.runtime.workers.pool import Died, core_count, open_pool
 
 _LONG_HISTORY = 300  # commits that may be fixes, from which workers and a commit graph repay their start
-_ROUND = 32  # fixes for each worker
+_BATCH = 16  # fixes that share their git processes
+_ROUND = 4  # batches for each worker
 
 
 @dataclass(frozen=True)
@@ -128,10 +129,14 @@ def _examine_in_order(
     finder: FaultFinder, fixes: Iterator[Fix], workers: int
 ) -> Generator[tuple[int, list[MinedFault] | str], None, None]:
     """In rounds, so that the cases do not depend on which worker finishes first."""
+    size = 1 if finder.verifier else _BATCH
+    batches = iter(lambda: list(islice(fixes, size)), [])
     with open_pool(finder, workers=workers) as examine:
-        while results := list(examine(islice(fixes, 1 if workers == 1 else workers * _ROUND))):
-            died = [(result.item.stat.entry.age, "its worker died") for result in results if isinstance(result, Died)]
-            done = [result for result in results if not isinstance(result, Died)]
+        while results := list(examine(islice(batches, 1 if workers == 1 else workers * _ROUND))):
+            # One at a time, so that a fix which kills its worker takes no other with it.
+            again = list(examine([fix] for result in results if isinstance(result, Died) for fix in result.item))
+            died = [(result.item[0].stat.entry.age, "its worker died") for result in again if isinstance(result, Died)]
+            done = [found for result in (*results, *again) if not isinstance(result, Died) for found in result]
             yield from sorted([*done, *died], key=lambda result: result[0])
 
 

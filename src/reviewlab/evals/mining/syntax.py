@@ -1,7 +1,7 @@
 """The part of a file's syntax that decides what it does: no types, messages, logging, imports or layout."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reviewlab.analysis.arid import is_arid_itself
@@ -93,21 +93,23 @@ def _read_definitions(document: Document, touched: list[Definition], names: set[
     return Syntax(elements, definitions)
 
 
-def _flatten(nodes: Iterable[n.Node], language: Language) -> Iterator[Element]:
+def _flatten(nodes: Sequence[n.Node], language: Language) -> Iterator[Element]:
     has_types = language.semantics.static_types and not language.taint.erases_types
-    for node in nodes:
-        if _is_message(node):
+    pending: list[n.Node | None] = [*reversed(nodes)]  # None ends a block
+    while pending:
+        if (node := pending.pop()) is None:
+            yield Element(END, "", 0, 0)
+        elif _is_message(node):
             yield Element("Message", "", node.line, node.line)
         elif isinstance(node, n.Block):
-            yield from _flatten(node.statements, language)
-            yield Element(END, "", 0, 0)
+            pending += [None, *reversed(node.statements)]
         elif _is_type_assertion(node) and not has_types:
-            yield from _flatten(node.children[-1:], language)
+            pending += node.children[-1:]
         elif isinstance(node, n.Call) and _MAKES_A_MESSAGE.fullmatch(node.name):
             yield Element("Call", node.name, node.line, node.line)
         elif not _is_inert(node):
             yield _describe(node, has_types)
-            yield from _flatten([node.condition] if isinstance(node, n.Assert) else node.children, language)
+            pending += [node.condition] if isinstance(node, n.Assert) else node.children[::-1]
 
 
 def _describe(node: n.Node, has_types: bool) -> Element:

@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import compress, count
 
 from reviewlab.core.text import split_lines
 from reviewlab.evals.mining.comments import blank_comments
@@ -22,12 +23,17 @@ def is_word(token: str) -> bool:
     return token[0].isalpha() or token[0] in "_$"
 
 
+@lru_cache(maxsize=64)  # several checks read each version
+def _split_code(path: str, text: str) -> tuple[list[str], list[int]]:
+    lines = list(map(str.rstrip, split_lines(blank_comments(text, path))))
+    return lines, list(compress(count(1), lines))
+
+
 class CodeLines:
     """One version of a file. `lines` have no comments, and keep their numbers."""
 
     def __init__(self, path: str, text: str | None) -> None:
-        self.lines = [line.rstrip() for line in split_lines(blank_comments(text or "", path))]
-        self.numbers = [number for number, line in enumerate(self.lines, 1) if line]
+        self.lines, self.numbers = _split_code(path, text or "")
 
     @cached_property
     def words(self) -> set[str]:

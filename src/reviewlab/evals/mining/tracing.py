@@ -8,13 +8,13 @@ from reviewlab.core.case import Label
 from reviewlab.core.text import decode_line
 from reviewlab.evals.mining.authorship import Authorship, only_adds
 from reviewlab.evals.mining.behaviour import Behaviour, FixedFile
-from reviewlab.evals.mining.edits import CodeChange, count_lines, is_traceable, read_edits
+from reviewlab.evals.mining.blame import Blamer
+from reviewlab.evals.mining.edits import CodeChange, count_lines, is_traceable
 from reviewlab.evals.mining.labels import Overlay, label_culprit, overlay_files
 from reviewlab.evals.mining.log import GitLog, LogEntry
 from reviewlab.evals.mining.messages import is_fix, names_a_failure
 from reviewlab.evals.mining.szz import find_former_names
 from reviewlab.evals.mining.tokens import CodeLines
-from reviewlab.git.history import GitHistory
 from reviewlab.git.trees import CommitTree
 
 TOO_LARGE = "it is too large to trace"
@@ -38,20 +38,25 @@ def is_small_enough(fix: CodeChange) -> bool:
     return sum(count_lines(fix)) <= _MAX_LINES
 
 
-def trace_fix(log: GitLog, fix: LogEntry, edit: CodeChange, behaviour: Behaviour) -> Culprit | str:
-    """The commit that wrote all that the fix mends, or why there is none."""
-    blocks = [(held, block) for held in behaviour.files for block in held.blocks]
+def find_author(blamer: Blamer, fix: LogEntry, edit: CodeChange, behaviour: Behaviour) -> LogEntry | str:
+    """The commit that SZZ names for a fix, or why there is none to check."""
+    blocks = [block for held in behaviour.files for block in held.blocks]
     if len(blocks) > _MAX_BLOCKS or not is_small_enough(edit):
         return TOO_LARGE
-    if all(block.new_start == block.new_end for _, block in blocks) and not names_a_failure(fix.message):
+    if all(block.new_start == block.new_end for block in blocks) and not names_a_failure(fix.message):
         return "it only removes code, and names no failure"
-    blamed = {commit for held in behaviour.files for commit in _blame(log, fix, held)}
-    found = [entry for commit in blamed if (entry := log.find(commit))]
+    since = fix.time - _MAX_DAYS * 24 * 3600
+    found = filter(None, (_blame(blamer, fix, held, since) for held in behaviour.files))
     if not (commit := min(found, key=lambda entry: entry.age, default=None)):
         return "its lines are older than the commits that were read"
-    if fix.time - commit.time > _MAX_DAYS * 24 * 3600:
-        return f"its lines were written over {_MAX_DAYS} days earlier"
-    [written] = read_edits(log.repository, [log.read_stats([commit])[commit.id]])
+    return commit if commit.time >= since else f"its lines were written over {_MAX_DAYS} days earlier"
+
+
+def check_author(
+    log: GitLog, commit: LogEntry, written: CodeChange, fix: LogEntry, edit: CodeChange, behaviour: Behaviour
+) -> Culprit | str:
+    """The commit as the culprit, if it wrote all that the fix mends; or else why it is not."""
+    blocks = [(held, block) for held in behaviour.files for block in held.blocks]
     if not written or len(commit.parents) > 1:
         return "the commit that wrote its lines is too large, a merge, or the edge of a shallow clone"
     overlays = overlay_commits(log, commit, written, fix, edit)
@@ -80,19 +85,18 @@ def overlay_commits(
     return overlay_files(written, edit, find_former_names(log, culprit, fix) if may_have_moved else {})
 
 
-def _blame(log: GitLog, fix: LogEntry, fixed: FixedFile) -> set[str]:
-    """The commits that last wrote the lines that the fix replaces, or those around where it inserts."""
+def _blame(blamer: Blamer, fix: LogEntry, fixed: FixedFile, since: int) -> LogEntry | None:
+    """The last commit to write one of the lines that the fix replaces, or those around where it inserts."""
     file, parent = fixed.file, fix.parents[0]
     found = CodeLines(file.path, file.before)
     # Blame counts the lines as they are stored, with all their comments.
-    stored = found.map_to(CodeLines(file.path, CommitTree(log.repository, parent).read(file.old_path)))
+    stored = found.map_to(CodeLines(file.path, CommitTree(blamer.log.repository, parent).read(file.old_path)))
     lines = []
     for block in fixed.blocks:
         near = found.list_numbers(block.old_start, block.old_end) or found.find_neighbours(block.old_start)
         lines += [line for line in near if is_traceable(found.lines[line - 1])] or near
     numbers = [stored[line] for line in lines if line in stored]
-    blamed = GitHistory(log.repository, parent).blame(file.old_path, numbers) if numbers else {}
-    return {commit.id for commit in blamed.values()}
+    return blamer.find_newest(parent, file.old_path, numbers, since) if numbers else None
 
 
 def _has_changed_nearby(overlay: Overlay, fixed: FixedFile) -> bool:
