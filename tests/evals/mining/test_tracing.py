@@ -201,3 +201,12 @@ def test_twins_and_the_environment_go_by_date_too(repo, options):
     assert 0 < len(recent) < len(tasks)
     refused = repo.run("env", "eval", "--cases", options.output, "--since", "2999-01")
     assert "no task is dated 2999-01-01 or later" in refused.stderr
+
+
+def test_workers_keep_every_bug_of_a_commit(repo, options, monkeypatch):
+    for name, value in {"_LONG_HISTORY": 0, "_BATCH": 1, "core_count": lambda: 2}.items():
+        monkeypatch.setattr(f"reviewlab.evals.mining.miner.{name}", value)
+    culprit = repo.commit({"rows.py": BUG, "cells.py": BUG.replace("row", "cell")}, "Write last")
+    repo.commit({"rows.py": FIXED}, "Fix the last row")
+    repo.commit({"cells.py": FIXED.replace("row", "cell")}, "Fix the last cell")
+    assert {label.path for label in mine(options)[0][culprit].labels} == {"rows.py", "cells.py"}

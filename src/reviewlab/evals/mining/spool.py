@@ -54,7 +54,7 @@ class CaseSpool:
         """Adds a bug. A commit with several is one case, of the weaker basis; `blame-only` gives way to any other."""
         item = self._get_or_add(fault.commit, fault.edit, is_reversed=fault.commit is fault.fix)
         earlier = item.case.basis
-        if item.commit is not fault.commit or (fault.basis == "blame-only" and earlier not in (None, "blame-only")):
+        if item.commit.id != fault.commit.id or (fault.basis == "blame-only" and earlier not in (None, "blame-only")):
             return
         if earlier == "blame-only" != fault.basis:
             item.case, item.fixes, earlier = replace(item.case, labels=()), [], None
