@@ -92,9 +92,25 @@ def _keep_known_keys(cls: type, record: Any, where: str = "") -> Any:
 
 def _keep_label_keys(record: Any, where: str) -> Any:
     known = _keep_known_keys(Label, record, where)
-    if isinstance(known, dict) and isinstance(fix := known.get("fix"), list):
-        known["fix"] = [_keep_known_keys(Edit, edit, f"{where}fix[{index}].") for index, edit in enumerate(fix)]
+    if not isinstance(known, dict):
+        return known
+    if "fix" in known:
+        known["fix"] = _keep_edit_keys(known["fix"], f"{where}fix")
+    if isinstance(fixes := known.get("other_fixes"), list):
+        known["other_fixes"] = [_keep_edit_keys(fix, f"{where}other_fixes[{index}]") for index, fix in enumerate(fixes)]
     return known
+
+
+def _keep_edit_keys(edits: Any, where: str) -> Any:
+    if not isinstance(edits, list):
+        return edits
+    kept = [_keep_known_keys(Edit, edit, f"{where}[{index}].") for index, edit in enumerate(edits)]
+    for index, edit in enumerate(edits):
+        # Ignoring the key that holds its code would turn the edit into a deletion.
+        if isinstance(edit, dict) and "text" not in edit and (others := edit.keys() - _map_required_fields(Edit)):
+            remedy = "Give the new code as 'text', or null there to delete the lines."
+            raise ReviewlabError(f"unknown key '{where}[{index}].{min(others)}'", remedy)
+    return kept
 
 
 @cache
@@ -176,6 +192,8 @@ def _check_fix(edits: tuple[Edit, ...], case: Case, key: str) -> None:
 
 def _check_label(label: Label, case: Case, key: str) -> Label:
     """Checks a label's place, and fills in a missing `end_line`."""
+    if label.statements and not label.text.strip():  # they would never be read, and any comment there would match
+        raise ReviewlabError(f"'{key}' has 'statements' but no 'text'", "Give one of them as its 'text'.")
     if label.path is None:
         if label.start_line is not None or label.end_line is not None:
             raise ReviewlabError(f"'{key}' has a line but no 'path'")
