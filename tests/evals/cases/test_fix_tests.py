@@ -93,7 +93,8 @@ def test_the_commands_take_the_tests(repo, case, tmp_path):
     flags = ("--repo", repo.root, "--test-command", PYTEST, "--workers", 2)
     found = [finding(path="app.py", replacement=EQUIVALENT)]
     saved = write_lines(tmp_path / "tool.jsonl", [{"id": "bug", "findings": found}])
-    assert results("run", cases, "--saved", saved, "-o", tmp_path / "r.run", *flags)["overall"]["recall"]["value"] == 1
+    scored = results("run", cases, "--saved", saved, "-o", tmp_path / "r.run", *flags)
+    assert (scored["overall"]["recall"]["value"], scored["setup"]["repo"]) == (1, None)  # that tool saw no tree
 
     comment = {"action_type": "comment", "path": "app.py", "line": 2, "replacement": EQUIVALENT}
     steps = [{"action_type": "inspect_diff", "path": "app.py"}, comment, {"action_type": "reject"}]

@@ -67,7 +67,8 @@ def run(
     from reviewlab.evals.bench.runner import SystemUnderTest
 
     if saved and (given["panel"] is not None or (given["clones"] and not given["test_command"]) or save_calibration):
-        raise ReviewlabError("--saved runs no reviewer", "Leave out --with, --repo and --save-calibration.")
+        remedy = "Leave out --with and --save-calibration, and give --repo only with --test-command."
+        raise ReviewlabError("--saved runs no reviewer", remedy)
     if prompts and (saved or save_calibration or given["judge"]):
         raise ReviewlabError("--write-prompts scores nothing", "Leave out --saved, --save-calibration and --judge.")
     runner, options = build_runner(given, writes_prompts=bool(prompts))

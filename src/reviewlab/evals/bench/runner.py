@@ -204,7 +204,7 @@ def _make_header(system: SystemUnderTest, judge: "Judge | None", has_trees: bool
         "rules-off": sorted(options.rules_off),
         "judge": judge and judge.name,
         "judge-identity": judge and judge.identity,
-        "repo": has_trees or None,
+        "repo": (has_trees and not system.saved) or None,  # another tool saw no tree
         "test-command": tests and sha256(tests.command.encode(errors="replace")).hexdigest()[:16],
     }
     return Header(system.name, setup)
