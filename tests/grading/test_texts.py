@@ -108,6 +108,8 @@ ON_DESCRIBED = [
     ("One paper jam and the next jobs wait forever.", None),
     ("If the write blows up or the paper jams, the lock is never released.", None),
     ("Needs a `finally`.", None),
+    ("On a slow day a paper jam raises while writing, and every later job stays behind the lock.", None),
+    ("Writing after a paper jam is slow for every later job.", "another fault: slowness"),
     ("The lock is released too early, before the write raises.", "the opposite"),
     ("After a paper jam it unlocks twice and the next job hangs.", "another fault: twice"),
     ("After a paper jam, the retry of the job is redundant.", "another fault: redundancy"),
@@ -194,3 +196,35 @@ def test_a_comment_on_an_injection_may_name_its_source_and_sink():
     label = Label("a.py", "new", 2, 2, text="Request input reaches the query: SQL injection.", statements=statements)
     said = "Input from `request.args` is interpolated into the SQL for `cursor.execute`, an SQL injection."
     assert explain(make_case(code, label), said) is None
+
+
+@pytest.mark.parametrize(
+    "said", ["Try `?sort=x' OR '1'='1`, you get the whole table", "Pass `' OR 1=1 --` as the order to read all rows."]
+)
+def test_a_payload_shows_its_fault_and_is_no_proposal(said):
+    code = 'order = request.args["sort"]\ncursor.execute(f"SELECT * FROM rows WHERE kind = {order}")\n'
+    statements = ("A `sort` such as ' OR '1'='1 reads the whole table.", "An attacker can read all rows.")
+    fix = Edit("a.py", 2, 2, 'cursor.execute("SELECT * FROM rows WHERE kind = ?", [order])')
+    label = Label("a.py", "new", 2, 2, text="`order` allows SQL injection.", statements=statements, fix=(fix,))
+    [match] = grade([Comment(said, "a.py", "new", 2)], make_case(code, label)).matches
+    assert "injection" in match.explanation
+    assert "disjunction" not in match.explanation
+    assert explain(DESCRIBED, said)
+
+
+@pytest.mark.parametrize("place", [(None, "new", None, None), ("a.py", "new", 1, 20)])
+def test_listing_every_name_in_a_change_does_not_find_a_slip(place):
+    def is_credited(text):
+        return bool(grade([Comment(text, *place)], inject("theme is None"), allow_unplaced=True).matches)
+
+    assert not is_credited("The test of `theme`, `width`, `limit`, `rows`, `frozen`, `margin` and `title` is inverted.")
+    assert is_credited("The check on `theme` is inverted.")
+
+
+def test_quoting_the_code_around_a_mined_insertion_is_no_catch():
+    fix = Edit("a.py", 3, 2, "    refill_toner(device, job.payload)")
+    case = make_case(SPOOL, Label("a.py", "new", 3, 3, fix=(fix,), fix_subject="Fix a crash"))
+    case = replace(case, labels=(replace(case.labels[0], side="old", start_line=None, end_line=None),))
+    for stored in (case, strip_code(case)):
+        assert not grade([Comment("`job.payload` of `device` is wrong.", "a.py", "new", 3)], stored).matches
+        assert grade([Comment("It prints with no toner.", "a.py", "new", 3)], stored).matches

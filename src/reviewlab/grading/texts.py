@@ -18,6 +18,8 @@ def compare_text(case: Case, label: Label, comment: Comment, *, is_located: bool
     """Scores a comment's text against a label. One that `is_located` there is also read against the code."""
     text = comment.text if comment.text in (label.text, *label.statements) else strip_pasted(comment.text, case)
     reference = _read_label(label, _get_text(case, label.path))
+    if reference.is_exact and (comment.end_line or 0) - (comment.start_line or 0) > 2 * NEARBY_LINES:
+        is_located = False  # a slip is on one line, and a long range does not say which
     match = (
         judge_diagnosis(reference, text, is_located=is_located) if label.text else judge_undescribed(reference, text)
     )
@@ -45,7 +47,10 @@ def _get_text(case: Case, path: str | None) -> str:
 
 
 def _list_lines_read(label: Label) -> set[int]:
-    return {line + step for line in _list_faulty_lines(label) for step in range(-NEARBY_LINES, NEARBY_LINES + 1)}
+    lines = _list_faulty_lines(label)
+    if not label.text:  # a fix that only inserts has no faulty line, and quoting its neighbours must not count
+        lines |= {edit.start_line for edit in label.fix if edit.path == label.path}
+    return {line + step for line in lines for step in range(-NEARBY_LINES, NEARBY_LINES + 1)}
 
 
 @lru_cache(maxsize=1024)

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from reviewlab.core.matching.faults import take_faults
 from reviewlab.core.matching.hedging import offers_alternatives
+from reviewlab.core.matching.payloads import find_attacks
 from reviewlab.core.matching.reassurance import drop_reassurance
 from reviewlab.core.matching.words import is_commonplace, is_grammar, stem_words, to_term
 from reviewlab.core.text import split_words
@@ -99,17 +100,20 @@ def _read(comment: str) -> Claim:
     plain = [word for word in prose if word.isalpha()]
     lacks_grammar = len(plain) > _LONGEST_HEADLINE and not any(map(is_grammar, plain))
     written = [word for token in tokens for word in split_words(token)]
+    faults |= take_faults(" . ".join(" ".join(split_words(name)) for name in sorted(thrown)))[0]
+    spellings = {term: word for word in reversed([*written, *rest.split()]) if (term := to_term(word))}
+    spellings |= {term: f"`{sign}`" for sign in _OPERATOR.findall(comment) if (term := to_term(_OPERATORS[sign]))}
     return Claim(
         names=_to_terms(word for token in tokens if _CODE.search(token) for word in split_words(token)),
         words=words,
-        faults=faults | take_faults(" . ".join(" ".join(split_words(name)) for name in sorted(thrown)))[0],
+        faults=faults | find_attacks(comment),
         exceptions=frozenset(_EXCEPTION.findall(text)),
         thrown=thrown,
         stems=stem_words(written),
         contrasts=_group_identifiers(tokens) if _CONTRAST.search(text) else frozenset(),
         is_stuffed=lists_faults or lacks_grammar,
         is_hedged=offers_alternatives(comment),
-        spellings={term: word for word in reversed([*written, *rest.split()]) if (term := to_term(word))},
+        spellings=spellings,
     )
 
 

@@ -29,7 +29,7 @@ def judge_diagnosis(reference: Reference, comment: str, *, is_located: bool = Fa
     if contradicts(reference.stance, read_stance(comment)):
         return ClaimMatch(0.0, "it states the opposite")
     if reference.is_exact:
-        return judge_slip(reference, claim, quotes, comment)
+        return judge_slip(reference, claim, quotes, comment, is_located)
     if (is_located or not is_one_wording) and (echo := find_echo(reference, comment)):
         return echo
     if is_one_wording:
@@ -54,9 +54,10 @@ def judge_undescribed(reference: Reference, comment: str) -> ClaimMatch:
     # A commit's fix is one of many, so another proposal is not known to be wrong.
     if (verdict := judge_proposals(reference, read_quotes(comment), comment)) and verdict.matches:
         return verdict
-    # One word of a subject may only be its topic.
-    shared = claim.terms & telling
-    is_borne_out = len(shared) > 1 or shared - reference.wordings[0].terms - reference.nearby or shared == telling
+    # A word of the fix that the code around it spells may just be copied, and one of a subject may only be its topic.
+    subject = reference.wordings[0].terms
+    shared = claim.terms & telling - (reference.nearby - subject)
+    is_borne_out = len(shared) > 1 or shared - subject or shared == telling
     if (shared and is_borne_out) or claim.faults & known.faults:
         return ClaimMatch(MATCH_THRESHOLD, f"it bears on the fix ({explain_overlap(known, claim)})")
     is_about_the_code = claim.terms & reference.visible and (claim.faults or claim.specifics - reference.nearby)

@@ -7,6 +7,8 @@ _NOT = r"(?:not|never|no|nothing|without|missing|lacks?|forgets? to|fails? to)(?
 _SECRET = r"(?:(?:secret|password|credential|api key|access token)s?|sensitive \w+)"
 _ARGUMENTS = r"(?:arg|argument|param|parameter|operand)s?"
 _SWAPPED = r"(?:swap(?:ped)?|reversed?|flip(?:ped)?|transposed|switched|backwards|wrong (?:order|way))"
+# "On a slow day" says when a fault shows, and does not call the code slow.
+_SURROUNDINGS = r"(?:day|night|network|connection|link|disk|machine|client|peer|upstream)s?"
 
 # Where two wordings overlap, the earlier kind takes the words.
 _WORDINGS = {
@@ -61,7 +63,7 @@ _WORDINGS = {
     "duplication": r"(?:de ?)?duplicat\w+|dedup\w*|twice|repeated|redefin\w+",
     "misspelling": r"typos?|mis ?spel\w+|spelling|spel(?:t|led)",
     "mismatch": r"mismatch\w*|inconsisten\w+|not match|contradict\w*|diverg\w+|disagree\w*|misleading",
-    "slowness": r"slow\w*|quadratic|n 1 quer\w+|inefficien\w+|expensive|performance",
+    "slowness": rf"slow(?! {_SURROUNDINGS}\b)\w*|quadratic|n 1 quer\w+|inefficien\w+|expensive|performance",
     "no timeout": rf"{_NOT} (?:timeout|deadline)s?",
     "does not compile": r"compil(?:e|ation)(?: time)? (?:error|failure)s?|(?:not|fails? to) compile|syntax error"
     r"|invalid syntax|(?:file|code) does not parse",

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
+from reviewlab.core.matching.payloads import find_attacks
+
 Tokens = tuple[str, ...]
 Role = Literal["proposed", "rejected", "mentioned"]
 
@@ -113,7 +115,9 @@ def read_quotes(comment: str, at_stake: Collection[str] = ()) -> list[Quote]:
                 roles.append(_OPPOSITE[roles[-1]])
             else:
                 roles.append(roles[-1] if before.endswith(f"{_MARK} or ") else _find_role(before, after))
-    quotes = (Quote(text, tokenize(text), role) for text, role in zip(texts, roles, strict=False))
+    pairs = zip(texts, roles, strict=False)
+    # A payload shows the fault, and is no fix even after "try".
+    quotes = (Quote(text, tokenize(text), "mentioned" if find_attacks(text) else role) for text, role in pairs)
     return [quote for quote in quotes if quote.tokens]
 
 

@@ -20,7 +20,9 @@ _EXCHANGE = re.compile(r"swap|revers|way a?round|backwards|flip", re.IGNORECASE)
 _GUESS = ClaimMatch(0.0, "it names neither the code at fault nor the right value")
 
 
-def judge_slip(reference: Reference, claim: Claim, quotes: Sequence[Quote], comment: str) -> ClaimMatch:
+def judge_slip(
+    reference: Reference, claim: Claim, quotes: Sequence[Quote], comment: str, is_located: bool
+) -> ClaimMatch:
     """Scores a comment that proposes no code against a reference that is exact."""
     stated, tokens = reference.corrections[0], _list_own_tokens(reference, comment)
     named = list_names([*stated.wrong, *stated.right]) & tokens
@@ -36,8 +38,18 @@ def judge_slip(reference: Reference, claim: Claim, quotes: Sequence[Quote], comm
         return find_echo(reference, comment) or weigh_evidence(reference, claim, quotes)
     if reference.exchanged and reference.exchanged == find_exchanged(claim):
         return ClaimMatch(1.0, "it names the fix: the two change places")
-    score = max(weigh_evidence(reference, claim, quotes).score, MATCH_THRESHOLD)
-    return ClaimMatch(score, explain_overlap(reference.pooled, claim)) if named else _GUESS
+    if not named:
+        return _GUESS
+    score = weigh_evidence(reference, claim, quotes).score
+    if reference.code.lines and not is_located and _names_much_else(reference, claim):
+        return ClaimMatch(0.0, "it names much other code, and does not point to the line")
+    return ClaimMatch(max(score, MATCH_THRESHOLD), explain_overlap(reference.pooled, claim))
+
+
+def _names_much_else(reference: Reference, claim: Claim) -> bool:
+    """Whether most of its terms are foreign to the fault, as in a list of every name in the change."""
+    own = claim.terms & (reference.pooled.terms | reference.visible)
+    return len(claim.terms - own) > len(own)
 
 
 def _list_own_tokens(reference: Reference, comment: str) -> set[str]:
