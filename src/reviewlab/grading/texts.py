@@ -1,5 +1,6 @@
 """Compares what a comment says with what is known of a label's fault. The benchmark and the environment share it."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from reviewlab.core.case import Case, Label
@@ -17,6 +18,8 @@ _MOST_LINES = 100
 def compare_text(case: Case, label: Label, comment: Comment, *, is_located: bool) -> Fit:
     """Scores a comment's text against a label. One that `is_located` there is also read against the code."""
     text = comment.text if comment.text in (label.text, *label.statements) else strip_pasted(comment.text, case)
+    if not (label.text or label.fix_subject or case.basis == "reversed-fix"):
+        label = replace(label, fix=())  # its author asked only for the place, which is all that a classifier gives
     reference = _read_label(label, _get_text(case, label.path))
     if reference.is_exact and (comment.end_line or 0) - (comment.start_line or 0) > 2 * NEARBY_LINES:
         is_located = False  # a slip is on one line, and a long range does not say which
