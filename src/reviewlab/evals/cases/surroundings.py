@@ -8,7 +8,7 @@ from reviewlab.core.case import Case
 from reviewlab.core.paths import is_lock_file, is_source
 from reviewlab.core.text import split_lines
 from reviewlab.evals.cases.overlap import repeats, select_code
-from reviewlab.evals.mining.log import is_product
+from reviewlab.evals.mining.paths import is_product
 from reviewlab.git.repository import Repository
 from reviewlab.git.trees import CommitTree
 

@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterator
 from itertools import accumulate
 
 from reviewlab.evals.mining.edits import count_common_ends
-from reviewlab.evals.mining.log import GitLog, LogEntry, is_product
+from reviewlab.evals.mining.log import GitLog, LogEntry
+from reviewlab.evals.mining.paths import is_product
 from reviewlab.git.history import GitHistory
 
 
@@ -22,15 +23,18 @@ class Blamer:
         self._first_parents = [ages.get(entry.parents[0]) if entry.parents else None for entry in log.entries]
         self._latest_times = list(accumulate((entry.time for entry in reversed(log.entries)), max))
 
+    def find_horizon(self, since: int) -> int:
+        """The age from which all commits were authored before this time."""
+        return len(self._latest_times) - bisect_right(self._latest_times, since - 1)
+
     def find_newest(self, start: str, path: str, numbers: Collection[int], since: int) -> LogEntry | None:
         """None if it is not in the log. For one authored before the time `since`, any such commit may be given."""
-        log = self.log
-        horizon = len(log.entries) - bisect_right(self._latest_times, since - 1)  # all from this age on are too old
+        log, horizon = self.log, self.find_horizon(since)
         age, lines = self._ages.get(start), self._read_lines(f"{start}:{path}")
         while age is not None and is_product(path) and max(numbers) <= len(lines):
             if (age := self._find_change(age, path, horizon)) is None:
                 break
-            commit, change = log.entries[age], log.changes[age].get(path)
+            commit, change = log.entries[age], log.changes[age].sources.get(path)
             if not change or age >= horizon:
                 return commit
             if len(commit.parents) > 1:
@@ -54,7 +58,7 @@ class Blamer:
     def _find_change(self, age: int | None, path: str | None, horizon: int) -> int | None:
         """Goes down first parents to a commit that changes the file, or is too old."""
         changes, first_parents = self.log.changes, self._first_parents
-        while age is not None and age < horizon and path not in changes[age]:
+        while age is not None and age < horizon and path not in changes[age].sources:
             age = first_parents[age]
         return age
 

@@ -124,7 +124,7 @@ class ControlChooser:
         places = (bisect_left(entries, profile.form.time, key=lambda entry: entry.time) for profile in wanted)
         windows = [entries[max(place - reach, 0) : place + reach] for place in places]
         unread = {entry.id: entry for window in windows for entry in window if entry.id not in self._stats}
-        self._stats |= self.log.read_sources(list(unread.values()))
+        self._stats |= self.log.read_stats(list(unread.values()))
         forms = {
             (commit, is_reversed): Form.estimate(stat, is_reversed)
             for is_reversed in {profile.is_reversed for profile in wanted}

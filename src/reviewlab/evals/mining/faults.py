@@ -20,7 +20,14 @@ from reviewlab.evals.mining.messages import (
     takes_back,
 )
 from reviewlab.evals.mining.szz import blame_fix
-from reviewlab.evals.mining.tracing import TOO_LARGE, check_author, find_author, is_small_enough, overlay_commits
+from reviewlab.evals.mining.tracing import (
+    TOO_LARGE,
+    TOO_LATE,
+    AuthorFinder,
+    check_author,
+    is_small_enough,
+    overlay_commits,
+)
 from reviewlab.evals.mining.verification import FixVerifier
 
 # In a larger fix, most lines have nothing to do with the bug.
@@ -74,7 +81,7 @@ class FaultFinder:
         """Each fix's age, and the faults that it shows or why it shows none. Their authors are read together."""
         results = [self._examine(fix) for fix in fixes]
         authors = [lead.author for lead in results if isinstance(lead, _Lead) and isinstance(lead.author, LogEntry)]
-        stats = self.log.read_sources(authors)
+        stats = self.log.read_stats(authors)
         written = dict(zip(stats, read_edits(self.log.repository, list(stats.values())), strict=True)) if stats else {}
         return [
             (fix.stat.entry.age, self._trace(result, written) if isinstance(result, _Lead) else result)
@@ -91,10 +98,12 @@ class FaultFinder:
             return problem
         if doubt := self._find_doubt(found):
             return doubt
-        if not (
-            stated or self.verifier or self.wanted.reversed_fixes or self.wanted.blame_only or is_small_enough(edit)
-        ):
-            return TOO_LARGE
+        authors = AuthorFinder(self._blamer, fix, edit)
+        if not (stated or self.verifier or self.wanted.reversed_fixes or self.wanted.blame_only):
+            if not is_small_enough(edit):
+                return TOO_LARGE
+            if authors.is_too_late():
+                return TOO_LATE
         if (behaviour := compare_behaviour(edit, may_add=bool(stated or self.verifier))).doubt:
             return behaviour.doubt
         faults = self._locate("human", stated if _is_evidence(fix, edit) else [], fix, edit, behaviour)
@@ -105,7 +114,7 @@ class FaultFinder:
             problem = doubt or problem
         if faults or problem:
             return faults or problem
-        return _Lead(found, behaviour, find_author(self._blamer, fix, edit, behaviour))
+        return _Lead(found, behaviour, authors.find(behaviour))
 
     def _trace(self, lead: _Lead, written: dict[str, CodeChange]) -> list[MinedFault] | str:
         fix, edit, behaviour, author = lead.fix.stat.entry, lead.fix.edit, lead.behaviour, lead.author

@@ -32,11 +32,13 @@ def read_fixes(log: GitLog, candidates: Sequence[LogEntry], suspects: SuspectInd
     stated = {commit: culprits for commit, culprits in stated.items() if commit not in in_passing}
     fixes = [entry for entry in candidates if len(entry.parents) == 1 and entry.id not in reverted]
     declared = {entry.id for entry in fixes if stated.get(entry.id) or is_fix(entry.subject, entry.message)}
-    fixes = [entry for entry in fixes if entry.id in declared or is_corrective(entry.subject)]
+    fixes = [
+        entry
+        for entry in fixes
+        if entry.id in declared or (log.changes[entry.age].tests and is_corrective(entry.subject))
+    ]
     for start in range(0, len(fixes), _BATCH):
-        batch = log.read_stats(fixes[start : start + _BATCH]).values()
-        stats = [stat for stat in batch if stat.entry.id in declared or stat.tests]
-        upgrades = log.find_dependency_changes([stat.entry for stat in stats])
+        stats = list(log.read_stats(fixes[start : start + _BATCH]).values())
         for stat, edit in zip(stats, read_edits(log.repository, stats), strict=True):
             suspects.add_fix(stat.entry, edit)
-            yield Fix(stat, edit, stated.get(stat.entry.id, []), stat.entry.id in upgrades)
+            yield Fix(stat, edit, stated.get(stat.entry.id, []), log.changes[stat.entry.age].has_dependencies)

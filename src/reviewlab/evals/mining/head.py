@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from reviewlab.core.text import split_lines
 from reviewlab.evals.mining.edits import CodeChange, FileEdit, is_traceable
-from reviewlab.evals.mining.log import GitLog, is_product
+from reviewlab.evals.mining.log import GitLog
+from reviewlab.evals.mining.paths import is_product
 from reviewlab.git.trees import CommitTree
 from reviewlab.grading.places import DiffBlock
 

@@ -11,26 +11,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from reviewlab.analysis.languages.registry import LANGUAGES
-from reviewlab.core.paths import is_lock_file, is_test, suffix
 from reviewlab.core.text import decode_line, decode_path
 from reviewlab.evals.cases.clones import format_date, resolve_commit
+from reviewlab.evals.mining.paths import CODE_PATHSPECS, is_product, is_test_file, lists_dependencies
 from reviewlab.git.repository import GitError, Repository
 from reviewlab.runtime.workers.pool import core_count
 
 MAX_FILES = 20
 MAX_LINES = 400
 
-_UNPARSED_SUFFIXES = {"kt", "rs", "c", "h", "cc", "cpp", "hpp"}  # no parser here, but C's comments and strings
-_SUFFIXES = {ending for entry in LANGUAGES for ending in entry.suffixes} - {"pyi", "pyw"} | _UNPARSED_SUFFIXES
-CODE_PATHSPECS = [f":(icase)*.{ending}" for ending in sorted(_SUFFIXES)]
-_REQUIREMENTS = re.compile(r"(^|/)(requirements[\w-]*\.txt|go\.mod|composer\.json|Directory\.Packages\.props)$")
-_NOT_THE_PRODUCT = re.compile(
-    r"(^|/)(docs?|examples?|samples?|demos?|benchmarks?|vendor|third_party|node_modules|specs?|testing)/"
-    r"|(^|/)(setup|noxfile|_?version)\.py$|\.(min\.js|d\.ts|pb\.go|[dD]esigner\.cs|(config|stories)\.[cm]?[jt]sx?)$"
-    r"|(^|/)((\w+_)?dist|[lL]ocales?|lang|i18n|translations)/"
-)
-_JAVA_PACKAGE = re.compile(r"(?<=src/main/)(java|kotlin)/.*/")
 _LISTING = ("diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--numstat", "-M", "-l100", "--no-textconv")
 _TREE_LISTING = ("diff-tree", "--stdin", "-r", "-z", "--root", "--raw", "--no-renames")
 _MIN_BATCH = 500  # of commits, for a git process to be worth its start
@@ -69,6 +58,26 @@ class SourceChange(NamedTuple):
     is_new: bool
 
 
+class ChangedPaths(NamedTuple):
+    """What the trees alone tell of a commit: the `sources` that it changed, and the `tests` that it wrote."""
+
+    sources: dict[str, SourceChange]
+    tests: list[str]
+    has_dependencies: bool
+
+    @classmethod
+    def of(cls, files: list[tuple[str, str]]) -> "ChangedPaths":
+        """From a commit's raw lines, which end in a status, and their paths."""
+        deletes = any(raw[-1] == "D" for raw, _ in files)
+        sources = {
+            path: SourceChange(raw.split()[2] if raw[-1] == "M" else None, raw[-1] == "A" and not deletes)
+            for raw, path in files
+            if is_product(path)
+        }
+        tests = [path for raw, path in files if raw[-1] != "D" and is_test_file(path)]
+        return cls(sources, tests, any(lists_dependencies(path) for _, path in files))
+
+
 class CommitStat(NamedTuple):
     """The files that a commit changed: `sources` of the product, and the `tests` that it wrote."""
 
@@ -83,7 +92,7 @@ class CommitStat(NamedTuple):
 
 
 class GitLog:
-    """The commits of a history, newest first, and the `changes` of each to the product, from its first parent."""
+    """The commits of a history, newest first, and the `changes` of each from its first parent."""
 
     def __init__(self, repository: Repository, revision: str, limit: int | None) -> None:
         self.repository = repository
@@ -117,9 +126,30 @@ class GitLog:
         found = [entry for entry in self._by_id[index : index + 2] if entry.id.startswith(start)]
         return found[0] if len(found) == 1 else None
 
-    def _read_changes(self) -> list[dict[str, SourceChange]]:
-        """Only trees are read for this, which is quick."""
+    def read_stats(self, entries: Sequence[LogEntry]) -> dict[str, CommitStat]:
+        """The files of each commit, by id. A merge is diffed with its first parent; a shallow root has none."""
+        stats = {entry.id: CommitStat(entry, [], self.changes[entry.age].tests) for entry in entries}
+        edits, others, pathspecs = [], [], set[str]()
+        for entry in sorted((stat.entry for stat in stats.values()), key=lambda entry: entry.age):  # as they are packed
+            sources = self.changes[entry.age].sources
+            if sources and all(change.old_blob for change in sources.values()):
+                edits.append(entry)
+                pathspecs.update(map(_widen, sources))
+            elif sources and (entry.parents or not self.repository.is_shallow):
+                others.append(entry)  # it may have moved a file, from anywhere
+        narrow = sorted(pathspecs) if len(pathspecs) <= len(CODE_PATHSPECS) else CODE_PATHSPECS
+        listing = _list_in_batches(partial(self._list_files, narrow), edits)
+        listing += _list_in_batches(partial(self._list_files, CODE_PATHSPECS), others)
+        for commit, old_path, path, raw, counts in _parse_listing(listing):
+            old_mode, new_mode, old_blob, new_blob, status = raw[1:].split()
+            if is_product(path) and old_mode in _FILE_MODES and new_mode in _FILE_MODES:
+                # Git gives no counts for a file that an attribute calls binary.
+                added, removed = (int(number.replace("-", "0")) for number in counts.split("\t", 2)[:2])
+                sides = None if status == "A" else old_blob, None if status == "D" else new_blob
+                stats[commit].sources.append(SourceStat(path, old_path, sides, added, removed))
+        return stats
 
+    def _read_changes(self) -> list[ChangedPaths]:
         def list_files(entries: Sequence[LogEntry]) -> str:
             return decode_path(self.repository.run(*_TREE_LISTING, stdin=_ask(entries)))
 
@@ -130,48 +160,7 @@ class GitLog:
                 current = files[field]
             else:
                 current.append((field, next(fields)))
-        return [dict(_find_source_changes(listed)) for listed in files.values()]
-
-    def read_sources(self, entries: Sequence[LogEntry]) -> dict[str, CommitStat]:
-        """As `read_stats`, but `tests` may be left out, which spares git most of its diffs."""
-        edited, others, pathspecs = [], [], set[str]()
-        for entry in entries:
-            if not all(change.old_blob for change in self.changes[entry.age].values()):
-                others.append(entry)  # it may have moved a file, from anywhere
-            elif self.changes[entry.age]:
-                edited.append(entry)
-                pathspecs.update(map(_widen, self.changes[entry.age]))
-        empty = {entry.id: CommitStat(entry, [], []) for entry in entries}
-        narrow = sorted(pathspecs) if len(pathspecs) <= len(CODE_PATHSPECS) else CODE_PATHSPECS
-        return empty | self.read_stats(edited, narrow) | self.read_stats(others)
-
-    def read_stats(self, entries: Sequence[LogEntry], pathspecs: list[str] = CODE_PATHSPECS) -> dict[str, CommitStat]:
-        """The files of each commit, by id. A merge is diffed with its first parent; a shallow root has none."""
-        stats = {entry.id: CommitStat(entry, [], []) for entry in entries}
-        known = [stat.entry for stat in stats.values() if stat.entry.parents or not self.repository.is_shallow]
-        known.sort(key=lambda entry: entry.age)  # neighbours are packed together
-        listing = _list_in_batches(partial(self._list_files, pathspecs), known)
-        for commit, old_path, path, raw, counts in _parse_listing(listing):
-            old_mode, new_mode, old_blob, new_blob, status = raw[1:].split()
-            if is_product(path) and old_mode in _FILE_MODES and new_mode in _FILE_MODES:
-                # Git gives no counts for a file that an attribute calls binary.
-                added, removed = (int(number.replace("-", "0")) for number in counts.split("\t", 2)[:2])
-                sides = None if status == "A" else old_blob, None if status == "D" else new_blob
-                stats[commit].sources.append(SourceStat(path, old_path, sides, added, removed))
-            elif status != "D" and _is_test_file(path):
-                stats[commit].tests.append(path)
-        return stats
-
-    def find_dependency_changes(self, entries: Sequence[LogEntry]) -> set[str]:
-        """The ids of those that change a lock file or a list of requirements."""
-        listing = ("diff-tree", "--stdin", "-r", "-z", "--name-only", "--no-renames")
-        commits, current, ids = set(), "", {entry.id for entry in entries}
-        for field in decode_path(self.repository.run(*listing, stdin=_ask(entries))).split("\0"):
-            if field in ids:
-                current = field
-            elif is_lock_file(field) or _REQUIREMENTS.search(field):
-                commits.add(current)
-        return commits
+        return list(map(ChangedPaths.of, files.values()))
 
     def _list_files(self, pathspecs: list[str], entries: Sequence[LogEntry]) -> str:
         """A commit is left out if the clone lacks one of its blobs, as a copy without large files does."""
@@ -194,14 +183,6 @@ def _list_in_batches(list_files: Callable[[Sequence[LogEntry]], str], entries: S
         return "".join(threads.map(list_files, (entries[at : at + size] for at in range(0, len(entries), size))))
 
 
-def _find_source_changes(files: list[tuple[str, str]]) -> Iterator[tuple[str, SourceChange]]:
-    """From a commit's raw lines, which end in a status, and their paths."""
-    deletes = any(raw[-1] == "D" for raw, _ in files)
-    for raw, path in files:
-        if is_product(path):
-            yield path, SourceChange(raw.split()[2] if raw[-1] == "M" else None, raw[-1] == "A" and not deletes)
-
-
 @lru_cache(maxsize=1 << 14)
 def _widen(path: str) -> str:
     """A pathspec for this file and those like it. Git is slow with many, and tests are seldom in the same folder."""
@@ -211,18 +192,6 @@ def _widen(path: str) -> str:
 
 def _ask(entries: Sequence[LogEntry]) -> bytes:
     return "".join(f"{' '.join([entry.id, *entry.parents[:1]])}\n" for entry in entries).encode()
-
-
-@lru_cache(maxsize=1 << 14)
-def is_product(path: str) -> bool:
-    # A package may well be called `com.example`.
-    return suffix(path) in _SUFFIXES and not (is_test(path) or _NOT_THE_PRODUCT.search(_JAVA_PACKAGE.sub("", path)))
-
-
-@lru_cache(maxsize=1 << 14)
-def _is_test_file(path: str) -> bool:
-    name = path.rpartition("/")[2]
-    return suffix(name) in _SUFFIXES and is_test(name) and name != "conftest.py"
 
 
 def _parse_listing(listing: str) -> Iterator[tuple[str, str, str, str, str]]:

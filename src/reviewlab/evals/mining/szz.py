@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from reviewlab.core.text import decode_path
 from reviewlab.evals.mining.edits import CodeChange, FileEdit, is_traceable
-from reviewlab.evals.mining.log import CODE_PATHSPECS, GitLog, LogEntry
+from reviewlab.evals.mining.log import GitLog, LogEntry
 from reviewlab.evals.mining.messages import find_blamed_ids, find_reverted_subject
+from reviewlab.evals.mining.paths import CODE_PATHSPECS
 from reviewlab.git.history import GitHistory
 from reviewlab.git.repository import quote_pathspec
 from reviewlab.git.trees import CommitTree

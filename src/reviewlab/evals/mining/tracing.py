@@ -9,21 +9,23 @@ from reviewlab.core.text import decode_line
 from reviewlab.evals.mining.authorship import Authorship, only_adds
 from reviewlab.evals.mining.behaviour import Behaviour, FixedFile
 from reviewlab.evals.mining.blame import Blamer
-from reviewlab.evals.mining.edits import CodeChange, count_lines, is_traceable
+from reviewlab.evals.mining.edits import CodeChange, FileEdit, count_lines, is_traceable
 from reviewlab.evals.mining.labels import Overlay, label_culprit, overlay_files
 from reviewlab.evals.mining.log import GitLog, LogEntry
 from reviewlab.evals.mining.messages import is_fix, names_a_failure
 from reviewlab.evals.mining.szz import find_former_names
 from reviewlab.evals.mining.tokens import CodeLines
 from reviewlab.git.trees import CommitTree
-
-TOO_LARGE = "it is too large to trace"
+from reviewlab.grading.places import DiffBlock
 
 _MAX_LINES = 16
 _MAX_BLOCKS = 3
 _LATER_CHANGE = "it follows a later change to other code"
 _MAX_DAYS = 180  # after this, it is as likely that the needs or the code around have changed
 _NEARBY = 8  # lines around a fix, within its definition, that must still be as they were written
+
+TOO_LARGE = "it is too large to trace"
+TOO_LATE = f"its lines were written over {_MAX_DAYS} days earlier"
 
 
 class Culprit(NamedTuple):
@@ -38,18 +40,39 @@ def is_small_enough(fix: CodeChange) -> bool:
     return sum(count_lines(fix)) <= _MAX_LINES
 
 
-def find_author(blamer: Blamer, fix: LogEntry, edit: CodeChange, behaviour: Behaviour) -> LogEntry | str:
-    """The commit that SZZ names for a fix, or why there is none to check."""
-    blocks = [block for held in behaviour.files for block in held.blocks]
-    if len(blocks) > _MAX_BLOCKS or not is_small_enough(edit):
-        return TOO_LARGE
-    if all(block.new_start == block.new_end for block in blocks) and not names_a_failure(fix.message):
-        return "it only removes code, and names no failure"
-    since = fix.time - _MAX_DAYS * 24 * 3600
-    found = filter(None, (_blame(blamer, fix, held, since) for held in behaviour.files))
-    if not (commit := min(found, key=lambda entry: entry.age, default=None)):
-        return "its lines are older than the commits that were read"
-    return commit if commit.time >= since else f"its lines were written over {_MAX_DAYS} days earlier"
+class AuthorFinder:
+    """Finds the commit that SZZ names for one fix."""
+
+    def __init__(self, blamer: Blamer, fix: LogEntry, edit: CodeChange) -> None:
+        self._blamer, self._fix, self._edit = blamer, fix, edit
+        self._since = fix.time - _MAX_DAYS * 24 * 3600
+        self._blamed: dict[tuple[str, tuple[DiffBlock, ...]], LogEntry | None] = {}
+
+    def is_too_late(self) -> bool:
+        """Whether all that it changes is too old, whichever part mends behaviour. This needs no parsing."""
+        horizon = self._blamer.find_horizon(self._since)
+        found = (self._blame(file, file.blocks) for file in self._edit if not all(map(file.is_imports, file.blocks)))
+        ages = [commit.age for commit in found if commit]
+        return bool(ages) and min(ages) >= horizon
+
+    def find(self, behaviour: Behaviour) -> LogEntry | str:
+        """The commit, or why there is none to check."""
+        blocks = [block for held in behaviour.files for block in held.blocks]
+        if len(blocks) > _MAX_BLOCKS or not is_small_enough(self._edit):
+            return TOO_LARGE
+        if all(block.new_start == block.new_end for block in blocks) and not names_a_failure(self._fix.message):
+            return "it only removes code, and names no failure"
+        found = filter(None, (self._blame(held.file, held.blocks) for held in behaviour.files))
+        if not (commit := min(found, key=lambda entry: entry.age, default=None)):
+            return "its lines are older than the commits that were read"
+        return commit if commit.time >= self._since else TOO_LATE
+
+    def _blame(self, file: FileEdit, blocks: list[DiffBlock]) -> LogEntry | None:
+        if (key := (file.path, tuple(blocks))) not in self._blamed:
+            blamer, parent = self._blamer, self._fix.parents[0]
+            numbers = _find_stored_lines(file, blocks, CommitTree(blamer.log.repository, parent).read(file.old_path))
+            self._blamed[key] = blamer.find_newest(parent, file.old_path, numbers, self._since) if numbers else None
+        return self._blamed[key]
 
 
 def check_author(
@@ -85,18 +108,15 @@ def overlay_commits(
     return overlay_files(written, edit, find_former_names(log, culprit, fix) if may_have_moved else {})
 
 
-def _blame(blamer: Blamer, fix: LogEntry, fixed: FixedFile, since: int) -> LogEntry | None:
-    """The last commit to write one of the lines that the fix replaces, or those around where it inserts."""
-    file, parent = fixed.file, fix.parents[0]
+def _find_stored_lines(file: FileEdit, blocks: list[DiffBlock], text: str | None) -> list[int]:
+    """The lines that the blocks replace, or those around where they insert, in the text with all its comments."""
     found = CodeLines(file.path, file.before)
-    # Blame counts the lines as they are stored, with all their comments.
-    stored = found.map_to(CodeLines(file.path, CommitTree(blamer.log.repository, parent).read(file.old_path)))
+    stored = found.map_to(CodeLines(file.path, text))
     lines = []
-    for block in fixed.blocks:
+    for block in blocks:
         near = found.list_numbers(block.old_start, block.old_end) or found.find_neighbours(block.old_start)
         lines += [line for line in near if is_traceable(found.lines[line - 1])] or near
-    numbers = [stored[line] for line in lines if line in stored]
-    return blamer.find_newest(parent, file.old_path, numbers, since) if numbers else None
+    return [stored[line] for line in lines if line in stored]
 
 
 def _has_changed_nearby(overlay: Overlay, fixed: FixedFile) -> bool:
