@@ -4,7 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from reviewlab import telemetry
 from reviewlab.core.errors import ReviewlabError
@@ -181,3 +181,8 @@ def add_schema_to_system(request: Request) -> str:
         return request.system
     schema = json.dumps(request.schema, separators=(",", ":"))
     return f"{request.system}\n\nAnswer with one JSON value and nothing else. It must match this JSON Schema:\n{schema}"
+
+
+def make_strict(schema: Mapping[str, Any]) -> dict[str, Any]:
+    """The schema with all its properties required, as OpenAI demands."""
+    return {**schema, "required": list(schema["properties"])} if "properties" in schema else dict(schema)

@@ -54,9 +54,8 @@ class ReplySchema(Generic[Item]):
     @property
     def schema(self) -> dict[str, object]:
         lists = filter(None, (self, self.requests))
-        return _make_object_schema(
-            {each.key: {"type": "array", "items": _make_object_schema(each.fields)} for each in lists}
-        )
+        properties = {each.key: {"type": "array", "items": _make_object_schema(each.fields)} for each in lists}
+        return _make_object_schema(properties) | {"required": [self.key]}
 
 
 @dataclass(frozen=True)

@@ -167,6 +167,14 @@ def test_a_failed_round_keeps_the_findings_and_fails_the_files(run, server):
     assert (code, len(review["findings"]), review["files"][0]["coverage"]) == (3, 1, "failed")
 
 
+def test_they_are_optional_except_where_the_provider_demands_every_property(run, server):
+    run()
+    assert (CLAIMS_OR_LOOKUPS.schema["required"], server.calls[0].schema["required"]) == (
+        ["findings"],
+        ["findings", "lookups"],
+    )
+
+
 def test_quick_offers_none(run, server):
     run("--effort", "quick")
     assert "lookups" not in server.calls[0].prompt + json.dumps(server.calls[0].schema)

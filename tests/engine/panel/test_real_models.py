@@ -61,7 +61,9 @@ def test_doctor_finds_the_clis_and_calls_each_once(real_clis, monkeypatch):
     real_clis.use_in_this_process(monkeypatch)
     real_clis.server.script = NOTHING
     assert [row.status for row in check_models(Settings())][:3] == ["ok"] * 3 and real_clis.server.calls == []
-    assert [row[:2] for row in smoke_test(Settings(), [], 90)] == [("ok", "claude"), ("ok", "codex"), ("ok", "gemini")]
+    # Claude Code's key is also that of the API, for which no model is named.
+    calls = [row[:2] for row in smoke_test(Settings(), [], 90)]
+    assert calls == [("warning", "anthropic"), ("ok", "claude"), ("ok", "codex"), ("ok", "gemini")]
     assert len(real_clis.server.calls) == 3
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from reviewlab.core.usage import Usage
 from reviewlab.llm.cli.base import CliFolder, CliModel, Command, Output, make_remedies
 from reviewlab.llm.failures import NO_USAGE, UNKNOWN_USAGE, CallFailed, Failure, classify
-from reviewlab.llm.model import Reply, Request
+from reviewlab.llm.model import Reply, Request, make_strict
 from reviewlab.runtime.loose_json import at, count_at, parse, text_at
 
 _ISOLATION = (
@@ -73,7 +73,7 @@ class Codex(CliModel):
             if feature in capabilities:
                 arguments += ["--disable", feature]
         if request.schema is not None:
-            arguments += ["--output-schema", scratch.write("schema.json", json.dumps(request.schema))]
+            arguments += ["--output-schema", scratch.write("schema.json", json.dumps(make_strict(request.schema)))]
         return Command([*arguments, *self._list_user_arguments(), "-"], request.prompt, variables)
 
     def _read_reply(self, output: Output, request: Request) -> Reply:

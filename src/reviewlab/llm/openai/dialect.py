@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from reviewlab.llm.endpoint.dialect import Dialect
-from reviewlab.llm.model import Request, add_schema_to_system
+from reviewlab.llm.model import Request, add_schema_to_system, make_strict
 
 _PLAINER_OUTPUT = {"json_schema": "json_object", "json_object": "text"}
 # The older name goes first: servers that dislike it say so, while some ignore the newer one in silence.
@@ -36,7 +36,7 @@ class ChatDialect(Dialect):
         if self.effort:
             body["reasoning_effort"] = self.effort
         if request.schema is not None and self.output == "json_schema":
-            schema = {"name": "answer", "strict": True, "schema": request.schema}
+            schema = {"name": "answer", "strict": True, "schema": make_strict(request.schema)}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         elif request.schema is not None and self.output == "json_object":
             body["response_format"] = {"type": "json_object"}
