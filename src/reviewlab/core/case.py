@@ -118,3 +118,29 @@ class DebugTask:
     description: str = ""
     split: str | None = None
     bug_kind: str | None = None
+
+
+@dataclass(frozen=True)
+class RepositoryTask:
+    """A repository with a bug, judged by its own tests. Patches are git diffs.
+
+    An agent gets the tree of `commit` with `bug_patch` applied, and `solution` repairs that tree. `test_patch` is
+    applied only to grade. Tests of `fail_to_pass` must turn green, and those of `pass_to_pass` stay green.
+    `hidden_tests` are those of `fail_to_pass` that an agent can neither read nor run. `clone` is where the repository
+    was when the task was made.
+    """
+
+    id: str
+    repo: str
+    commit: str
+    test_command: str
+    solution: str
+    fail_to_pass: tuple[str, ...]
+    pass_to_pass: tuple[str, ...] = ()
+    hidden_tests: tuple[str, ...] = ()
+    bug_patch: str = ""
+    test_patch: str = ""
+    description: str = ""
+    clone: str | None = None
+    split: str | None = None
+    bug_kind: str | None = None
