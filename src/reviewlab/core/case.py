@@ -100,10 +100,14 @@ class Case:
 
 @dataclass(frozen=True)
 class TaskTest:
-    """One test of a debugging task: a call's arguments and what it must return, as JSON values."""
+    """One test of a debugging task: a call's arguments and what it must return, as JSON values.
+
+    With `raises`, which is the name of a class, the call must raise that exception or a subclass instead.
+    """
 
     args: list[Any]
-    expected: Any
+    expected: Any = None
+    raises: str | None = None
 
 
 @dataclass(frozen=True)
@@ -144,3 +148,6 @@ class RepositoryTask:
     clone: str | None = None
     split: str | None = None
     bug_kind: str | None = None
+
+
+Task = DebugTask | RepositoryTask

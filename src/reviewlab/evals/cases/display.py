@@ -8,7 +8,7 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from reviewlab.core.case import Case, DebugTask, Edit, FileTexts, Label
+from reviewlab.core.case import Case, DebugTask, Edit, FileTexts, Label, RepositoryTask, Task
 from reviewlab.core.change import FileChange
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.secrets import map_texts, mask_secrets
@@ -28,6 +28,9 @@ def format_list(path: Path) -> Iterator[str]:
     for item in _read_with_splits(path):
         if isinstance(item, DebugTask):
             columns = [item.id, item.entry_point, count(len(item.tests), "test")]
+        elif isinstance(item, RepositoryTask):
+            tests = [f"{len(item.fail_to_pass):,} fail-to-pass", f"{len(item.pass_to_pass):,} pass-to-pass"]
+            columns = [item.id, item.split or "-", item.repo, item.bug_kind or "-", *tests]
         else:
             sizes = [count(len(item.files), "file"), count(len(item.labels), "label")]
             title = mask_secrets(item.title)[:_MAX_LISTED_TITLE]
@@ -38,7 +41,9 @@ def format_list(path: Path) -> Iterator[str]:
 def format_item(path: Path, wanted: str) -> str:
     """Describes the case or task with this id, or the only one whose id starts with it."""
     item, origin = _find(path, wanted)
-    return "\n".join(_format_task(item) if isinstance(item, DebugTask) else _format_case(item, origin)) + "\n"
+    if isinstance(item, Case):
+        return "\n".join(_format_case(item, origin)) + "\n"
+    return "\n".join(_format_task(item) if isinstance(item, DebugTask) else _format_repository_task(item)) + "\n"
 
 
 def format_list_json(path: Path) -> str:
@@ -50,7 +55,7 @@ def format_item_json(path: Path, wanted: str) -> str:
     return _dump_masked(to_record(item) | ({"origin": origin} if origin else {}))
 
 
-def _read_with_splits(path: Path) -> Iterator[Case | DebugTask]:
+def _read_with_splits(path: Path) -> Iterator[Case | Task]:
     """The items, with the splits that a run would use. A pipe can be read only once, and shows the stored ones."""
     items = (item for item, _ in read_either(path))
     if not path.is_file():
@@ -60,9 +65,12 @@ def _read_with_splits(path: Path) -> Iterator[Case | DebugTask]:
     return (replace(item, split=splits.by_id.get(item.id, item.split)) for item in items)
 
 
-def _summarise(item: Case | DebugTask) -> dict[str, Any]:
+def _summarise(item: Case | Task) -> dict[str, Any]:
     if isinstance(item, DebugTask):
         return {"id": item.id, "split": item.split, "entry_point": item.entry_point, "tests": len(item.tests)}
+    if isinstance(item, RepositoryTask):
+        sizes = {name: len(getattr(item, name)) for name in ("fail_to_pass", "pass_to_pass", "hidden_tests")}
+        return {name: getattr(item, name) for name in ("id", "split", "repo", "commit", "bug_kind")} | sizes
     names = ("id", "split", "basis", "decision", "twin", "repo", "language", "title")
     return {name: getattr(item, name) for name in names} | {"files": len(item.files), "labels": len(item.labels)}
 
@@ -71,7 +79,7 @@ def _dump_masked(record: dict[str, Any]) -> str:
     return json.dumps(map_texts(record, mask_secrets), indent=2) + "\n"
 
 
-def _find(path: Path, wanted: str) -> tuple[Case | DebugTask, dict[str, Any]]:
+def _find(path: Path, wanted: str) -> tuple[Case | Task, dict[str, Any]]:
     """Finds an item by its id or a unique prefix, with its `origin`: the commits that a mined case was made from."""
     ids, near = [], None
     for item, line in read_either(path):
@@ -131,9 +139,23 @@ def _format_task(task: DebugTask) -> Iterator[str]:
     yield from ("", count(len(task.tests), "test"))
     for test in islice(task.tests, _MAX_SHOWN_TESTS):
         args, expected = (_mask_line(json.dumps(value))[:_MAX_SHOWN_VALUE] for value in (test.args, test.expected))
-        yield f"    {args} -> {expected}"
+        yield f"    {args} raises {test.raises}" if test.raises else f"    {args} -> {expected}"
     if len(task.tests) > _MAX_SHOWN_TESTS:
         yield "    ..."
+
+
+def _format_repository_task(task: RepositoryTask) -> Iterator[str]:
+    names = ("id", "repo", "commit", "clone", "test_command", "bug_kind", "split")
+    yield from _format_fields({name: getattr(task, name) for name in names})
+    yield from _format_section("Description", task.description)
+    yield from _format_section("Solution", task.solution)
+    yield from _format_section("Test patch", task.test_patch)
+    for goal, tests in (("turn", task.fail_to_pass), ("stay", task.pass_to_pass)):
+        yield from ("", f"{count(len(tests), 'test')} must {goal} green")
+        for test in tests[:_MAX_SHOWN_TESTS]:
+            yield f"    {_mask_line(test)}" + "  (hidden)" * (test in task.hidden_tests)
+        if len(tests) > _MAX_SHOWN_TESTS:
+            yield "    ..."
 
 
 def _format_fields(values: dict[str, object]) -> Iterator[str]:

@@ -5,20 +5,21 @@ from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from reviewlab.core.case import Case, DebugTask
+from reviewlab.core.case import Case, RepositoryTask, Task, TaskTest
 from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.evals.cases.migration import upgrade
-from reviewlab.evals.cases.validation import parse_case, parse_task
+from reviewlab.evals.cases.task_validation import is_task, parse_task, refuse_instance
+from reviewlab.evals.cases.validation import parse_case
 from reviewlab.runtime.jsonl import locate_errors, read_objects, write_objects
 
 CASE_SCHEMA = 2
-TASK_SCHEMA = 1
+TASK_SCHEMA = 3
 
 _LEFT_OUT_IF_EMPTY = frozenset({
     "context", "title", "description", "issue_title", "issue_body", "killing_tests", "statements", "fix", "fix_subject",
-    "other_fixes",
+    "other_fixes", "pass_to_pass", "hidden_tests", "bug_patch", "test_patch",
 })  # fmt: skip
-_Item = TypeVar("_Item", bound=Case | DebugTask)
+_Item = TypeVar("_Item", bound=Case | Task)
 
 
 def read_cases(path: Path | str) -> Iterator[Case]:
@@ -29,7 +30,7 @@ def read_cases(path: Path | str) -> Iterator[Case]:
     return (case for case, _ in _read(Path(path), _parse_case_only))
 
 
-def read_tasks(path: Path | str) -> Iterator[DebugTask]:
+def read_tasks(path: Path | str) -> Iterator[Task]:
     return (task for task, _ in _read(Path(path), parse_task))
 
 
@@ -38,7 +39,7 @@ def write_cases(path: Path | str, cases: Iterable[Case]) -> int:
     return write_objects(Path(path), (record for _, record in check_records(map(to_record, cases))))
 
 
-def write_tasks(path: Path | str, tasks: Iterable[DebugTask]) -> int:
+def write_tasks(path: Path | str, tasks: Iterable[Task]) -> int:
     return write_objects(Path(path), (record for _, record in _check(map(to_record, tasks), parse_task)))
 
 
@@ -46,9 +47,9 @@ def check_records(records: Iterable[dict[str, Any]]) -> Iterator[tuple[Case, dic
     return _check(records, parse_case)
 
 
-def read_either(path: Path) -> Iterator[tuple[Case | DebugTask, dict[str, Any]]]:
+def read_either(path: Path) -> Iterator[tuple[Case | Task, dict[str, Any]]]:
     """Streams each case or task with its raw record, which may hold more keys."""
-    return _read(path, lambda record: parse_task(record) if _is_task(record) else parse_case(record))
+    return _read(path, lambda record: parse_task(record) if is_task(record) else _parse_case_only(record))
 
 
 def check_rereadable(path: Path) -> None:
@@ -56,19 +57,25 @@ def check_rereadable(path: Path) -> None:
         raise ReviewlabError(f"{path} is a pipe, and cases are read twice", "Save them to a file first.")
 
 
-def to_record(item: Case | DebugTask) -> dict[str, Any]:
+def to_record(item: Case | Task) -> dict[str, Any]:
     """The JSON object for a case or task, without its empty fields."""
-    schema = CASE_SCHEMA if isinstance(item, Case) else TASK_SCHEMA
-    return {"schema": schema} | {key: value for key, value in _to_object(item).items() if value is not None}
+    fields = {key: value for key, value in _to_object(item).items() if value is not None}
+    return {"schema": _choose_schema(item)} | fields
 
 
-def _is_task(record: dict[str, Any]) -> bool:
-    return "files" not in record and "entry_point" in record
+def _choose_schema(item: Case | Task) -> int:
+    """A task gets the oldest version that can hold it, so that an older release refuses only what it would misread."""
+    if isinstance(item, Case):
+        return CASE_SCHEMA
+    if isinstance(item, RepositoryTask):
+        return TASK_SCHEMA
+    return 2 if any(test.raises for test in item.tests) else 1
 
 
 def _parse_case_only(record: dict[str, Any]) -> Case:
-    if _is_task(record):
+    if is_task(record):
         raise ReviewlabError("it is a debugging task, and not a case", "Give a file of changes to review.")
+    refuse_instance(record)
     return parse_case(record)
 
 
@@ -79,7 +86,9 @@ def _to_object(item: object) -> dict[str, Any]:
 
 def _to_plain(value: Any) -> Any:
     if isinstance(value, tuple):
-        return list(map(_to_plain, value))
+        return list(value) if value and isinstance(value[0], str) else list(map(_to_plain, value))
+    if isinstance(value, TaskTest):
+        return {"args": value.args} | ({"raises": value.raises} if value.raises else {"expected": value.expected})
     if isinstance(value, dict):
         return {key: _to_plain(item) for key, item in value.items()}
     return _to_object(value) if is_dataclass(value) else value
@@ -93,8 +102,8 @@ def _parse_lines(path: Path, build: Callable[[dict[str, Any]], _Item]) -> Iterat
     lines_by_id: dict[str, int] = {}
     for number, record in read_objects(path):
         with locate_errors(path, number):
-            newest = TASK_SCHEMA if _is_task(record) else CASE_SCHEMA
-            if (schema := record.get("schema")) not in (None, "1", str(newest)):
+            newest = TASK_SCHEMA if is_task(record) else CASE_SCHEMA
+            if (schema := record.get("schema")) not in (None, *map(str, range(1, newest + 1))):
                 check_format_version(schema, newest, "its 'schema'")
             item = build(record)
             if (first := lines_by_id.setdefault(item.id, number)) != number:

@@ -8,14 +8,14 @@ from itertools import chain
 from tempfile import TemporaryFile
 from typing import Any, TypeVar, cast
 
-from reviewlab.core.case import Case, DebugTask, Edit, Label
+from reviewlab.core.case import Case, Edit, Label, Task
 from reviewlab.core.file_change import FileChange
 from reviewlab.core.text import split_lines
 from reviewlab.evals.cases.partition import split_by_name
 from reviewlab.grading.places import DiffBlock, find_changed_blocks
 from reviewlab.grading.verdict import classify_case
 
-_Item = TypeVar("_Item", bound=Case | DebugTask)
+_Item = TypeVar("_Item", bound=Case | Task)
 _Record = dict[str, Any]
 
 _TWIN_BASES = ("injected", "injected-untested", "presumed-clean")

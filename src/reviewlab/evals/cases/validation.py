@@ -1,6 +1,5 @@
-"""Validates a JSON object as a case or a debugging task, and names the first thing that is wrong."""
+"""Validates a JSON object as a case, and names the first thing that is wrong."""
 
-import keyword
 import re
 from dataclasses import MISSING, fields, replace
 from datetime import date
@@ -11,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 
-from reviewlab.core.case import Case, DebugTask, Edit, FileTexts, Label, TaskTest
+from reviewlab.core.case import Case, Edit, FileTexts, Label, TaskTest
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.text import count, split_lines, split_words
 
@@ -31,12 +30,12 @@ _EXPECTED_TYPES = {
 
 
 def parse_case(record: dict[str, Any]) -> Case:
-    known = _keep_known_keys(Case, record)
+    known = keep_known_keys(Case, record)
     if isinstance(files := known.get("files"), dict):
-        known["files"] = {path: _keep_known_keys(FileTexts, texts, f"files.{path}.") for path, texts in files.items()}
+        known["files"] = {path: keep_known_keys(FileTexts, texts, f"files.{path}.") for path, texts in files.items()}
     if isinstance(labels := known.get("labels"), list):
         known["labels"] = [_keep_label_keys(label, f"labels[{index}].") for index, label in enumerate(labels)]
-    case = _build(Case, known)
+    case = build_record(Case, known)
     for path in (*case.files, *case.context):
         if "\0" in path or not {"", ".", ".."}.isdisjoint(path.split("/")):
             raise ReviewlabError(f"{path!r} is not a plain path", "Give it from the project's root, as in src/app.py.")
@@ -54,18 +53,6 @@ def parse_case(record: dict[str, Any]) -> Case:
     return replace(case, labels=tuple(checked))
 
 
-def parse_task(record: dict[str, Any]) -> DebugTask:
-    known = _keep_known_keys(DebugTask, record)
-    if isinstance(tests := known.get("tests"), list):
-        known["tests"] = [_keep_known_keys(TaskTest, test, f"tests[{index}].") for index, test in enumerate(tests)]
-    task = _build(DebugTask, known)
-    if not task.entry_point.isidentifier() or keyword.iskeyword(task.entry_point):
-        raise ReviewlabError(f"'entry_point' is {task.entry_point!r}", "Give the name of the function to call.")
-    if not task.tests:
-        raise ReviewlabError("'tests' is empty", "Give at least one, or any code would pass.")
-    return task
-
-
 def validate_as(cls: type[_Record], value: object) -> _Record:
     """Builds any dataclass, ignoring keys that it lacks."""
     try:
@@ -74,7 +61,7 @@ def validate_as(cls: type[_Record], value: object) -> _Record:
         raise _explain(error) from error
 
 
-def _keep_known_keys(cls: type, record: Any, where: str = "") -> Any:
+def keep_known_keys(cls: type, record: Any, where: str = "") -> Any:
     """`record` without other tools' keys, and without nulls where there is a default."""
     if not isinstance(record, dict):
         return record
@@ -91,7 +78,7 @@ def _keep_known_keys(cls: type, record: Any, where: str = "") -> Any:
 
 
 def _keep_label_keys(record: Any, where: str) -> Any:
-    known = _keep_known_keys(Label, record, where)
+    known = keep_known_keys(Label, record, where)
     if not isinstance(known, dict):
         return known
     if "fix" in known:
@@ -104,7 +91,7 @@ def _keep_label_keys(record: Any, where: str) -> Any:
 def _keep_edit_keys(edits: Any, where: str) -> Any:
     if not isinstance(edits, list):
         return edits
-    kept = [_keep_known_keys(Edit, edit, f"{where}[{index}].") for index, edit in enumerate(edits)]
+    kept = [keep_known_keys(Edit, edit, f"{where}[{index}].") for index, edit in enumerate(edits)]
     for index, edit in enumerate(edits):
         # Ignoring the key that holds its code would turn the edit into a deletion.
         if isinstance(edit, dict) and "text" not in edit and (others := edit.keys() - _map_required_fields(Edit)):
@@ -130,7 +117,7 @@ def get_adapter(cls: type) -> TypeAdapter[Any]:
     return TypeAdapter(cls)
 
 
-def _build(cls: type[_Record], known: dict[str, Any]) -> _Record:
+def build_record(cls: type[_Record], known: dict[str, Any]) -> _Record:
     if isinstance(name := known.get("id"), str) and not name.strip():
         raise ReviewlabError("'id' is empty", "Give each line an id of its own.")
     return validate_as(cls, known)
@@ -152,13 +139,18 @@ def _explain(error: ValidationError) -> ReviewlabError:
 
 def _check_origin(case: Case) -> None:
     """The commit and the tests' names reach a command line."""
-    if case.commit is not None and not _COMMIT_ID.fullmatch(case.commit):
-        raise ReviewlabError(f"'commit' is {case.commit!r:.80}", "Give its id, as `git rev-parse` prints it.")
+    if case.commit is not None:
+        check_commit(case.commit)
     if case.date is not None and not is_date(case.date):
         raise ReviewlabError(f"'date' is {case.date!r:.80}", "Give a day as YYYY-MM-DD.")
     for index, test in enumerate(case.killing_tests):
         if not test.strip() or test.startswith("-") or "\0" in test:
             raise ReviewlabError(f"'killing_tests[{index}]' is {test!r:.80}", "Give the id of a test.")
+
+
+def check_commit(commit: str, key: str = "commit") -> None:
+    if not _COMMIT_ID.fullmatch(commit):
+        raise ReviewlabError(f"'{key}' is {commit!r:.80}", "Give its id, as `git rev-parse` prints it.")
 
 
 def is_since(case: Case, since: str | None) -> bool:
