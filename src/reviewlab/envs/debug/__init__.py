@@ -2,6 +2,6 @@
 
 from reviewlab.envs.debug.environment import DebugEnvironment
 from reviewlab.envs.debug.models import DebugAction, DebugObservation, DebugState
-from reviewlab.envs.debug.tasks import DebugTasks
+from reviewlab.envs.debug.task_set import DebugTasks
 
 __all__ = ["DebugAction", "DebugEnvironment", "DebugObservation", "DebugState", "DebugTasks"]

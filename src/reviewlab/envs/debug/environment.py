@@ -9,15 +9,23 @@ from pydantic import BaseModel
 
 from reviewlab.core.case import DebugTask
 from reviewlab.envs.debug.feedback import TestFeedback, format_tests
-from reviewlab.envs.debug.models import ActionType, DebugAction, DebugObservation, DebugState, VisibleTest
-from reviewlab.envs.debug.tasks import DebugTasks, PreparedTask, TestSplit, all_pass
+from reviewlab.envs.debug.models import (
+    ActionType,
+    DebugAction,
+    DebugObservation,
+    DebugState,
+    FunctionActionType,
+    VisibleTest,
+)
+from reviewlab.envs.debug.task_set import DebugTasks
+from reviewlab.envs.debug.tasks import PreparedTask, TestSplit, all_pass
 from reviewlab.envs.environment import BadActionError, Environment, Step, read_action
 from reviewlab.sandbox.warm import CallOutcome, CallResult, ForkServers, Isolation, shared_servers
 
 MAX_ATTEMPTS = 5
 MAX_STEPS = 30
 
-_ACTIONS = list(get_args(ActionType))
+_ACTIONS = list(get_args(FunctionActionType))
 
 # Rewards are counted in tenths, so that sums are exact. A change here needs a new environment version.
 _UNIT = 10
@@ -96,6 +104,10 @@ class DebugEpisode:
         return self._code == self._passing_code
 
     def _apply(self, action: DebugAction) -> tuple[str, TestFeedback | None]:
+        if action.action_type not in _ACTIONS:
+            raise BadActionError(f"{action.action_type} is for repository tasks", f"Use one of: {', '.join(_ACTIONS)}.")
+        if others := [name for name, value in action if value is not None and name not in ("action_type", "code")]:
+            raise BadActionError(f"{others[0]} is for repository tasks", "Send the whole program as code.")
         if action.action_type == "fix" and not action.code:
             raise BadActionError("fix needs code", "Send the whole fixed program.")
         self._code = action.code or self._code
@@ -170,7 +182,7 @@ class DebugEnvironment(Environment[DebugObservation, DebugState]):
     """
 
     name = "debug"
-    version = "1.0.0"
+    version = "1.1.0"
     description = "Fix a Python function until its hidden tests pass."
     score_range = (-3.0, 1.1)  # four of the worst attempts and an unfixed submission; analysis and a fix
     runs_code = True

@@ -1,19 +1,14 @@
 """Debugging tasks, and the split of each one's tests into visible and hidden."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import chain, repeat
-from os import PathLike
 from pathlib import Path
 
 from reviewlab.core.case import DebugTask, TaskTest
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.envs.debug.models import DebugTaskInfo
 from reviewlab.envs.debug.values import mark_unordered, values_equal
-from reviewlab.envs.selection import TaskSet
-from reviewlab.evals.cases.files import read_tasks
 from reviewlab.evals.cases.partition import split_by_name
 from reviewlab.sandbox.warm import CallLimits, CallOutcome, CallRequest, CallResult, ForkServers
 
@@ -137,20 +132,3 @@ class PreparedTask:
         if self._test_split is None:
             self._test_split = TestSplit.of(self.task, servers)
         return self._test_split
-
-
-class DebugTasks(TaskSet[PreparedTask]):
-    """A set of debugging tasks, from objects or a task file, which any number of environments can share."""
-
-    def __init__(self, tasks: Iterable[DebugTask] | str | PathLike[str]) -> None:
-        super().__init__(map(PreparedTask, read_tasks(Path(tasks)) if isinstance(tasks, str | PathLike) else tasks))
-
-    @staticmethod
-    @cache
-    def bundled() -> "DebugTasks":
-        return DebugTasks(BUNDLED_FILE)
-
-    def facts(self, split: str | None = None) -> list[DebugTaskInfo]:
-        return [
-            DebugTaskInfo(id=task.id, label=task.task.entry_point, split=task.split) for task in self.in_split(split)
-        ]
