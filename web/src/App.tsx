@@ -1,62 +1,80 @@
-import { lazy, Suspense, useState, type ReactNode } from "react";
+import { lazy, useEffect, useState } from "react";
+import { tokenRefusal } from "./api/token";
 import type { ServerInfo } from "./api/types";
 import { useResource } from "./api/useResource";
 import { ReviewPage } from "./review/ReviewPage";
-import { useRoute } from "./route";
+import { href, usePlaces, ViewContext } from "./route";
+import { useSignal } from "./signal";
+import { openStore } from "./storage/store";
+import { Boundary } from "./ui/Boundary";
 import { Masthead } from "./ui/Masthead";
-import { Busy, Problem } from "./ui/Notices";
+import { Busy, Empty, Problem } from "./ui/Notices";
 import { TokenForm } from "./ui/TokenForm";
+import { Undo } from "./ui/Undo";
 
-const PlayPage = lazy(() => import("./play/PlayPage"));
-const ResultsPage = lazy(() => import("./results/ResultsPage"));
-
-const VIEWS = { review: "Review", play: "Play", results: "Results" };
+const VIEWS = [
+  { name: "review", title: "Review", Page: ReviewPage },
+  { name: "play", title: "Play", Page: lazy(() => import("./play/PlayPage")) },
+  { name: "results", title: "Results", Page: lazy(() => import("./results/ResultsPage")) },
+];
 
 export function App() {
   const server = useResource<ServerInfo>("/api/server");
-  const route = useRoute();
-  const view = Object.hasOwn(VIEWS, route) ? route : "review";
+  const refusal = useSignal(tokenRefusal);
+  const { shown, addresses } = usePlaces();
+  const [isStoreOpen, setIsStoreOpen] = useState(false);
+  useEffect(() => void openStore().then(() => setIsStoreOpen(true)), []);
   return (
     <>
       <Masthead note={server.data?.mode === "public" ? "Demonstration: no models" : undefined}>
         <nav aria-label="Views">
-          {Object.entries(VIEWS).map(([name, title]) => (
-            <a key={name} href={`#/${name}`} aria-current={name === view ? "page" : undefined}>
+          {VIEWS.map(({ name, title }) => (
+            <a
+              key={name}
+              href={(name !== shown && addresses[name]) || href([name])}
+              aria-current={name === shown ? "page" : undefined}
+            >
               {title}
             </a>
           ))}
         </nav>
       </Masthead>
       <main>
-        {server.error?.status === 401 ? (
-          <TokenForm refusal={server.error} onGiven={server.reload} />
-        ) : server.error ? (
-          <Problem error={server.error} onRetry={server.reload} />
-        ) : server.data ? (
-          <>
-            <Kept isShown={view === "review"}>
-              <ReviewPage server={server.data} />
-            </Kept>
-            <Kept isShown={view === "play"}>
-              <PlayPage server={server.data} />
-            </Kept>
-            <Suspense fallback={<Busy />}>{view === "results" && <ResultsPage server={server.data} />}</Suspense>
-          </>
-        ) : (
-          <Busy />
-        )}
+        {refusal && <TokenForm refusal={refusal} />}
+        <div hidden={!!refusal}>
+          {server.error ? (
+            <Problem error={server.error} onRetry={server.reload} />
+          ) : server.data && isStoreOpen ? (
+            <Views server={server.data} />
+          ) : (
+            <Busy />
+          )}
+        </div>
       </main>
+      <Undo />
     </>
   );
 }
 
-/** Loaded when first shown and then only hidden, so that a look at another view loses no work. */
-function Kept({ isShown, children }: { isShown: boolean; children: ReactNode }) {
-  const [wasShown, setWasShown] = useState(isShown);
-  if (isShown && !wasShown) setWasShown(true);
+/** Each view is loaded when first shown and then only hidden, so that its work goes on behind another. */
+function Views({ server }: { server: ServerInfo }) {
+  const { shown, addresses } = usePlaces();
   return (
-    <div hidden={!isShown}>
-      <Suspense fallback={<Busy />}>{wasShown && children}</Suspense>
-    </div>
+    <>
+      {VIEWS.filter(({ name }) => addresses[name]).map(({ name, Page }) => (
+        <div key={name} hidden={name !== shown}>
+          <ViewContext value={name}>
+            <Boundary>
+              <Page server={server} />
+            </Boundary>
+          </ViewContext>
+        </div>
+      ))}
+      {!VIEWS.some(({ name }) => name === shown) && (
+        <Empty title="There is no page at this address">
+          <a href={href(["review"])}>Review a change</a>
+        </Empty>
+      )}
+    </>
   );
 }

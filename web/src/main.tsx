@@ -3,6 +3,10 @@ import { createRoot } from "react-dom/client";
 import "react-diff-view/style/index.css";
 import "./styles/theme.css";
 import "./styles/base.css";
+import "./styles/layout.css";
+import "./styles/masthead.css";
+import "./styles/controls.css";
+import "./styles/notices.css";
 import "./styles/diff.css";
 import "./styles/review.css";
 import "./styles/play.css";
@@ -10,11 +14,13 @@ import "./styles/results.css";
 import type { ReviewReport } from "./api/types";
 import { App } from "./App";
 import { Report } from "./review/Report";
+import { ignoreDoubleClicks } from "./ui/doubleClicks";
 import { Masthead } from "./ui/Masthead";
 
 /** `review --format html` embeds a review, and then there is no server. */
 const embedded = document.getElementById("review")?.textContent;
 
+ignoreDoubleClicks();
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
     {embedded ? (

@@ -1,16 +1,8 @@
+import { TAB } from "../storage/tab";
+import { askForToken, token } from "./token";
 import type { ReviewReport, Schema } from "./types";
 
 const BASE = ((import.meta.env.VITE_API_URL as string | undefined) ?? ".").replace(/\/$/, "");
-
-// One for each tab: with the cookie, two tabs would take turns in one episode.
-const SESSION = crypto.getRandomValues(new Uint32Array(4)).join("-");
-
-/** Kept in memory alone, so a reload asks for it again. */
-let token = "";
-
-export function giveToken(given: string) {
-  token = given;
-}
 
 export class ApiError extends Error {
   constructor(
@@ -33,7 +25,9 @@ interface Request {
   signal?: AbortSignal;
 }
 
-async function send(path: string, { method = "GET", body, accept = "application/json", signal }: Request) {
+/** A request that is refused for its token waits until the user gives one, and is then sent again. */
+async function send(path: string, request: Request): Promise<Response> {
+  const { method = "GET", body, accept = "application/json", signal } = request;
   const isJson = body !== undefined && !(body instanceof FormData);
   const response = await fetch(BASE + path, {
     method,
@@ -41,7 +35,8 @@ async function send(path: string, { method = "GET", body, accept = "application/
     body: isJson ? JSON.stringify(body) : body,
     headers: {
       Accept: accept,
-      "X-Session-Id": SESSION,
+      // With the cookie, two tabs would take turns in one episode.
+      "X-Session-Id": TAB,
       ...(isJson && { "Content-Type": "application/json" }),
       ...(token && { Authorization: `Bearer ${token}` }),
     },
@@ -50,7 +45,10 @@ async function send(path: string, { method = "GET", body, accept = "application/
   });
   if (response.ok) return response;
   const problem = (await response.json().catch(() => ({}))) as Partial<Schema["ErrorBody"]>;
-  throw new ApiError(problem.error ?? `the server answered ${response.status}`, problem.remedy ?? "", response.status);
+  const cause = problem.error ?? `the server answered with status ${response.status}`;
+  if (response.status !== 401) throw new ApiError(cause, problem.remedy ?? "", response.status);
+  await askForToken(cause);
+  return send(path, request);
 }
 
 export async function call<Answer>(path: string, request: Request = {}): Promise<Answer> {

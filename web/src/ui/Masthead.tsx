@@ -1,19 +1,11 @@
 import { useEffect, useState, type ReactNode } from "react";
+import { unlessRefused } from "../storage/tab";
 
 const THEME_KEY = "reviewlab-theme";
 
-/** Storage is refused in some frames, and a theme is not worth an error. */
-function withStorage<Result>(work: (storage: Storage) => Result): Result | undefined {
-  try {
-    return work(localStorage);
-  } catch {
-    return undefined;
-  }
-}
-
 function firstTheme() {
   const usual = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  return withStorage((storage) => storage.getItem(THEME_KEY)) ?? usual;
+  return unlessRefused(() => localStorage.getItem(THEME_KEY)) ?? usual;
 }
 
 export function Masthead({ note, children }: { note?: string; children?: ReactNode }) {
@@ -24,7 +16,7 @@ export function Masthead({ note, children }: { note?: string; children?: ReactNo
   }, [theme]);
   function toggle() {
     setTheme(other);
-    withStorage((storage) => storage.setItem(THEME_KEY, other));
+    unlessRefused(() => localStorage.setItem(THEME_KEY, other));
   }
   return (
     <header className="masthead">

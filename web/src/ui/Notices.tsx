@@ -1,12 +1,22 @@
-import type { ReactNode } from "react";
+import { useEffect, useRef, type ReactNode } from "react";
 import type { ApiError } from "../api/client";
 import { asSentence } from "./format";
 import { Prose } from "./Prose";
 
-export function Problem({ error, onRetry }: { error?: ApiError; onRetry?: () => void }) {
+interface ProblemProps {
+  error?: ApiError;
+  onRetry?: () => void;
+  /** Other ways on. */
+  children?: ReactNode;
+}
+
+/** An error, which scrolls into view when it arrives. */
+export function Problem({ error, onRetry, children }: ProblemProps) {
+  const notice = useRef<HTMLDivElement>(null);
+  useEffect(() => void notice.current?.scrollIntoView({ block: "nearest" }), [error?.message]);
   if (!error) return null;
   return (
-    <div className="notice bad" role="alert">
+    <div className="notice bad" role="alert" ref={notice}>
       <div>
         <strong>
           <Prose text={asSentence(error.message)} />
@@ -16,6 +26,7 @@ export function Problem({ error, onRetry }: { error?: ApiError; onRetry?: () => 
         </p>
       </div>
       {onRetry && <button onClick={onRetry}>Try again</button>}
+      {children}
     </div>
   );
 }

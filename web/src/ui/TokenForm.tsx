@@ -1,8 +1,8 @@
 import { useState } from "react";
-import { giveToken, type ApiError } from "../api/client";
+import { giveToken } from "../api/token";
 import { capitalised } from "./format";
 
-export function TokenForm({ refusal, onGiven }: { refusal: ApiError; onGiven: () => void }) {
+export function TokenForm({ refusal }: { refusal: string }) {
   const [token, setToken] = useState("");
   return (
     <form
@@ -10,10 +10,9 @@ export function TokenForm({ refusal, onGiven }: { refusal: ApiError; onGiven: ()
       onSubmit={(event) => {
         event.preventDefault();
         giveToken(token.trim());
-        onGiven();
       }}
     >
-      <h1 aria-live="polite">{capitalised(refusal.message)}</h1>
+      <h1 aria-live="polite">{capitalised(refusal)}</h1>
       <label className="field">
         Token
         <input type="password" required pattern="[ -~]+" value={token} onChange={(e) => setToken(e.target.value)} />
