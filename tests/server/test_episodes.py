@@ -146,3 +146,37 @@ def test_200_clients_finish_their_episodes_with_no_cross_talk(server):
         await asyncio.gather(*(play(number, barrier) for number in range(200)))
 
     asyncio.run(run_rollouts())
+
+
+def test_named_episodes_run_side_by_side_and_keep_their_history(server):
+    client, other = server.client(), server.client()
+    client.post("/api/reset?episode=one", json={"task_id": EASY})
+    client.post(f"/api/reset/{MEDIUM}?episode=two")
+    sent = [client.post("/api/step?episode=one&steps=0", json=OPEN_DIFF).status_code for _ in range(2)]
+    assert sent == [200, 409]
+    assert client.post("/api/auto_action?episode=one&steps=0").status_code == 409
+    client.post("/api/auto_action?episode=one&steps=1")
+    start, mine, agents = other.get("/api/history?episode=one").json()["moves"]
+    assert (start["action"], mine["agent"], agents["agent"]) == (None, None, "heuristic")
+    assert mine["action"].items() >= OPEN_DIFF.items()
+    assert client.get("/api/history?episode=two&since=1").json() == {
+        "task_id": MEDIUM, "steps": 0, "done": False, "moves": [],
+    }  # fmt: skip
+    assert client.get("/api/history").status_code == 409
+
+
+def test_files_open_without_a_step_only_after_the_end(server):
+    client = server.client()
+    client.post(f"/api/reset/{EASY}")
+    assert client.get("/api/inspect", params=OPEN_DIFF).status_code == 409
+    ended = client.post("/api/step", json={"action_type": "approve"}).json()["state"]
+    assert "@@" in client.get("/api/inspect", params=OPEN_DIFF).json()["content"]
+    assert client.get("/api/inspect", params=OPEN_DIFF | {"path": "nowhere.py"}).status_code == 400
+    assert client.get("/api/state").json()["state"] == ended
+
+
+def test_a_full_server_evicts_the_callers_own_oldest_episode(serve):
+    client = serve(max_sessions=2).client()
+    for name in "abc":
+        assert client.post(f"/api/reset/{EASY}?episode={name}").status_code == 200
+    assert [client.get(f"/api/history?episode={name}").status_code for name in "abc"] == [409, 200, 200]

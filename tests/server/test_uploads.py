@@ -116,3 +116,26 @@ def test_a_shared_server_lists_ones_own_uploads_and_says_when_it_is_full(serve):
     assert (uploads_listed(owner), uploads_listed(stranger)) == ([task_id], [])
     refused = upload(stranger, [("a.py", NEW)])
     assert (refused.status_code, "full" in refused.json()["error"]) == (503, True)
+
+
+def test_a_deletion_can_be_undone_until_its_place_is_needed(serve, home):
+    client = serve(max_uploads=1).client()
+    task_id = upload(client, [("a.py", NEW)]).json()["task_id"]
+    client.delete(f"/api/upload/{task_id}?undoable=true")
+    assert (uploads_listed(client), client.post(f"/api/reset/{task_id}").status_code) == ([], 404)
+    assert client.post(f"/api/upload/{task_id}/restore").status_code == 200
+    assert shown(client, task_id, "inspect_file", "a.py") == NEW
+
+    client.delete(f"/api/upload/{task_id}?undoable=true")
+    assert upload(client, [("b.py", NEW)]).status_code == 200
+    assert client.post(f"/api/upload/{task_id}/restore").status_code == 404
+    assert not list(home.rglob(f"{task_id}.*"))
+
+
+def test_comments_do_not_use_up_an_uploads_episode(server):
+    client = server.client()
+    task_id = upload(client, [("a.py", NEW)]).json()["task_id"]
+    left = client.post(f"/api/reset/{task_id}").json()["observation"]["steps_left"]
+    for number in range(left + 1):
+        turn = client.post("/api/step", json={"action_type": "comment", "text": f"note {number}"}).json()
+        assert (turn["done"], turn["observation"]["steps_left"]) == (False, left)

@@ -24,7 +24,7 @@ from reviewlab.server.bodies import complete_openapi
 from reviewlab.server.errors import ERROR_RESPONSES, ApiError, add_error_handlers, make_error_response
 from reviewlab.server.limits import MAX_MESSAGE_BYTES, BodyLimit, IdleLimit
 from reviewlab.server.options import ServerOptions
-from reviewlab.server.routes import about, episodes, results, review, uploads, web_ui
+from reviewlab.server.routes import about, browsing, episodes, results, review, uploads, web_ui
 from reviewlab.server.security import add_security
 from reviewlab.server.services import Services
 
@@ -68,6 +68,7 @@ _ROUTERS = (
     episodes.review_router,
     uploads.router,
     episodes.debug_router,
+    browsing.router,
     results.router,
     about.router,
     web_ui.router,
@@ -115,6 +116,8 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     services: Services = app.state.services
     async with AsyncExitStack() as stack:
         stack.push_async_callback(services.reviews.close)
+        for pool in services.pools.values():
+            stack.push_async_callback(pool.sessions.close)
         stack.callback(asyncio.create_task(services.keep_expiring()).cancel)
         for mounted in app.state.mounted:
             if isinstance(mounted, FastAPI):  # mounting an app does not start it

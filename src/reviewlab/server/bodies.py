@@ -56,9 +56,13 @@ async def read_json(request: Request) -> dict[str, Any]:
     return value
 
 
-async def read_choice(request: Request, model: type[_Model]) -> _Model:
-    """Reads a `model` from the body and the query. Ignoring a `?seed=1` would silently give a random task."""
-    return validate(model, {**request.query_params, **await read_json(request)})
+async def read_choice(request: Request, model: type[_Model], *others: str) -> _Model:
+    """Reads a `model` from the body, and from the query but for the route's `others` parameters.
+
+    Ignoring a `?seed=1` would silently give a random task.
+    """
+    query = {name: value for name, value in request.query_params.items() if name not in others}
+    return validate(model, query | await read_json(request))
 
 
 def validate(model: type[_Model], value: Mapping[str, Any]) -> _Model:

@@ -9,10 +9,12 @@ from reviewlab.core.finding import Category
 from reviewlab.core.review import Decision
 from reviewlab.envs.debug import DebugAction, DebugObservation, DebugState
 from reviewlab.envs.review import ReviewAction, ReviewObservation, ReviewState
+from reviewlab.envs.review.explaining import Credit
 from reviewlab.envs.review.models import Mode
 
 _Observation = TypeVar("_Observation", bound=BaseModel)
 _State = TypeVar("_State", bound=BaseModel)
+_Move = TypeVar("_Move", bound=BaseModel)
 _Breakdown = TypeVar("_Breakdown")
 
 
@@ -57,13 +59,16 @@ class ScorePart(BaseModel, extra="allow"):
 
 
 class JudgedComment(BaseModel, extra="allow"):
-    """A comment, and the index of the label that it matches."""
+    """A comment, and the index of the label that it matches. `explanation` says in full what `why` has in short."""
 
     text: str
     replacement: str | None
     place: str
+    category: Category | None
     label: int | None
     why: str
+    credit: Credit
+    explanation: str
 
 
 class RevealedLabel(BaseModel, extra="allow"):
@@ -114,6 +119,24 @@ class EpisodeStatus(BaseModel, Generic[_Observation, _State]):
     done: bool = False
 
 
+class Move(BaseModel, Generic[_Observation]):
+    """A step, or the reset before the first. `agent` is null if the client chose the action."""
+
+    observation: _Observation
+    reward: float
+    done: bool
+    agent: str | None
+
+
+class History(BaseModel, Generic[_Move]):
+    """An episode so far. Move 0 is its reset."""
+
+    task_id: str
+    steps: int
+    done: bool
+    moves: list[_Move]
+
+
 class ReviewTurn(StepResponse[ReviewObservation, ReviewState]):
     """The response to a reset or a step. `score` is null until the end. Send `session_id` as X-Session-Id."""
 
@@ -128,6 +151,17 @@ class ReviewAgentTurn(ReviewTurn):
 
 class ReviewStatus(EpisodeStatus[ReviewObservation, ReviewState]):
     """The current episode. `state` and `observation` are null if there is none."""
+
+
+class ReviewMove(Move[ReviewObservation]):
+    """A move of a review episode. `action` is null for the reset, and if it was invalid."""
+
+    action: ReviewAction | None
+    info: ReviewFinalInfo | StepInfo = Field(union_mode="left_to_right")
+
+
+class ReviewHistory(History[ReviewMove]):
+    """A review episode so far."""
 
 
 class DebugFinalInfo(FinalInfo[dict[str, float]]):
@@ -148,3 +182,14 @@ class DebugAgentTurn(DebugTurn):
 
 class DebugStatus(EpisodeStatus[DebugObservation, DebugState]):
     """The current episode. `state` and `observation` are null if there is none."""
+
+
+class DebugMove(Move[DebugObservation]):
+    """A move of a debugging episode. `action` is null for the reset, and if it was invalid."""
+
+    action: DebugAction | None
+    info: DebugFinalInfo | StepInfo = Field(union_mode="left_to_right")
+
+
+class DebugHistory(History[DebugMove]):
+    """A debugging episode so far."""

@@ -5,7 +5,9 @@ import re
 import secrets
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import Literal
@@ -20,6 +22,8 @@ from reviewlab.runtime.atomic import write_atomically
 from reviewlab.server.errors import ApiError
 
 _ID = re.compile(r"upload_\d{8}_\d{6}_[0-9a-f]{24}")
+_UNDO_SECONDS = 300
+_FREE_COMMENTS = 200  # they earn nothing, so they need no limit but one on memory
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,10 @@ class Upload:
     owner: str
     expires_at: float
     version: Literal[1] = 1
+
+    @property
+    def expiry(self) -> datetime:
+        return datetime.fromtimestamp(self.expires_at, UTC)
 
     def is_from(self, session: str) -> bool:
         return self.owner == _digest(session)
@@ -45,12 +53,17 @@ class Uploads:
         self._in_use: WeakValueDictionary[str, ReviewTasks] = WeakValueDictionary()
         stored = (self._read(path.stem) for path in sorted(folder.glob("*.json")) if is_upload(path.stem))
         self._index = {upload.case.id: _strip_code(upload) for upload in stored if upload}
+        self._deleted: dict[str, tuple[Upload, float]] = {}  # each with the time until which it can be restored
+        for path in folder.glob("*.deleted"):
+            path.unlink(missing_ok=True)
 
     def add(self, case: Case, session: str) -> Upload:
         task_id = f"upload_{time.strftime('%Y%m%d_%H%M%S')}_{secrets.token_hex(12)}"
         upload = Upload(replace(case, id=task_id), _digest(session), time.time() + self._seconds)
         self.expire()
         with self._lock:
+            if self._deleted and len(self._index) + len(self._deleted) >= self._limit:
+                self._purge(next(iter(self._deleted)))
             if len(self._index) >= self._limit:
                 cause = f"the server is full: it keeps {count(self._limit, 'upload')}"
                 raise ApiError(503, cause, "Delete one, or wait until one expires.")
@@ -72,14 +85,31 @@ class Uploads:
             return tasks
         if not (upload := self._read(task_id)):
             raise _make_not_found(task_id)
-        return self._in_use.setdefault(task_id, ReviewTasks([upload.case]))
+        tasks = ReviewTasks([upload.case])
+        tasks[task_id].free_comments = _FREE_COMMENTS
+        return self._in_use.setdefault(task_id, tasks)
 
-    def delete(self, task_id: str) -> None:
-        self._check(task_id)
+    def delete(self, task_id: str, *, undoable: bool) -> None:
+        with self._lock:
+            self._check(task_id)
+            if undoable:
+                with suppress(FileNotFoundError):  # the cache was cleared, so there is nothing to restore
+                    self._path(task_id).replace(self._deleted_path(task_id))
+                    self._deleted[task_id] = self._index[task_id], time.time() + _UNDO_SECONDS
         self._remove([task_id])
+
+    def restore(self, task_id: str) -> None:
+        self.expire()
+        with self._lock, suppress(KeyError, FileNotFoundError):
+            upload, _ = self._deleted.pop(task_id)
+            self._deleted_path(task_id).replace(self._path(task_id))
+            self._index[task_id] = upload
+        self._check(task_id)
 
     def expire(self) -> None:
         with self._lock:
+            for task_id in [task_id for task_id, (_, until) in self._deleted.items() if until <= time.time()]:
+                self._purge(task_id)
             expired = [task_id for task_id, upload in self._index.items() if upload.expires_at <= time.time()]
         self._remove(expired)
 
@@ -93,6 +123,10 @@ class Uploads:
                 self._index.pop(task_id, None)
                 self._path(task_id).unlink(missing_ok=True)
 
+    def _purge(self, task_id: str) -> None:
+        del self._deleted[task_id]
+        self._deleted_path(task_id).unlink(missing_ok=True)
+
     def _read(self, task_id: str) -> Upload | None:
         try:
             upload = self._format.validate_json(self._path(task_id).read_bytes())
@@ -103,6 +137,9 @@ class Uploads:
 
     def _path(self, task_id: str) -> Path:
         return self._folder / f"{task_id}.json"
+
+    def _deleted_path(self, task_id: str) -> Path:
+        return self._path(task_id).with_suffix(".deleted")
 
 
 def is_upload(task_id: str) -> bool:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from reviewlab.core.case import Case
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.usage import Usage
-from reviewlab.envs.environment import BadActionError, Environment, Step, read_action
+from reviewlab.envs.environment import BadActionError, Environment, NoEpisodeError, Step, read_action
 from reviewlab.envs.review.models import ActionType, ReviewAction, ReviewEvent, ReviewObservation, ReviewState
 from reviewlab.envs.review.progress import INSPECTION_POINTS, MAX_POINTS, EpisodeProgress
 from reviewlab.envs.review.scoring import score_episode
@@ -151,6 +151,12 @@ class ReviewEnvironment(Environment[ReviewObservation, ReviewState]):
             return ReviewTasks((task.case for task in source), repo, tests) if repo else source
         return ReviewTasks(source, repo, tests)
 
+    def inspect(self, action: BaseModel | Mapping[str, Any]) -> ReviewEvent:
+        """Shows what an inspection or a search finds, once the episode is over. Until then, that takes a step."""
+        if not (isinstance(self._episode, _ReviewEpisode) and self._episode.done):
+            raise NoEpisodeError("the episode is not over", "Until it is, an inspection takes a step.")
+        return self._episode.inspect(read_action(ReviewAction, action))
+
     def _create_episode(self, task: ReviewTask) -> "_ReviewEpisode":
         return _ReviewEpisode(task, self.judge)
 
@@ -167,6 +173,10 @@ class _ReviewEpisode:
     def judge_usage(self) -> Usage:
         return self._session.usage if self._session else Usage()
 
+    @property
+    def _max_steps(self) -> int:
+        return self._task.max_steps + min(len(self._progress.comments), self._task.free_comments)
+
     def start(self) -> ReviewObservation:
         event = _START[self._task.mode]
         return self._observe(event.model_copy(update={"content": _WHOLE_TREE}) if self._task.checkout else event)
@@ -182,7 +192,7 @@ class _ReviewEpisode:
             event = ReviewEvent(kind="error", title="The action was refused", content=str(error))
 
         info: dict[str, Any] = {"invalid": event.kind == "error"}
-        self.done = progress.decision is not None or progress.steps >= self._task.max_steps
+        self.done = progress.decision is not None or progress.steps >= self._max_steps
         if self.done:
             points, solved, breakdown = score_episode(self._task, progress, self._session)
             if self._judge:
@@ -193,6 +203,9 @@ class _ReviewEpisode:
             points = progress.points
         reward, self._points = (points - self._points) / MAX_POINTS, points
         return Step(self._observe(event), reward, self.done, info)
+
+    def inspect(self, action: ReviewAction) -> ReviewEvent:
+        return apply_action(action, EpisodeProgress(self._task.workspace, self._progress.max_points))
 
     def _observe(self, event: ReviewEvent) -> ReviewObservation:
         task, case = self._task, self._task.case
@@ -207,7 +220,7 @@ class _ReviewEpisode:
             available_files=task.workspace.available,
             available_actions=[] if self.done else _ACTIONS,
             latest_event=event,
-            steps_left=task.max_steps - self._progress.steps,
+            steps_left=self._max_steps - self._progress.steps,
             mode=task.mode,
             error=event.content if event.kind == "error" else None,
         )
@@ -217,7 +230,7 @@ class _ReviewEpisode:
         return ReviewState(
             task_id=self._task.id,
             current_step=progress.steps,
-            max_steps=self._task.max_steps,
+            max_steps=self._max_steps,
             done=self.done,
             total_reward=self._points / MAX_POINTS,
             actions_taken=progress.actions,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reviewlab.core.case import Label
-from reviewlab.envs.review.guesses import is_guesswork
+from reviewlab.envs.review.guesses import is_guesswork, names_type
 from reviewlab.envs.review.tasks import ReviewTask
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.grader import TextJudge, grade
@@ -27,6 +27,12 @@ class Judgement(NamedTuple):
     @property
     def is_miss(self) -> bool:
         return self.label is None and not self.is_supporting
+
+    def gives_type(self, label: Label) -> bool:
+        """A right replacement shows the type of bug, unless its comment gives another category."""
+        if self.is_verified:
+            return None in (self.comment.category, label.category) or self.comment.category == label.category
+        return names_type(label, self.comment)
 
 
 def judge_comments(task: ReviewTask, comments: Sequence[Comment], judge: TextJudge | None = None) -> list[Judgement]:

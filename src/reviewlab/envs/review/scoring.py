@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from math import ceil
 from typing import Any, NamedTuple
 
-from reviewlab.core.case import Label
 from reviewlab.core.text import count
-from reviewlab.envs.review.guesses import names_type
+from reviewlab.envs.review.explaining import explain_comments
 from reviewlab.envs.review.judging import Judgement, judge_comments, list_credited
 from reviewlab.envs.review.progress import IRRELEVANT_COST, MAX_POINTS, REPEAT_COST, EpisodeProgress, prorate
 from reviewlab.envs.review.tasks import ReviewTask
@@ -101,7 +100,7 @@ def _score_comments(
 
     found = list_credited(task, judgements)
     wanted = min(len(labels), MAX_REWARDED_LABELS)
-    typed = sum(_gives_type(label, judgement) for label, judgement in found)
+    typed = sum(judgement.gives_type(label) for label, judgement in found)
     unplaced = sum(bool(label.path) and not judgement.is_located for label, judgement in found)
     explained = prorate(_ROOT_CAUSE, len(found) - unplaced * (1 - _UNPLACED_SHARE), wanted)
     of_all = f"of {count(len(labels), 'defect')}"
@@ -109,14 +108,6 @@ def _score_comments(
     named = prorate(_BUG_TYPE, typed, wanted)
     bug_type = ScoreComponent("bug_type", named, _BUG_TYPE, f"{typed} {of_all} given the right type")
     return [bug_type, ScoreComponent("root_cause", explained, _ROOT_CAUSE, why), off_topic]
-
-
-def _gives_type(label: Label, judgement: Judgement) -> bool:
-    """A right replacement shows the type of bug, unless its comment gives another category."""
-    comment = judgement.comment
-    if judgement.is_verified:
-        return None in (comment.category, label.category) or comment.category == label.category
-    return names_type(label, comment)
 
 
 def _find_missing_grounds(task: ReviewTask, progress: EpisodeProgress, judgements: Sequence[Judgement]) -> str:
@@ -168,10 +159,13 @@ def _finalize(
                 "text": one.comment.text,
                 "replacement": one.comment.replacement,
                 "place": format_place(one.comment),
+                "category": one.comment.category,
                 "label": one.label,
                 "why": one.why,
+                "credit": credit,
+                "explanation": explanation,
             }
-            for one in judgements
+            for one, (credit, explanation) in zip(judgements, explain_comments(task, judgements), strict=True)
         ],
         "labels": [
             {

@@ -46,6 +46,7 @@ class ReviewTask:
         self.id = case.id
         self.pair = min(case.id, twin.id) if twin else None
         self.split = split
+        self.free_comments = 0  # how many comments each bring a step with them
         if twin and twin.split and case.split and twin.split != case.split:
             cause = f"the twins {case.id!r} and {twin.id!r} are in the splits {case.split!r} and {twin.split!r}"
             raise ReviewlabError(cause, "Put both in one, since each gives the other away.")

@@ -1,6 +1,6 @@
 """`/api/upload`: a caller's own files as a task of the review environment."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Literal
 
 from fastapi import APIRouter, Request
@@ -29,8 +29,8 @@ class UploadResponse(BaseModel):
     message: str
 
 
-class DeleteResponse(BaseModel):
-    """The confirmation that an upload was deleted."""
+class Confirmation(BaseModel):
+    """The confirmation that an upload was deleted or restored."""
 
     message: str
 
@@ -51,7 +51,7 @@ async def upload(request: Request, services: ServicesDep, session: SessionDep) -
         description=text,
         changed_files=changed,
         mode="review_only",
-        expires_at=datetime.fromtimestamp(stored.expires_at, UTC),
+        expires_at=stored.expiry,
         notes=list(notes),
         message=f"Task created successfully. Begin with POST /api/reset/{stored.case.id}. "
         "It is graded in review_only mode, which scores coverage and not correctness.",
@@ -59,8 +59,15 @@ async def upload(request: Request, services: ServicesDep, session: SessionDep) -
 
 
 @router.delete("/api/upload/{task_id}")
-async def delete_upload(task_id: str, services: ServicesDep) -> DeleteResponse:
-    """Delete an upload before it expires, and end the episodes on it."""
-    await run_in_threadpool(services.uploads.delete, task_id)
+async def delete_upload(task_id: str, services: ServicesDep, undoable: bool = False) -> Confirmation:
+    """Delete an upload before it expires, and end the episodes on it. If `undoable`, it is kept for five minutes."""
+    await run_in_threadpool(services.uploads.delete, task_id, undoable=undoable)
     services.pools["review"].sessions.end_task(task_id)
-    return DeleteResponse(message=f"Task {task_id} deleted")
+    return Confirmation(message=f"Task {task_id} deleted")
+
+
+@router.post("/api/upload/{task_id}/restore")
+def restore_upload(task_id: str, services: ServicesDep) -> Confirmation:
+    """Undo a deletion that was `undoable`."""
+    services.uploads.restore(task_id)
+    return Confirmation(message=f"Task {task_id} restored")
