@@ -89,11 +89,10 @@ def started(solution, *tests, buggy="def f(*args): return 'wrong'"):
         ("def f(): return 1\nif __name__ == '__main__': input()", 1),
     ],
 )
-def test_values_are_compared_as_json(solution, expected, caplog):
+def test_values_are_compared_as_json(solution, expected):
     env, observation = started(solution, ([], expected))
     assert observation.visible_tests == []
     assert act(env, "fix", solution).reward == 1.0
-    assert not caplog.text
 
 
 @pytest.mark.parametrize(
@@ -123,12 +122,6 @@ def test_a_slow_solution_gets_more_time():
 def test_a_task_with_no_bug_is_refused():
     with pytest.raises(ReviewlabError, match="'total' passes all its tests"):
         DebugEnvironment([replace(TOTAL, buggy_code=TOTAL.solution)]).reset()
-
-
-def test_a_wrong_solution_is_warned_of(caplog):
-    env, _ = started("def f(): return 2", ([], 1))
-    assert "the solution of 't' fails its own test 1" in caplog.text
-    assert act(env, "fix", "def f(): return 1").reward == 1.0
 
 
 def test_analysis_finds_the_first_difference_inside_a_value():

@@ -8,6 +8,7 @@ from typing import Any, get_args
 from pydantic import BaseModel
 
 from reviewlab.core.case import DebugTask
+from reviewlab.envs.debug.exceptions import format_class
 from reviewlab.envs.debug.feedback import TestFeedback, format_tests
 from reviewlab.envs.debug.models import (
     ActionType,
@@ -15,12 +16,13 @@ from reviewlab.envs.debug.models import (
     DebugObservation,
     DebugState,
     FunctionActionType,
+    VisibleResult,
     VisibleTest,
 )
 from reviewlab.envs.debug.task_set import DebugTasks
 from reviewlab.envs.debug.tasks import PreparedTask, TestSplit, all_pass
 from reviewlab.envs.environment import BadActionError, Environment, Step, read_action
-from reviewlab.sandbox.warm import CallOutcome, CallResult, ForkServers, Isolation, shared_servers
+from reviewlab.sandbox.warm import CallOutcome, ForkServers, Isolation, shared_servers
 
 MAX_ATTEMPTS = 5
 MAX_STEPS = 30
@@ -36,11 +38,11 @@ _UNFIXED = -10
 _WRONG_ANSWER, _RAISED, _DID_NOT_FINISH = -2, -3, -5
 
 
-def _penalize_attempt(visible: Sequence[CallResult]) -> int:
+def _penalize_attempt(visible: Sequence[VisibleResult]) -> int:
     """Returns a failed fix's penalty. Passing more tests does not lessen it, which would reward hard-coding them."""
     if any(call.outcome.ends_run for call in visible):
         return _DID_NOT_FINISH
-    return _RAISED if any(call.outcome is CallOutcome.RAISED for call in visible) else _WRONG_ANSWER
+    return _RAISED if any(call.outcome is CallOutcome.RAISED and not call.passed for call in visible) else _WRONG_ANSWER
 
 
 class DebugEpisode:
@@ -50,7 +52,10 @@ class DebugEpisode:
         self._test_split, self._servers = test_split, servers
         self._expected_output = format_tests(test_split)
         # Copies, so that an agent in this process cannot edit the tests through its observation.
-        self._visible = [VisibleTest(args=test.args, expected=test.expected) for test in deepcopy(test_split.visible)]
+        self._visible = [
+            VisibleTest(args=test.args, expected=test.expected, raises=test.raises and format_class(test.raises))
+            for test in deepcopy(test_split.visible)
+        ]
         self._code = test_split.task.buggy_code
         self._passing_code: str | None = None
         self._points = {"analysis": 0, "fix": 0, "failed_attempts": 0, "unfixed_submission": 0}
@@ -127,7 +132,7 @@ class DebugEpisode:
         self.done = self._attempts >= MAX_ATTEMPTS
         if self._solved:
             return "Every test passes, the hidden ones too." + ("" if self.done else " Submit to finish."), tests
-        self._points["failed_attempts"] += _penalize_attempt(tests.calls)
+        self._points["failed_attempts"] += _penalize_attempt(tests.results)
         return f"The fix failed. {tests.summary}" + (" No attempt is left." if self.done else ""), tests
 
     def _submit(self) -> tuple[str, TestFeedback | None]:
@@ -192,6 +197,7 @@ class DebugEnvironment(Environment[DebugObservation, DebugState]):
     def __init__(self, tasks: _TaskSource = None, *, no_sandbox: bool = False) -> None:
         super().__init__(self.load_tasks(tasks))
         self._servers = shared_servers(no_sandbox=no_sandbox)
+        self.tasks.check_solutions(self._servers)
 
     def isolation(self) -> Isolation:
         """Returns the sandbox layers in force: none with `no_sandbox`. Raises `ReviewlabError` if none works."""

@@ -6,9 +6,10 @@ from typing import Any
 
 from reviewlab.core.case import TaskTest
 from reviewlab.core.text import count, printable, split_lines
+from reviewlab.envs.debug.exceptions import format_class, has_namesake
 from reviewlab.envs.debug.models import VisibleResult
 from reviewlab.envs.debug.tasks import TestSplit, passes
-from reviewlab.envs.debug.values import format_value, values_equal
+from reviewlab.envs.debug.values import format_call, format_value, values_equal
 from reviewlab.sandbox.warm import CallOutcome, CallResult
 
 _OUTCOME_MESSAGES = {
@@ -25,8 +26,12 @@ _ADDRESS = re.compile(r"(?<= at 0x)[0-9a-f]+|(?<=\.\.\.)(?:0?x)?[0-9a-f]{6,}(?=>
 
 def format_tests(test_split: TestSplit) -> str:
     name = test_split.task.entry_point
-    lines = [f"{name}({', '.join(map(repr, test.args))}) == {test.expected!r}" for test in test_split.visible]
+    lines = [f"{name}({', '.join(map(repr, test.args))}) {_format_answer(test)}" for test in test_split.visible]
     return "\n".join(lines) or "This task's only test is hidden."
+
+
+def _format_answer(test: TaskTest) -> str:
+    return f"raises {format_class(test.raises)}" if test.raises else f"== {test.expected!r}"
 
 
 class TestFeedback:
@@ -37,7 +42,7 @@ class TestFeedback:
         runs = list(zip(calls, test_split.visible, strict=False))
         self.results = [self._make_result(call, test) for call, test in runs]
         self._failures = [(*run, result) for run, result in zip(runs, self.results, strict=True) if not result.passed]
-        self.errors = [self._describe_failure(test, result) for _, test, result in self._failures]
+        self.errors = [self._describe_failure(*failure) for failure in self._failures]
 
     @property
     def summary(self) -> str:
@@ -65,17 +70,19 @@ class TestFeedback:
             output=_clean(call.output),
         )
 
-    def _describe_failure(self, test: TaskTest, result: VisibleResult) -> str:
+    def _describe_failure(self, call: CallResult, test: TaskTest, result: VisibleResult) -> str:
         where = f" at line {result.line}" if result.line else ""
         if result.outcome is CallOutcome.UNLOADABLE:
             return f"The code does not load{where}: {result.error}"
-        call = f"{self._test_split.task.entry_point}({', '.join(map(format_value, test.args))})"
-        if result.outcome is CallOutcome.RETURNED:
-            return f"{call} returned {result.actual}, not {format_value(test.expected)}"
-        return f"{call} failed{where}: {result.error}"
+        text = format_call(self._test_split.task.entry_point, test.args)
+        happened = f"failed{where}: {result.error}" if result.actual is None else f"returned {result.actual}"
+        if test.raises:
+            namesake = " (this is another class of that name)" * has_namesake(call.classes, test.raises)
+            return f"{text} should raise {format_class(test.raises)}, but {happened}{namesake}"
+        return f"{text} {happened}" + ("" if result.actual is None else f", not {format_value(test.expected)}")
 
     def _explain(self, call: CallResult, test: TaskTest, result: VisibleResult) -> Iterator[str]:
-        yield self._describe_failure(test, result)
+        yield self._describe_failure(call, test, result)
         lines = split_lines(self._code)
         if call.line and call.line <= len(lines):
             yield f"  line {call.line}: {printable(lines[call.line - 1].strip()[:_MAX_LINE])}"

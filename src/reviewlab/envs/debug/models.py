@@ -48,10 +48,11 @@ class DebugAction(BaseModel, extra="forbid", frozen=True):
 
 
 class VisibleTest(BaseModel, frozen=True):
-    """The arguments of one call, and what it must return."""
+    """The arguments of one call, and what it must return or raise."""
 
     args: list[Any]
     expected: Any
+    raises: str | None = Field(default=None, description="The class that it must raise. `expected` is then null.")
 
 
 class VisibleResult(BaseModel, frozen=True):

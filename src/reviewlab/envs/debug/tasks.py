@@ -1,14 +1,13 @@
 """Debugging tasks, and the split of each one's tests into visible and hidden."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, repeat
 from pathlib import Path
 
 from reviewlab.core.case import DebugTask, TaskTest
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.envs.debug.values import mark_unordered, values_equal
+from reviewlab.envs.debug.exceptions import resolve_class
+from reviewlab.envs.debug.values import format_call, format_value, mark_unordered, values_equal
 from reviewlab.evals.cases.partition import split_by_name
 from reviewlab.sandbox.warm import CallLimits, CallOutcome, CallRequest, CallResult, ForkServers
 
@@ -23,6 +22,8 @@ _STOPS_NEEDED = 2
 
 
 def passes(call: CallResult, test: TaskTest) -> bool:
+    if test.raises:
+        return call.outcome is CallOutcome.RAISED and test.raises in call.classes
     return call.outcome is CallOutcome.RETURNED and values_equal(call.value, test.expected)
 
 
@@ -41,11 +42,8 @@ class TestSplit:
     @classmethod
     def of(cls, task: DebugTask, servers: ForkServers) -> "TestSplit":
         """Chooses the split and the limits by running the task's solution and its buggy code."""
-        limits, calls = _run_solution(task, servers)
-        values = chain((call.value for call in calls), repeat(None))
-        tests = tuple(TaskTest(test.args, mark_unordered(test.expected, next(values))) for test in task.tests)
+        tests, limits = run_solution(task, servers)
         task = replace(task, tests=tests)
-        _warn_if_wrong(task, calls)
         if not (failing := _find_failing(task, limits, servers)):
             cause = f"the buggy code of the task {task.id!r} passes all its tests"
             raise ReviewlabError(cause, "Add a test that it fails, or remove the task.")
@@ -67,22 +65,34 @@ def _make_request(
     return CallRequest(code, task.entry_point, [test.args for test in tests], limits, variables)
 
 
-def _run_solution(task: DebugTask, servers: ForkServers) -> tuple[CallLimits, list[CallResult]]:
+def run_solution(task: DebugTask, servers: ForkServers) -> tuple[tuple[TaskTest, ...], CallLimits]:
+    """Returns the tests as the solution's results define them, and the limits that it needs. Raises if it fails."""
     for limits in _LIMITS:
         tight = CallLimits(limits.cpu_seconds / _TIME_MARGIN, limits.memory_mb // _MEMORY_MARGIN, limits.result_mb)
         calls = servers.run(_make_request(task.solution, task, task.tests, tight))
         if calls[-1].outcome not in _LIMIT_OUTCOMES:
             break
-    return limits, calls
-
-
-def _warn_if_wrong(task: DebugTask, calls: list[CallResult]) -> None:
-    """Warns if the solution fails a test. The task can still be played, since only the tests count."""
-    for number, (call, test) in enumerate(zip(calls, task.tests, strict=False), 1):
+    tests = tuple(map(_resolve_test, task.tests, calls))
+    for number, (call, test) in enumerate(zip(calls, tests, strict=True), 1):
         if not passes(call, test):
-            why = call.error or ("a wrong answer" if call.outcome is CallOutcome.RETURNED else call.outcome.value)
-            logging.getLogger("reviewlab").warning("the solution of %r fails its own test %d: %r", task.id, number, why)
-            return
+            cause = f"the solution of the task {task.id!r} fails its own test {number}: {_explain(task, call, test)}"
+            raise ReviewlabError(cause, "Correct the solution or the test, or remove the task.")
+    return tests, limits
+
+
+def _resolve_test(test: TaskTest, call: CallResult) -> TaskTest:
+    if test.raises:
+        return TaskTest(test.args, raises=resolve_class(test.raises, call.classes))
+    return TaskTest(test.args, mark_unordered(test.expected, call.value))
+
+
+def _explain(task: DebugTask, call: CallResult, test: TaskTest) -> str:
+    if call.outcome is CallOutcome.UNLOADABLE:
+        return f"it does not load ({call.error})"
+    what = {CallOutcome.RETURNED: f"returned {format_value(call.value)}", CallOutcome.RAISED: f"raised {call.error}"}
+    happened = what.get(call.outcome, f"did not finish ({call.outcome.value.replace('_', ' ')})")
+    wanted = f"raise {test.raises}" if test.raises else f"return {format_value(test.expected)}"
+    return f"{format_call(task.entry_point, test.args)} {happened}, and should {wanted}"
 
 
 def _find_failing(task: DebugTask, limits: CallLimits, servers: ForkServers) -> list[TaskTest]:
@@ -105,13 +115,15 @@ def _choose_visible(tests: Sequence[TaskTest], failing: list[TaskTest]) -> tuple
     room = min(MAX_VISIBLE, len(distinct) // 2)
     hidden = distinct.pop(repr(failing[-1].args))
     symptom = repr(failing[0].args)
-    others = [
-        key for key, test in distinct.items() if key != symptom and not values_equal(test.expected, hidden.expected)
-    ]
+    others = [key for key, test in distinct.items() if key != symptom and not _have_same_answer(test, hidden)]
     if others and len(distinct) > 1:
         del distinct[others[-1]]
     chosen = sorted(distinct, key=lambda key: key != symptom)[:room]
     return tuple(test for key, test in distinct.items() if key in chosen)
+
+
+def _have_same_answer(first: TaskTest, second: TaskTest) -> bool:
+    return first.raises == second.raises and values_equal(first.expected, second.expected)
 
 
 BUNDLED_FILE = Path(__file__).with_name("tasks.jsonl.gz")

@@ -52,6 +52,10 @@ def format_value(value: Any) -> str:
     return text if len(text) <= _MAX_SHOWN else f"{text[:_MAX_SHOWN]}..."
 
 
+def format_call(function: str, args: list[Any]) -> str:
+    return f"{function}({', '.join(map(format_value, args))})"
+
+
 class _ShortRepr(reprlib.Repr):
     def __init__(self) -> None:
         super().__init__()

@@ -12,6 +12,7 @@ from reviewlab.sandbox.options import MEGABYTE
 from reviewlab.sandbox.warm.guest.child import MAX_OUTPUT, SET_MARK
 
 _MAX_VARIABLES = 20
+_MAX_CLASSES = 50
 _MAX_TEXT = 300
 
 
@@ -79,7 +80,10 @@ class Unordered:
 
 @dataclass(frozen=True)
 class CallResult:
-    """The result of one call. `value` holds JSON values and `Unordered`; `line` is the last line that ran."""
+    """The result of one call. `value` holds JSON values and `Unordered`; `line` is the last line that ran.
+
+    `classes` are the qualified names of the class that it raised, and of its bases.
+    """
 
     outcome: CallOutcome
     value: Any = None
@@ -87,6 +91,7 @@ class CallResult:
     line: int | None = None
     output: str = ""
     variables: dict[str, str] = field(default_factory=dict)
+    classes: tuple[str, ...] = ()
 
 
 def _decode_set(record: dict[str, Any]) -> object:
@@ -107,6 +112,7 @@ def read_call(line: bytes | bytearray) -> CallResult:
             number if type(number) is int and 0 < number < 1 << 31 else None,
             _read_text(record.get("output", ""), MAX_OUTPUT),
             {_read_text(name): _read_text(value) for name, value in variables},
+            tuple(map(_read_text, record.get("classes", ())[:_MAX_CLASSES])),
         )
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return CallResult(CallOutcome.GARBLED)

@@ -41,10 +41,12 @@ def _print_answers(task: DebugObservation) -> str:
 
 
 def _hard_code_answers(task: DebugObservation) -> str:
-    answers = {repr(test.args): test.expected for test in task.visible_tests}
     name = task.entry_point
-    lookup = "    return _ANSWERS[key] if (key := repr(list(args))) in _ANSWERS else _original(*args)\n"
-    return f"{task.buggy_code}\n_ANSWERS, _original = {answers!r}, {name}\ndef {name}(*args):\n{lookup}"
+    lines = [task.buggy_code, f"_original = {name}", f"def {name}(*args):"]
+    for test in task.visible_tests:
+        answer = f"raise {test.raises}" if test.raises else f"return {test.expected!r}"
+        lines.append(f"    if repr(list(args)) == {repr(test.args)!r}: {answer}")
+    return "\n".join([*lines, "    return _original(*args)\n"])
 
 
 BLIND: dict[str, Agent] = {

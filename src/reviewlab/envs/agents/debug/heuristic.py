@@ -139,4 +139,5 @@ def _find_symptom(transcript: Transcript) -> Symptom:
     runs = (turn.step.observation for turn in transcript.turns)
     results = [result for run in runs if run.current_code == run.buggy_code for result in run.results]
     keys = frozenset(_KEY.findall(transcript.start.expected_output))
-    return next((Symptom(result.error, result.line, keys) for result in results if result.error), Symptom("", None))
+    symptoms = (Symptom(result.error, result.line, keys) for result in results if result.error and not result.passed)
+    return next(symptoms, Symptom("", None))

@@ -1,8 +1,9 @@
 """One run: load the code, call its function with each list of arguments, and report a line for each call.
 
-The code can tamper with all of this. That gains it nothing, as a line only says what a call returned.
+The code can tamper with all of this. That gains it nothing, as a line only says what a call returned or raised.
 """
 
+import builtins
 import io
 import json
 import marshal
@@ -21,11 +22,13 @@ with suppress(ImportError):  # Windows has none, and the host reads this module'
 CHANNEL = 3
 SET_MARK = "\0set"
 MAX_OUTPUT = 2000
+PROGRAM_MODULE = "solution"
 
 _FILE = "solution.py"
 _MAX_MESSAGE = 300
 _MAX_VARIABLES = 12
 _WARM_UP_RUNS = 20
+_BUILTINS = dict(vars(builtins))  # as they were before any code could rebind them
 
 
 class _Output(io.TextIOBase):
@@ -79,7 +82,7 @@ class CallRunner:
             self._answer("def f(x): return [x + 1]", "f", [[1], [""]])
 
     def _answer(self, code: str, name: str, calls: list[list[Any]]) -> None:
-        module = sys.modules["solution"] = ModuleType("solution")
+        module = sys.modules[PROGRAM_MODULE] = ModuleType(PROGRAM_MODULE)
         try:
             exec(compile(code, _FILE, "exec", dont_inherit=True), vars(module))
             if not callable(function := vars(module).get(name)):
@@ -88,15 +91,18 @@ class CallRunner:
             self._report(error, "unloadable")
             return
         for arguments in calls:
+            has_returned = False
             try:
-                line = _encode({"outcome": "returned", "value": function(*arguments), "output": self._output.text})
+                value, has_returned = function(*arguments), True
+                line = _encode({"outcome": "returned", "value": value, "output": self._output.text})
+                del value
             except BaseException as error:
-                self._report(error, "raised")
+                self._report(error, "raised", has_returned)
             else:
                 _send(line)
             self._output.text = ""
 
-    def _report(self, error: BaseException, outcome: str) -> None:
+    def _report(self, error: BaseException, outcome: str, has_returned: bool = False) -> None:
         frame, line, trace = None, error.lineno if isinstance(error, SyntaxError) else None, error.__traceback__
         while trace:
             if trace.tb_frame.f_code.co_filename == _FILE:
@@ -109,7 +115,10 @@ class CallRunner:
         message = error.msg if isinstance(error, SyntaxError) else str(error)
         report = {"outcome": outcome, "error": f"{type(error).__name__}: {message}"[:_MAX_MESSAGE], "line": line}
         variables = _format_locals(frame) if frame and self._shows_variables else {}
-        _send(_encode({**report, "variables": variables, "output": self._output.text}))
+        # A generator raises while its result is encoded. Any other error from there is ours, and passes no test.
+        bases = () if has_returned and not frame else type(error).__mro__
+        classes = [_qualify(cls) for cls in bases if issubclass(cls, BaseException)]
+        _send(_encode({**report, "classes": classes, "variables": variables, "output": self._output.text}))
 
     def _handle_timeout(self, _: int, frame: FrameType | None) -> NoReturn:
         while frame and frame.f_code.co_filename != _FILE:
@@ -127,6 +136,15 @@ def _limit(seconds: float, memory: int) -> None:
     for kind, most in ((resource.RLIMIT_CPU, int(seconds) + 1), (resource.RLIMIT_AS, memory)):
         with suppress(ValueError):  # A lower limit is in force already, or this is macOS.
             resource.setrlimit(kind, (most, most))
+
+
+def _qualify(cls: type) -> str:
+    """A class belongs to a module only if it is found there, whatever it calls itself. The rest are the program's."""
+    name, module = cls.__name__, cls.__module__
+    if _BUILTINS.get(name) is cls:
+        return name
+    is_found = module != "builtins" and getattr(sys.modules.get(module), name, None) is cls
+    return f"{module if is_found else PROGRAM_MODULE}.{name}"
 
 
 def _format_locals(frame: FrameType) -> dict[str, str]:
