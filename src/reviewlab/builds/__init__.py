@@ -2,7 +2,7 @@
 
 from reviewlab.builds.registry import BUILD_SYSTEMS, choose_system, detect, is_known_runner, suggest_command
 from reviewlab.builds.results import CodeKind, FileCoverage, LoadError, RunStatus, TestOutcome, TestResult, TestRun
-from reviewlab.builds.runner import run_tests
+from reviewlab.builds.runner import run_command, run_tests
 from reviewlab.builds.system import BuildSystem
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "choose_system",
     "detect",
     "is_known_runner",
+    "run_command",
     "run_tests",
     "suggest_command",
 ]

@@ -16,6 +16,7 @@ from reviewlab.sandbox.scratch import Scratch
 
 _TAIL_CHARACTERS = 8000
 _MAX_CRASHES = 10
+_REPORTING_VARIABLES = ("PYTEST_PLUGINS", "REVIEWLAB_PYTEST", "REVIEWLAB_UNITTEST", "NODE_OPTIONS", "MAVEN_ARGS")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -34,8 +35,7 @@ def run_tests(
 ) -> TestRun:
     """Runs every test, or `only` those with these ids or in these files. The caller has filled `scratch.project`."""
     argv, files = to_argv(command), scratch.project.files()
-    named = [system for system in BUILD_SYSTEMS.values() if system.recognises(argv)]
-    systems = named or list(dict.fromkeys([*detect(files), BUILD_SYSTEMS["pytest"]]))
+    named, systems = _list_systems(argv, files)
     for system in systems:
         system.remove_reports(scratch)
     request = TestRequest(sandbox, scratch, argv, files, only, own_dependencies, cover, per_test, stop_early, terse)
@@ -76,6 +76,23 @@ def run_tests(
     tail = output[-_TAIL_CHARACTERS:]
     coverage = _read_coverage(systems, request) if cover and run.ending is Termination.EXITED else (None, "")
     return TestRun(status, results, problem, uncompiled, tail, run.seconds, tuple(errors), run.exit_code, *coverage)
+
+
+def run_command(sandbox: Sandbox, scratch: Scratch, test_command: str, command: str) -> RunResult:
+    """Runs any shell command with the programs, dependencies and imports that the test command would have."""
+    argv, files = to_argv(test_command), scratch.project.files()
+    named, systems = _list_systems(argv, files)
+    launch = _prepare(systems, TestRequest(sandbox, scratch, argv, files, None), shows_program=not named)
+    # The scripts that stand in for programs would turn their output into reports.
+    tools = [folder for folder in launch.tools if not folder.is_relative_to(scratch.home.path)]
+    env = {name: value for name, value in launch.env.items() if name not in _REPORTING_VARIABLES}
+    return sandbox.run(scratch, ["/bin/sh", "-c", command], env=env, read_only=launch.read_only, tools=tools)
+
+
+def _list_systems(argv: Sequence[str], files: Collection[str]) -> tuple[bool, list[BuildSystem]]:
+    """Whether the command starts a system directly, and the systems that it may start."""
+    named = [system for system in BUILD_SYSTEMS.values() if system.recognises(argv)]
+    return bool(named), named or list(dict.fromkeys([*detect(files), BUILD_SYSTEMS["pytest"]]))
 
 
 def _prepare(systems: Sequence[BuildSystem], request: TestRequest, *, shows_program: bool) -> Launch:

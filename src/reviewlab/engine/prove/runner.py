@@ -108,12 +108,12 @@ def open_runner(checkout: Path, files: Collection[str], settings: Settings, requ
         remedy = f"Pass --test-command '{suggestion}', or set test-command in {user_settings_path()}."
         raise ReviewlabError("there is no test command to prove anything with", remedy)
     sandbox = open_sandbox(settings.sandbox, no_sandbox=request.no_sandbox)
-    system, libraries = choose_system(command, files), _find_test_libraries(files)
+    system, libraries = choose_system(command, files), find_test_libraries(files)
     reports_tests, scripts = is_known_runner(command) or None, find_scripts(command, files)
     return TestRunner(sandbox, command, system, checkout, request.progress, libraries, reports_tests, scripts)
 
 
-def _find_test_libraries(files: Collection[str]) -> tuple[str, ...]:
+def find_test_libraries(files: Collection[str]) -> tuple[str, ...]:
     """Subpackages such as `django/test/`, which are named like a folder of tests and hold none."""
     packages = {path.removesuffix("__init__.py") for path in files if path.endswith("/__init__.py")}
     matches = (re.fullmatch(r"(.*/)tests?/", package) for package in packages)

@@ -1,0 +1,1 @@
+"""Debugging tasks that are whole repositories."""
