@@ -85,7 +85,7 @@ def test_an_old_calibration_is_kept_and_its_run_gives_it_a_repository():
     [
         (TWINS, {"schema": 3, "files": 0}, lambda path: list(read_cases(path))),
         (TASKS, {"schema": 4, "tests": 0}, lambda path: list(read_tasks(path))),
-        (RUN, {"version": 3, "setup": 0}, lambda path: results("report", path)),
+        (RUN, {"version": 4, "setup": 0}, lambda path: results("report", path)),
         (CALIBRATION, {"version": 3, "reviewers": 0}, lambda path: load_calibration()),
         (CALIBRATION, {"version": 3}, lambda path: save_calibration([])),
     ],

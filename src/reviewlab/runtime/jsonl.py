@@ -52,9 +52,11 @@ def write_json(path: Path, value: Any) -> None:
     write_output(path, json.dumps(value, indent=4).encode())
 
 
-def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object of a JSON Lines file, with the number of its line."""
+def read_objects(path: Path, holding: str = "") -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object of a JSON Lines file, with the number of its line. Only lines `holding` this text are parsed."""
     for number, line in _read_lines(path):
+        if holding not in line:
+            continue
         with locate_errors(path, number):
             record = _parse_line(line)
         yield number, record

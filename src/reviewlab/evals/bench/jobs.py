@@ -5,7 +5,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from hashlib import sha256
 
 from reviewlab.core.case import Case, FileTexts
 from reviewlab.core.errors import ReviewlabError
@@ -13,6 +12,7 @@ from reviewlab.core.prompt_files import is_saved
 from reviewlab.engine.pipeline import ReviewOptions, run_review
 from reviewlab.engine.sources.target import ReviewTarget
 from reviewlab.evals.bench.baselines import check_undoing
+from reviewlab.evals.bench.digests import digest_case, digest_code
 from reviewlab.evals.bench.runfile import CaseAnswer, Record, strip_code
 from reviewlab.evals.bench.saved import read_saved
 from reviewlab.evals.cases.checkouts import Checkout, open_case
@@ -36,23 +36,17 @@ class CaseJob:
     tests: FixTests | None = None
 
     def compute_digest(self) -> str:
-        """Hashes everything that the answer depends on."""
-        case, digest = self.case, sha256(self.saved or b"")
-        files = (part for path, texts in sorted(case.files.items()) for part in (path, texts.before, texts.after))
-        context = (part for entry in sorted(case.context.items()) for part in entry)
-        for part in (case.title, case.description, *files, None, *context):
-            digest.update(b"\1" if part is None else b"\0" + part.encode(errors="backslashreplace"))
-        digest.update(self.checkout.commit.encode() if self.checkout else b"")
-        return digest.hexdigest()[:16]
+        return digest_case(self.case, self.saved or b"", self.checkout.commit if self.checkout else "")
 
     def record(self, blocks: dict[str, tuple[DiffBlock, ...]], answer: CaseAnswer) -> Record:
         """The record of an answer. Its replacements are checked now, while the code is at hand."""
         tester = partial(self.tests.check, self.checkout) if self.tests and self.checkout else None
         checks = check_replacements(self.case, answer.comments, tester), check_undoing(self.case, blocks)
-        return Record(strip_code(self.case), self.compute_digest(), blocks, answer, *checks)
+        return Record(strip_code(self.case), self.compute_digest(), blocks, answer, *checks, digest_code(self.case))
 
     def fail(self, cause: str) -> Record:
-        return Record(strip_code(self.case), self.compute_digest(), {}, CaseAnswer(failure=cause))
+        answer = CaseAnswer(failure=cause)
+        return Record(strip_code(self.case), self.compute_digest(), {}, answer, code_digest=digest_code(self.case))
 
 
 @dataclass(frozen=True)

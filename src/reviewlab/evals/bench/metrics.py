@@ -1,12 +1,12 @@
 """The benchmark's metrics and their intervals. Each is a ratio of counts, so that cases can be summed and resampled."""
 
 from collections.abc import Callable, Collection, Sequence
-from operator import add, itemgetter
+from operator import add
 from typing import Literal, NamedTuple
 
 from reviewlab.core.case import Case
 from reviewlab.evals.bench.selection import get_pair_id
-from reviewlab.evals.bootstrap import TAIL, find_interval, resample
+from reviewlab.evals.bootstrap import TAIL, find_interval, resample_sums
 
 MILLION = 1_000_000
 RESAMPLES = 1000
@@ -104,11 +104,11 @@ class Clusters:
         """The totals of the first so many reviewers, on each bootstrap sample of the clusters."""
         if len(self._sums) < 2:
             return []
-        tables = [self._columns(reviewer) for reviewer in range(reviewers)]
-        picks = (itemgetter(*sample) for sample in resample(range(len(self._sums)), RESAMPLES))
+        columns = [column for reviewer in range(reviewers) for column in self._columns(reviewer)]
+        fields = len(MetricCounts._fields)
         return [
-            [MetricCounts(*(sum(pick(column)) if any(column) else 0 for column in columns)) for columns in tables]
-            for pick in picks
+            [MetricCounts(*sums[start : start + fields]) for start in range(0, len(sums), fields)]
+            for sums in resample_sums(columns, RESAMPLES)
         ]
 
     def _columns(self, reviewer: int) -> list[tuple[int, ...]]:

@@ -21,6 +21,7 @@ from reviewlab.evals.bench.metrics import (
     choose_cluster,
     estimate,
 )
+from reviewlab.evals.bench.paired import PairedCounts
 from reviewlab.evals.bench.runfile import RunFile
 from reviewlab.evals.bench.scoring import ScoredAnswer, Scorer, find_failure, grade_answer
 from reviewlab.grading.comment import Comment
@@ -124,6 +125,7 @@ class Results:
         self._precision = PrecisionCounter()
         self._seconds = array("d")
         groups: dict[tuple[str, str], Clusters] = defaultdict(lambda: Clusters(len(self.names)))
+        groups["", ""] = self.paired = PairedCounts(len(self.names))
         for record in scorer.read_answered():
             scored = [scorer.score(record, baseline) for baseline in (None, *BASELINES)]
             case, whole = record.case, [answer.to_counts() for answer in scored]

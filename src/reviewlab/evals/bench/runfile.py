@@ -1,7 +1,8 @@
 """The run file: a journal of a benchmark run. It holds answers and labels, but no scores."""
 
+import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,14 +14,16 @@ from reviewlab.core.errors import ReviewlabError, check_format_version
 from reviewlab.core.review import Decision
 from reviewlab.core.usage import Usage
 from reviewlab.evals.bench.verdicts import RunVerdicts, Verdict
+from reviewlab.evals.cases.validation import validate_as
 from reviewlab.grading.comment import Comment
 from reviewlab.grading.places import DiffBlock
 from reviewlab.grading.replacements import FixCheck
 from reviewlab.grading.texts import excerpt_code
 from reviewlab.runtime.checkpoint import DamagedJournalError, Journal, open_journal, read_journal
 
-VERSION = 2
+VERSION = 3
 
+_MAX_HEADER_LENGTH = 100_000
 _GIVE_A_RUN = "Give a file that `reviewlab bench run` wrote."
 
 
@@ -53,8 +56,8 @@ class CaseAnswer:
 class Record:
     """A case and its answer. A later record replaces an earlier one with the same id.
 
-    The case's code is left out, but for the lines around its labels: `digest` detects a change to it, and
-    `blocks` keeps the shape of its diff.
+    The case's code is left out, but for the lines around its labels: `blocks` keeps the shape of its diff,
+    `code_digest` detects a change to it, and `digest` one to anything that the answer depends on.
     `fix_checks` say what the answer's replacements do, and `undo_checks` what those of *flag everything* do.
     """
 
@@ -64,14 +67,25 @@ class Record:
     answer: CaseAnswer
     fix_checks: tuple[FixCheck, ...] = ()
     undo_checks: tuple[FixCheck, ...] = ()
+    code_digest: str = ""
     line: Literal["case"] = "case"
 
 
 @dataclass(frozen=True)
+class CaseSource:
+    """Where a run's cases are: in a `bundled` set, or in a file, by its whole `path` and its path from the run."""
+
+    path: str | None = None
+    from_run: str | None = None
+    bundled: str | None = None
+
+
+@dataclass(frozen=True)
 class PlannedCases:
-    """The ids of the selected cases. The last such line counts."""
+    """The ids of the selected cases. The last such line counts. Before format 3, it had no `source`."""
 
     ids: tuple[str, ...] = ()
+    source: CaseSource | None = None
     line: Literal["plan"] = "plan"
 
 
@@ -100,6 +114,21 @@ def strip_code(case: Case) -> Case:
     return replace(case, files={}, context={}, title="", description="", issue_title="", issue_body="")
 
 
+def read_run_name(path: Path) -> str | None:
+    """Reads a run's name from its first line. Returns None if the file is not a run."""
+    with suppress(OSError, ValueError, RecursionError), path.open("rb") as file:
+        match json.loads(file.readline(_MAX_HEADER_LENGTH)):
+            case {"line": "reviewlab-run", "name": str(name)}:
+                return name
+    return None
+
+
+def read_record(path: Path, offset: int) -> Record:
+    """Reads one record, at one of `RunFile.offsets`."""
+    with read_journal(path) as journal:
+        return validate_as(Record, journal.read(offset))
+
+
 class RunFile:
     """An open run file. Only each record's offset is kept in memory. With no judge, `verdicts` is None."""
 
@@ -107,9 +136,10 @@ class RunFile:
         self.path, self._journal = journal.path, journal
         self.header = Header("", {})
         self.planned: tuple[str, ...] = ()
+        self.source: CaseSource | None = None
         self.spent = 0.0
         self.verdicts: RunVerdicts | None = None
-        self._offsets: dict[str, int] = {}
+        self.offsets: dict[str, int] = {}
         self._pending: set[str] = set()
         self._adapter: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="line")])
         number = 0
@@ -147,9 +177,9 @@ class RunFile:
         self._index(line, self._journal.append(self._adapter.dump_python(line)))
 
     def record(self, case_id: str | None) -> Record | None:
-        if case_id not in self._offsets:
+        if case_id not in self.offsets:
             return None
-        line = self._adapter.validate_python(self._journal.read(self._offsets[case_id]))
+        line = self._adapter.validate_python(self._journal.read(self.offsets[case_id]))
         assert isinstance(line, Record)
         return line
 
@@ -184,10 +214,11 @@ class RunFile:
                 if judge := line.setup.get("judge"):
                     self.verdicts = RunVerdicts(str(judge), str(line.setup.get("judge-identity")))
             case Record():
-                self._offsets[line.case.id] = offset
+                self.offsets[line.case.id] = offset
                 self._pending.discard(line.case.id)
             case PlannedCases():
-                self.planned, self._pending = line.ids, set(line.ids) - self._offsets.keys()
+                self.planned, self._pending = line.ids, set(line.ids) - self.offsets.keys()
+                self.source = line.source
             case Charge():
                 self.spent += line.usd
             case Verdict() if self.verdicts:

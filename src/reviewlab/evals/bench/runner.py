@@ -20,6 +20,8 @@ from reviewlab.engine.reviewers.model.options import EFFORTS
 from reviewlab.engine.reviewers.registry import is_model, make_panel
 from reviewlab.engine.tracing import record_trace
 from reviewlab.evals.bench.budget import RunBudget, answer_within_budget, is_over_budget
+from reviewlab.evals.bench.case_source import name_source
+from reviewlab.evals.bench.digests import digest_code
 from reviewlab.evals.bench.jobs import AnsweredCase, CaseJob, answer_job, run_preflight
 from reviewlab.evals.bench.runfile import Header, PlannedCases, Record, RunFile, strip_code
 from reviewlab.evals.bench.saved import ResultLookup, open_saved
@@ -111,7 +113,7 @@ class BenchmarkRunner:
             results as saved,
             RunFile.writing(path, _make_header(system, self.judge, bool(self.clones), self.tests)) as run,
         ):
-            run.append(PlannedCases(ids))
+            run.append(PlannedCases(ids, name_source(self.sample.path, path)))
             where = "" if self.is_temporary else f", recorded in {path}"
             resumed = f", which already holds {run.recorded:,}" if run.recorded else ""
             log(f"{system.name}: {count(len(ids), 'case')}{where}{resumed}")
@@ -140,6 +142,8 @@ class BenchmarkRunner:
                 yield job
             elif known.case != strip_code(case):
                 run.append(job.record(known.blocks, known.answer))
+            elif not known.code_digest:
+                run.append(replace(known, code_digest=digest_code(case)))
 
     def _answer_all(
         self, system: SystemUnderTest, jobs: Iterator[CaseJob], run: RunFile

@@ -120,16 +120,21 @@ class Scorer:
 
     def __init__(self, run: RunFile) -> None:
         self.run = run
-        self.failures = {record.case.id: cause for record in run.records() if (cause := find_failure(run, record))}
-        self._scorable = set(run.planned) - self.failures.keys()
+        self.failures: dict[str, str] = {}
         self.kinds: set[Kind] = set()
         self.categories: set[str] = set()
         self.repos: set[str] = set()
-        for case in (record.case for record in self.read_answered()):
+        bases = set()
+        for record in run.records():
+            case = record.case
+            bases.add(case.basis)
+            if cause := find_failure(run, record):
+                self.failures[case.id] = cause
+                continue
             self.kinds.add(classify_case(case))
             self.categories.update(label.category for label in case.labels if label.category)
             self.repos.update(filter(None, [case.repo]))
-        bases = {record.case.basis for record in run.records()}
+        self._scorable = set(run.planned) - self.failures.keys()
         self.lacks_reversed_controls = "reversed-fix" in bases and "reversed-clean" not in bases
         self._is_mixed = "reversed-clean" in bases and not bases.issubset(_REVERSED)
 

@@ -7,8 +7,9 @@ from reviewlab.core.finding import SEVERITIES, Category
 from reviewlab.core.text import count
 from reviewlab.core.usage import Usage
 from reviewlab.evals.bench.baselines import BASELINES
-from reviewlab.evals.bench.comparison import MIN_CASES, MIN_DIFFERING, TOO_FEW, RunComparison
+from reviewlab.evals.bench.comparison import RunComparison
 from reviewlab.evals.bench.metrics import METRICS, Estimate
+from reviewlab.evals.bench.paired import MIN_CASES, MIN_DIFFERING, TOO_FEW
 from reviewlab.evals.bench.results import BINS, MISSED, NO_LABEL, UNSTATED, Results, ReviewerScores
 
 INDENT = "  "
