@@ -19,13 +19,17 @@ def reaches(severity: Severity, threshold: Severity) -> bool:
 
 @frozen
 class Evidence:
-    """Something that a finding rests on. `note` says what it shows; `path` is None for what is not code."""
+    """Something that a finding rests on. `note` says what it shows; `path` is None for what is not code.
+
+    Pieces of one `kind` are in order: the steps of a data `flow`, or the statements of a `debate`.
+    """
 
     note: str
     path: str | None = None
     start_line: int | None = None
     end_line: int | None = None
     text: str = ""
+    kind: Literal["flow", "debate"] | None = None
 
 
 @frozen

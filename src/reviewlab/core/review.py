@@ -86,6 +86,7 @@ class Review:
     """The result of reviewing a change. The decision follows from `rationale`; `notes` decide nothing.
 
     `spending` divides `usage` among the models, and `seconds` is how long their part took; 0 where there is none.
+    `title` and `description` are the change's, masked.
     """
 
     rationale: tuple[Reason, ...]
@@ -100,6 +101,9 @@ class Review:
     seconds: float = 0.0
     interrupted: bool = False
     line_coverage: LineCoverage | None = None
+    title: str = ""
+    description: str = ""
+    has_repository: bool = False
 
     @property
     def decision(self) -> Decision | None:

@@ -109,6 +109,9 @@ def conclude(draft: ReviewDraft, options: ReviewOptions) -> Review:
         draft.seconds,
         panel.interrupted,
         draft.line_coverage,
+        target.change.title,
+        target.change.description,
+        target.repository is not None,
     )
     return apply_calibration(review, target.repository) if options.use_calibration else review
 

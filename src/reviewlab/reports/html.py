@@ -4,12 +4,16 @@ import json
 from base64 import b64encode
 from dataclasses import asdict, dataclass
 from hashlib import sha256
+from html import escape
 from pathlib import Path
 from typing import Any
 
 from reviewlab.core.change import Status
 from reviewlab.core.hunks import Hunk
 from reviewlab.core.review import FileOutcome, Review
+from reviewlab.core.secrets.files import scrub
+from reviewlab.core.text import one_line
+from reviewlab.reports.dismissing import list_dismissal_hints
 from reviewlab.reports.registry import Screen
 
 
@@ -41,7 +45,7 @@ _DOCUMENT = """\
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src '{hash}'; style-src 'unsafe-inline'">
-<title>reviewlab: {decision}</title>
+<title>{title}</title>
 <style>{style}</style>
 <div id="root"></div>
 <noscript>This report needs JavaScript. For one that does not, use --format markdown.</noscript>
@@ -51,20 +55,27 @@ _DOCUMENT = """\
 """
 
 
-def build_page_data(review: Review, title: str = "", description: str = "") -> dict[str, Any]:
+def build_page_data(review: Review) -> dict[str, Any]:
     """The data that the web UI shows: the review and its change."""
-    diffs = [asdict(build_diff(outcome)) for outcome in review.files]
-    return review.to_dict() | {"title": title, "description": description, "diffs": diffs}
+    # A commit's message may quote a secret that only its file shows to be one.
+    secrets = frozenset().union(*(outcome.file.masked.values for outcome in review.files))
+    return review.to_dict() | {
+        "title": scrub(review.title, secrets),
+        "description": scrub(review.description, secrets),
+        "diffs": [asdict(build_diff(outcome)) for outcome in review.files],
+        "dismissals": {fingerprint: asdict(hint) for fingerprint, hint in list_dismissal_hints(review).items()},
+    }
 
 
 def render(review: Review, screen: Screen) -> str:
     script, style = ((BUNDLE / "assets" / name).read_text(encoding="utf-8") for name in ("index.js", "style.css"))
     # Either of these would change where the browser takes the script to end.
     script = script.replace("</script", r"\x3C/script").replace("<!--", r"\x3C!--")
+    data = build_page_data(review)
     return _DOCUMENT.format(
         hash="sha256-" + b64encode(sha256(script.encode()).digest()).decode(),
-        decision=review.decision or "no decision",
+        title=escape(f"{one_line(data['title']) or 'reviewlab'}: {review.decision or 'no decision'}"),
         style=style,
-        review=json.dumps(build_page_data(review)).replace("<", r"\u003c"),
+        review=json.dumps(data).replace("<", r"\u003c"),
         script=script,
     )

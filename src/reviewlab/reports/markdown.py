@@ -7,6 +7,7 @@ from reviewlab.core.finding import Finding
 from reviewlab.core.hunks import Row
 from reviewlab.core.review import Review
 from reviewlab.core.text import one_line, printable
+from reviewlab.reports.dismissing import format_dismiss_command
 from reviewlab.reports.excerpt import Excerpts
 from reviewlab.reports.registry import Screen
 from reviewlab.reports.summary import describe_support, format_evidence, format_place, summarise
@@ -46,7 +47,7 @@ def _render_finding(finding: Finding, rows: list[Row], support: str) -> Iterator
     if finding.fix:
         yield "**Fix:** `reviewlab fix` offers this."
         yield format_block(finding.fix.replacement)
-    yield f'False positive? `reviewlab dismiss {finding.fingerprint} --reason "..."`'
+    yield f"False positive? `{format_dismiss_command(finding)}`"
 
 
 def escape_prose(text: str) -> str:

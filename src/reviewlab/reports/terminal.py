@@ -10,6 +10,7 @@ from reviewlab.core.finding import Finding
 from reviewlab.core.hunks import Row
 from reviewlab.core.review import Review
 from reviewlab.core.text import one_line, printable
+from reviewlab.reports.dismissing import format_dismiss_command
 from reviewlab.reports.excerpt import Excerpts, is_at
 from reviewlab.reports.registry import Screen
 from reviewlab.reports.summary import describe_support, format_evidence, format_place, summarise
@@ -93,7 +94,7 @@ class _Printer:
             yield from wrap_note("fix", "`reviewlab fix` offers this:")
             yield from quote_lines(finding.fix.replacement, _MAX_PROOF_LINES, "+")
         yield from wrap_note("from", support)
-        yield from wrap_note("dismiss", f'reviewlab dismiss {finding.fingerprint} --reason "..."')
+        yield from wrap_note("dismiss", format_dismiss_command(finding))
 
     def render_code(self, finding: Finding, rows: list[Row], margin: str) -> Iterator[str]:
         texts = [_make_printable(row.text) for row in rows]

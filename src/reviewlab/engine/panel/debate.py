@@ -188,7 +188,7 @@ class Dispute:
         record += [f"no vote, since {self.failure.cause}"] if self.failure else []
         if self.abstainer:
             record.append(f"{self.abstainer} abstains from the debate, since its reply held no usable verdict")
-        evidence = (*self.finding.evidence, *map(Evidence, record))
+        evidence = (*self.finding.evidence, *(Evidence(note, kind="debate") for note in record))
         finding = replace(self.finding, debate=votes[-1] if votes else None, evidence=evidence)
         if finding.debate == "refuted":
             return Withheld(finding, f"refuted in debate; {record[-2]}", "refuted")

@@ -1,6 +1,7 @@
 """Makes a rule that reports one kind of taint flow. The analysis is imported only for a change that may need it."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reviewlab.analysis.compare.change_index import ChangeIndex
@@ -266,4 +267,4 @@ def _cite_steps(found: "NewFlow") -> tuple[Evidence, ...]:
     for step in steps[1:-1]:
         if all((step.path, step.start_line) != (other.path, other.start_line) for other in (kept[-1], steps[-1])):
             kept.append(step)
-    return (*kept, steps[-1])
+    return tuple(replace(step, kind="flow") for step in (*kept, steps[-1]))

@@ -19,6 +19,7 @@ from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import count
 from reviewlab.core.usage import Usage
 from reviewlab.engine.sources.target import parse_supplied_diff
+from reviewlab.reports.dismissing import DismissalHint
 from reviewlab.reports.html import FileDiff, build_page_data
 from reviewlab.server.bodies import JSON, describe_body, read_json, validate
 from reviewlab.server.errors import ApiError, ErrorBody, explain_error
@@ -84,8 +85,27 @@ class PanelUsage(TimedUsage):
     reviewers: dict[str, TimedUsage] | None = None
 
 
+class LinesRun(BaseModel):
+    """The changed lines of a file that a test ran, and those that none did."""
+
+    ran: list[int]
+    missed: list[int]
+
+
+class TestedLines(BaseModel):
+    """The coverage of the changed files that were measured, and for each of the others why it is `unknown`."""
+
+    ran: int | None
+    total: int | None
+    files: dict[str, LinesRun]
+    unknown: dict[str, str]
+
+
 class ReviewReport(BaseModel):
-    """What `reviewlab review --format json` prints, and the change itself. `diffs` is in the order of `files`."""
+    """What `reviewlab review --format json` prints, and the change itself.
+
+    `diffs` is in the order of `files`, and `dismissals` says by fingerprint how to dismiss each finding.
+    """
 
     schema_: int = Field(alias="schema")
     decision: Decision | None
@@ -101,6 +121,8 @@ class ReviewReport(BaseModel):
     title: str
     description: str
     diffs: list[FileDiff]
+    dismissals: dict[str, DismissalHint]
+    line_coverage: TestedLines | None = None
 
 
 class ProgressEvent(BaseModel):
@@ -153,7 +175,7 @@ async def review(request: Request, services: ServicesDep) -> Response:
     if NDJSON in request.headers.get("accept", ""):
         events = _stream_events(job, change, notes)
         return StreamingResponse(events, media_type=NDJSON, headers={"X-Accel-Buffering": "no"})
-    report = await run_in_threadpool(_build_report, await asyncio.shield(job.result), change, notes)
+    report = await run_in_threadpool(_build_report, await asyncio.shield(job.result), notes)
     return Response(json.dumps(report), media_type=JSON)
 
 
@@ -191,12 +213,11 @@ async def _stream_events(job: ReviewJob, change: Change, notes: tuple[str, ...])
         yield format_line("progress", message=f"Reviewing {count(len(change.files), 'file')}")
         async for message in job.progress():
             yield format_line("progress", message=mask_secrets(message))
-        yield format_line("review", review=await run_in_threadpool(_build_report, await job.result, change, notes))
+        yield format_line("review", review=await run_in_threadpool(_build_report, await job.result, notes))
     except Exception as error:
         yield format_line("error", **explain_error(error)[1].model_dump())
 
 
-def _build_report(review: Review, change: Change, notes: tuple[str, ...]) -> dict[str, Any]:
+def _build_report(review: Review, notes: tuple[str, ...]) -> dict[str, Any]:
     # Written by `json`, because pydantic cannot write a path that is not UTF-8.
-    noted = replace(review, notes=(*notes, *review.notes))
-    return build_page_data(noted, mask_secrets(change.title), mask_secrets(change.description))
+    return build_page_data(replace(review, notes=(*notes, *review.notes)))
