@@ -60,6 +60,7 @@ def build_page_data(review: Review) -> dict[str, Any]:
     # A commit's message may quote a secret that only its file shows to be one.
     secrets = frozenset().union(*(outcome.file.masked.values for outcome in review.files))
     return review.to_dict() | {
+        "line_coverage": review.line_coverage and review.line_coverage.to_dict(),
         "title": scrub(review.title, secrets),
         "description": scrub(review.description, secrets),
         "diffs": [asdict(build_diff(outcome)) for outcome in review.files],

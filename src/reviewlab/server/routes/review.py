@@ -122,7 +122,7 @@ class ReviewReport(BaseModel):
     description: str
     diffs: list[FileDiff]
     dismissals: dict[str, DismissalHint]
-    line_coverage: TestedLines | None = None
+    line_coverage: TestedLines | None
 
 
 class ProgressEvent(BaseModel):
