@@ -1,0 +1,1 @@
+"""Episodes on a repository task. See docs/repository-tasks.md."""

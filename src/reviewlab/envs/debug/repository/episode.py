@@ -1,0 +1,256 @@
+"""The rules and state of an episode on a repository task."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel
+
+from reviewlab.builds import TestRun
+from reviewlab.core.case import RepositoryTask
+from reviewlab.core.diff import parse_diff
+from reviewlab.core.text import abridge, encode_path, one_line
+from reviewlab.envs.debug.models import MAX_ATTEMPTS, ActionType, DebugAction, DebugObservation, DebugState
+from reviewlab.envs.debug.repository import browsing
+from reviewlab.envs.debug.repository.editing import EDIT_FIELDS, Editor, has_edit
+from reviewlab.envs.debug.repository.feedback import Outcome, clip, describe_command, describe_tests, list_failed
+from reviewlab.envs.environment import BadActionError, Step, read_action
+from reviewlab.evals.tasks import TaskRunner, Verdict, Workspace
+
+MAX_STEPS = 100
+RUN_SECONDS = 120
+
+# Rewards are counted in tenths, so that sums are exact. A change here needs a new environment version.
+_UNIT = 10
+_FIXED, _FAILED_ATTEMPT = 10, -2
+
+_MAX_DIFF = 20_000
+_MAX_LISTED = 50
+
+_FIELDS: dict[ActionType, tuple[str, ...]] = {
+    "view": ("path", "line", "end_line"),
+    "search": ("text", "path"),
+    "edit": EDIT_FIELDS,
+    "run": ("command",),
+    "analyze": (),
+    "test": ("tests",),
+    "fix": EDIT_FIELDS,
+    "submit": EDIT_FIELDS,
+}
+
+
+class RepositoryEpisode:
+    """One episode, with a workspace that is deleted when it ends.
+
+    Of a grading, only whether it passed is shown. The agent's code runs there beside the hidden tests, and could spell
+    them out in a message, or in which tests fail.
+    """
+
+    def __init__(self, task: RepositoryTask, runner: TaskRunner) -> None:
+        self._task, self._runner = task, runner
+        hidden = set(task.hidden_tests)
+        self._visible = [test for test in task.fail_to_pass if test not in hidden]
+        self._workspace: Workspace | None = runner.open(task)
+        self._editor = Editor()
+        self._diff = self._shown_diff = ""
+        self._changed: list[str] = []
+        self._runs: dict[tuple[str, ...], TestRun] = {}  # since the workspace last changed
+        self._verdicts: dict[str, Verdict] = {}  # by patch
+        self._points = {"fix": 0, "failed_attempts": 0}
+        self._actions: list[ActionType] = []
+        self._steps = self._attempts = 0
+        self.done = False
+
+    @property
+    def workspace(self) -> Workspace:
+        """The agent's files. After the episode they are laid out again, until `close`."""
+        if self._workspace is None:
+            self._workspace = self._runner.open(self._task)
+            if self._diff:
+                self._workspace.apply(self._diff)
+        return self._workspace
+
+    def close(self) -> None:
+        workspace, self._workspace = self._workspace, None
+        if workspace:
+            workspace.close()
+
+    def start(self) -> DebugObservation:
+        advice = "Find the bug, edit the code, and submit. Hidden tests must pass too, and edits to tests are undone."
+        return self._observe(Outcome(advice, browsing.view(self.workspace, browsing.ROOT).text))
+
+    def step(self, sent: BaseModel | Mapping[str, Any]) -> Step[DebugObservation]:
+        before, rejection = self._total, None
+        try:
+            outcome = self._apply(read_action(DebugAction, sent))
+        except BadActionError as error:
+            outcome, rejection = Outcome("The action was refused."), str(error)
+        truncated = not self.done and self._steps + 1 >= MAX_STEPS
+        if truncated:
+            outcome = Outcome(f"That was the last step, so the changes were submitted. {self._submit().feedback}")
+        self._steps += 1
+
+        info: dict[str, Any] = {"invalid": rejection is not None}
+        if self.done:
+            self.close()
+            breakdown = {name: points / _UNIT for name, points in self._points.items()}
+            info.update(score=self._total / _UNIT, solved=self._solved, breakdown=breakdown, truncated=truncated)
+        return Step(self._observe(outcome, rejection), (self._total - before) / _UNIT, self.done, info)
+
+    def state(self) -> DebugState:
+        return DebugState(
+            task_id=self._task.id,
+            kind="repository",
+            current_step=self._steps,
+            max_steps=MAX_STEPS,
+            attempts_used=self._attempts,
+            max_attempts=MAX_ATTEMPTS,
+            done=self.done,
+            total_reward=self._total / _UNIT,
+            solved=self._solved,
+            actions_taken=self._actions,
+            changed_files=self._changed,
+            diff=self._diff,
+        )
+
+    @property
+    def _total(self) -> int:
+        return sum(self._points.values())
+
+    @property
+    def _solved(self) -> bool:
+        return self._diff in self._verdicts and self._verdicts[self._diff].solved
+
+    def _apply(self, action: DebugAction) -> Outcome:
+        _check_fields(action)
+        if action.action_type == "fix" and self._attempts >= MAX_ATTEMPTS:
+            raise BadActionError("no attempt is left", "Use test, and then submit.")
+        match action.action_type:
+            case "view":
+                outcome = _show(browsing.view(self.workspace, action.path, action.line, action.end_line))
+            case "search":
+                outcome = _show(browsing.search(self.workspace, _require(action, "text"), action.path))
+            case "edit":
+                outcome = self._edit(action)
+            case "run":
+                outcome = self._run(_require(action, "command"))
+            case "analyze":
+                outcome = describe_tests(self._test(self._visible), self._visible, in_full=True)
+            case "test":
+                outcome = describe_tests(self._test(action.tests or ()), self._visible, in_full=bool(action.tests))
+                outcome.feedback += " Only fix and submit run the hidden tests."
+            case "fix" | "submit":
+                syntax_errors = self._edit(action).errors if has_edit(action) else []
+                outcome = self._fix() if action.action_type == "fix" else self._submit()
+                outcome.errors[:0] = syntax_errors
+        self._actions.append(action.action_type)
+        return outcome
+
+    def _edit(self, action: DebugAction) -> Outcome:
+        outcome = self._editor.edit(self.workspace, action)
+        self._note_changes()
+        return outcome
+
+    def _run(self, command: str) -> Outcome:
+        run = self.workspace.run(command, seconds=RUN_SECONDS)
+        self._note_changes()
+        return describe_command(run, str(self.workspace.root), RUN_SECONDS)
+
+    def _test(self, only: Sequence[str]) -> TestRun:
+        """Runs these tests, or else all that the workspace has."""
+        if (key := tuple(only)) not in self._runs:
+            self._runs[key] = self.workspace.test(only or None)
+        return self._runs[key]
+
+    def _fix(self) -> Outcome:
+        if self._grade().solved:
+            self._attempts += 1
+            return Outcome("Every required test passes, the hidden ones too. Submit to finish.")
+        outcome = self._explain_failure()
+        self._attempts += 1
+        self._points["failed_attempts"] += _FAILED_ATTEMPT
+        last = " No attempt is left." * (self._attempts >= MAX_ATTEMPTS)
+        return replace(outcome, feedback=f"The fix failed. {outcome.feedback}{self._note_put_back()}{last}")
+
+    def _explain_failure(self) -> Outcome:
+        """Looks for a visible reason, first among the tests that failed at the start."""
+        required = [*self._visible, *self._task.pass_to_pass]
+        for only in (self._visible, ()):
+            if (failed := list_failed(run := self._test(only), required)) or run.problem:
+                return describe_tests(run, [*self._visible, *failed])
+        outcome = describe_tests(run, self._visible)
+        if self._grade().restored:  # the visible tests may pass only because of those changes
+            return outcome
+        return replace(outcome, errors=["At least one hidden test fails."], output="", hidden_test_fails=True)
+
+    def _submit(self) -> Outcome:
+        solved = self._grade().solved
+        self.done = True
+        if solved:
+            self._points["fix"] = _FIXED
+            return Outcome("The submitted changes pass every required test.")
+        return Outcome(f"The submitted changes do not fix the bug.{self._note_put_back()}")
+
+    def _grade(self) -> Verdict:
+        if self._diff not in self._verdicts:
+            self._verdicts[self._diff] = self._runner.grade(self._task, self._diff)
+        return self._verdicts[self._diff]
+
+    def _note_put_back(self) -> str:
+        restored = set(self._grade().restored)
+        if paths := [path for path in self._changed if path in restored]:
+            return f" Changes to tests and their configuration are not graded: {abridge(paths)}."
+        return ""
+
+    def _note_changes(self) -> None:
+        self._runs.clear()
+        if (diff := self.workspace.diff()) != self._diff:
+            self._diff, self._shown_diff = diff, clip(diff, _MAX_DIFF)
+            self._changed = [one_line(file.path) for file in parse_diff(encode_path(diff))] if diff else []
+
+    def _observe(self, outcome: Outcome, error: str | None = None) -> DebugObservation:
+        task = self._task
+        actions = [name for name in _FIELDS if name != "fix" or self._attempts < MAX_ATTEMPTS]
+        return DebugObservation(
+            **vars(outcome),
+            task_id=task.id,
+            kind="repository",
+            description=task.description,
+            repo=task.repo,
+            test_command=self._runner.test_command or task.test_command,
+            failing_tests=self._visible[:_MAX_LISTED],
+            changed_files=self._changed[:_MAX_LISTED],
+            diff=self._shown_diff,
+            solved=self._solved,
+            attempts_left=MAX_ATTEMPTS - self._attempts,
+            steps_left=MAX_STEPS - self._steps,
+            available_actions=[] if self.done else actions,
+            error=error,
+            **_NO_FUNCTION,
+        )
+
+
+_NO_FUNCTION: dict[str, Any] = {"visible_tests": [], "results": []}
+_NO_FUNCTION |= dict.fromkeys(("entry_point", "buggy_code", "current_code", "expected_output"), "")
+
+
+def _check_fields(action: DebugAction) -> None:
+    """Refuses a field that would be ignored. An empty one is let through, since models fill in every field."""
+    own = _FIELDS[action.action_type]
+    if stray := [name for name, value in action if value and name not in ("action_type", *own)]:
+        remedy = f"It takes {', '.join(own)}." if own else "Send it alone."
+        raise BadActionError(f"{action.action_type} takes no {stray[0]}", remedy)
+    if any("\0" in text for text in (action.command or "", *(action.tests or ()))):
+        raise BadActionError("a command or a test's name cannot hold a NUL")
+    if any(not test or test.startswith("-") for test in action.tests or ()):
+        raise BadActionError("tests takes the names of tests or of their files", "For options, use run.")
+
+
+def _require(action: DebugAction, name: str) -> str:
+    if not (value := getattr(action, name)):
+        raise BadActionError(f"{action.action_type} needs {name}")
+    return str(value)
+
+
+def _show(page: browsing.Page) -> Outcome:
+    return Outcome(page.title, page.text)
