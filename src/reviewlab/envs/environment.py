@@ -70,6 +70,8 @@ class Episode(Protocol[_Observation_co, _State_co]):
 
     def state(self) -> _State_co: ...
 
+    def close(self) -> None: ...
+
 
 class Environment(ABC, Generic[_Observation_co, _State_co]):
     """One session, which plays an episode at a time. `version` changes whenever the rewards do."""
@@ -120,8 +122,10 @@ class Environment(ABC, Generic[_Observation_co, _State_co]):
     ) -> _Observation_co:
         """Starts an episode. `task_id` overrides `index`, which overrides `seed`. With none, the task is random."""
         task = self.tasks.choose(task_id, split=split, seed=seed, index=index, rng=self._rng)
-        self._episode = self._create_episode(task)
-        return self._episode.start()
+        episode = self._create_episode(task)
+        self.close()
+        self._episode = episode
+        return episode.start()
 
     def step(self, action: BaseModel | Mapping[str, Any]) -> Step[_Observation_co]:
         """Takes an action. An invalid one raises nothing: it costs a step and sets the observation's `error`."""
@@ -139,7 +143,10 @@ class Environment(ABC, Generic[_Observation_co, _State_co]):
         return self._episode.state() if self._episode else cast(_State_co, self.state_model())
 
     def close(self) -> None:
-        self._episode = None
+        """Ends the episode and frees what it holds. The environment can be reset again."""
+        episode, self._episode = self._episode, None
+        if episode:
+            episode.close()
 
     @abstractmethod
     def _create_episode(self, task: Any) -> Episode[_Observation_co, _State_co]: ...

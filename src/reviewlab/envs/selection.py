@@ -35,6 +35,7 @@ class TaskSet(ABC, Generic[_Task]):
 
     has_trees = False  # whether each task shows its whole repository
     has_tests = False  # whether replacements are run against killing tests
+    has_repository_tasks = False
 
     def __init__(self, tasks: Iterable[_Task]) -> None:
         self._tasks = tuple(sorted(tasks, key=lambda task: sha256(task.id.encode(errors="replace")).digest()))

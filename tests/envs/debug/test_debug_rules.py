@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewlab.envs.debug import DebugAction, DebugEnvironment, DebugState
-from reviewlab.envs.debug.environment import MAX_STEPS
+from reviewlab.envs.debug.episode import MAX_STEPS
 from reviewlab.envs.environment import NoEpisodeError
 from reviewlab.envs.selection import UnknownTaskError
 from tests.support.debugging import BUGGY, SOLUTION, TOTAL, act

@@ -10,7 +10,9 @@ FunctionActionType = Literal["analyze", "fix", "test", "submit"]
 ActionType = Literal["analyze", "fix", "test", "submit", "view", "search", "edit", "run"]
 TaskKind = Literal["function", "repository"]
 
+MAX_ATTEMPTS = 5
 MAX_CODE = 200_000
+_MAX_COMMAND = 30_000  # at four bytes each, what fits in one argument of a process
 _MAX_PATCH = 2_000_000
 _MAX_NAME = 4096
 
@@ -38,7 +40,7 @@ class DebugAction(BaseModel, extra="forbid", frozen=True):
     )
     new_text: str | None = Field(default=None, max_length=MAX_CODE, description="What replaces `old_text`.")
     delete: bool | None = Field(default=None, description="Whether an edit deletes the file at `path`.")
-    command: str | None = Field(default=None, max_length=MAX_CODE, description="The shell command to run.")
+    command: str | None = Field(default=None, max_length=_MAX_COMMAND, description="The shell command to run.")
     tests: list[str] | None = Field(
         default=None, max_length=1000, description="The tests or test files for `test`. By default, the visible ones."
     )

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar
 
 from reviewlab.core.case import DebugTask, TaskTest
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.debug.exceptions import resolve_class
+from reviewlab.envs.debug.models import TaskKind
 from reviewlab.envs.debug.values import format_call, format_value, mark_unordered, values_equal
 from reviewlab.evals.cases.partition import split_by_name
 from reviewlab.sandbox.warm import CallLimits, CallOutcome, CallRequest, CallResult, ForkServers
@@ -132,9 +134,11 @@ BUNDLED_FILE = Path(__file__).with_name("tasks.jsonl.gz")
 class PreparedTask:
     """A task with its solution, its split and its cached test split. Agents never get one."""
 
+    kind: ClassVar[TaskKind] = "function"
+
     def __init__(self, task: DebugTask) -> None:
         self.task = task
-        self.id = task.id
+        self.id, self.label = task.id, task.entry_point
         # Tasks that share a solution give each other away, so they share a split.
         self.split = task.split or split_by_name(task.solution)
         self._test_split: TestSplit | None = None

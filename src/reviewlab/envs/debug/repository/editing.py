@@ -81,8 +81,6 @@ def _change(workspace: Workspace, action: DebugAction) -> tuple[str, str, dict[s
         return f"Edited {path}.", _show_lines(path, after, first, last), {path: before}
     if action.code is None or action.old_text or action.new_text:
         raise BadActionError("the edit is incomplete", _FORMS)
-    if blocker := next((file for file in workspace.files() if path.startswith(f"{file}/")), None):
-        raise BadActionError(f"{blocker} is a file, and not a folder")
     old = workspace.read(path)
     workspace.write(path, action.code)
     size = count(len(split_lines(action.code)), "line")

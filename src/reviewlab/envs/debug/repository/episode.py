@@ -15,7 +15,9 @@ from reviewlab.envs.debug.repository import browsing
 from reviewlab.envs.debug.repository.editing import EDIT_FIELDS, Editor, has_edit
 from reviewlab.envs.debug.repository.feedback import Outcome, clip, describe_command, describe_tests, list_failed
 from reviewlab.envs.environment import BadActionError, Step, read_action
-from reviewlab.evals.tasks import TaskRunner, Verdict, Workspace
+from reviewlab.evals.tasks.grading import Verdict
+from reviewlab.evals.tasks.runner import TaskRunner
+from reviewlab.evals.tasks.workspace import Workspace
 
 MAX_STEPS = 100
 RUN_SECONDS = 120
@@ -50,6 +52,7 @@ class RepositoryEpisode:
         self._task, self._runner = task, runner
         hidden = set(task.hidden_tests)
         self._visible = [test for test in task.fail_to_pass if test not in hidden]
+        _ = runner.load(task).sandbox  # raises now if there is none, before an agent has spent anything
         self._workspace: Workspace | None = runner.open(task)
         self._editor = Editor()
         self._diff = self._shown_diff = ""
@@ -148,11 +151,13 @@ class RepositoryEpisode:
 
     def _edit(self, action: DebugAction) -> Outcome:
         outcome = self._editor.edit(self.workspace, action)
+        self._runs.clear()
         self._note_changes()
         return outcome
 
     def _run(self, command: str) -> Outcome:
         run = self.workspace.run(command, seconds=RUN_SECONDS)
+        self._runs.clear()
         self._note_changes()
         return describe_command(run, str(self.workspace.root), RUN_SECONDS)
 
@@ -160,50 +165,50 @@ class RepositoryEpisode:
         """Runs these tests, or else all that the workspace has."""
         if (key := tuple(only)) not in self._runs:
             self._runs[key] = self.workspace.test(only or None)
+            self._note_changes()
         return self._runs[key]
 
     def _fix(self) -> Outcome:
-        if self._grade().solved:
+        if (verdict := self._grade()).solved:
             self._attempts += 1
             return Outcome("Every required test passes, the hidden ones too. Submit to finish.")
-        outcome = self._explain_failure()
+        outcome = self._explain_failure(verdict)
         self._attempts += 1
         self._points["failed_attempts"] += _FAILED_ATTEMPT
         last = " No attempt is left." * (self._attempts >= MAX_ATTEMPTS)
-        return replace(outcome, feedback=f"The fix failed. {outcome.feedback}{self._note_put_back()}{last}")
+        return replace(outcome, feedback=f"The fix failed. {outcome.feedback}{self._note_put_back(verdict)}{last}")
 
-    def _explain_failure(self) -> Outcome:
+    def _explain_failure(self, verdict: Verdict) -> Outcome:
         """Looks for a visible reason, first among the tests that failed at the start."""
         required = [*self._visible, *self._task.pass_to_pass]
         for only in (self._visible, ()):
             if (failed := list_failed(run := self._test(only), required)) or run.problem:
                 return describe_tests(run, [*self._visible, *failed])
         outcome = describe_tests(run, self._visible)
-        if self._grade().restored:  # the visible tests may pass only because of those changes
+        if verdict.restored:  # the visible tests may pass only because of those changes
             return outcome
         return replace(outcome, errors=["At least one hidden test fails."], output="", hidden_test_fails=True)
 
     def _submit(self) -> Outcome:
-        solved = self._grade().solved
+        verdict = self._grade()
         self.done = True
-        if solved:
+        if verdict.solved:
             self._points["fix"] = _FIXED
             return Outcome("The submitted changes pass every required test.")
-        return Outcome(f"The submitted changes do not fix the bug.{self._note_put_back()}")
+        return Outcome(f"The submitted changes do not fix the bug.{self._note_put_back(verdict)}")
 
     def _grade(self) -> Verdict:
         if self._diff not in self._verdicts:
             self._verdicts[self._diff] = self._runner.grade(self._task, self._diff)
         return self._verdicts[self._diff]
 
-    def _note_put_back(self) -> str:
-        restored = set(self._grade().restored)
+    def _note_put_back(self, verdict: Verdict) -> str:
+        restored = set(verdict.restored)
         if paths := [path for path in self._changed if path in restored]:
             return f" Changes to tests and their configuration are not graded: {abridge(paths)}."
         return ""
 
     def _note_changes(self) -> None:
-        self._runs.clear()
         if (diff := self.workspace.diff()) != self._diff:
             self._diff, self._shown_diff = diff, clip(diff, _MAX_DIFF)
             self._changed = [one_line(file.path) for file in parse_diff(encode_path(diff))] if diff else []
