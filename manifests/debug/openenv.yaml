@@ -2,7 +2,7 @@
 spec_version: 1
 name: reviewlab_debug
 version: "1.1.0"
-description: "Fix a Python function until its hidden tests pass."
+description: "Fix a Python function, or a bug in a repository, until its hidden tests pass."
 type: space
 runtime: fastapi
 app: server.app:app
@@ -25,7 +25,7 @@ grader:
   kind: deterministic
   score: The sum of an episode's rewards. The last step's metadata has its breakdown.
   range: [-3.0, 1.1]
-  entry: reviewlab.envs.debug.tasks:TestSplit
+  entry: reviewlab.envs.debug.environment:DebugEnvironment
   solved: The code passes the visible tests and the hidden ones.
 
 schemas:
@@ -42,7 +42,7 @@ schemas:
       old_text: {"anyOf": [{"maxLength": 200000, "type": "string"}, {"type": "null"}], "default": null, "description": "What an edit replaces. It must occur exactly once in the file.", "title": "Old Text"}
       new_text: {"anyOf": [{"maxLength": 200000, "type": "string"}, {"type": "null"}], "default": null, "description": "What replaces `old_text`.", "title": "New Text"}
       delete: {"anyOf": [{"type": "boolean"}, {"type": "null"}], "default": null, "description": "Whether an edit deletes the file at `path`.", "title": "Delete"}
-      command: {"anyOf": [{"maxLength": 200000, "type": "string"}, {"type": "null"}], "default": null, "description": "The shell command to run.", "title": "Command"}
+      command: {"anyOf": [{"maxLength": 30000, "type": "string"}, {"type": "null"}], "default": null, "description": "The shell command to run.", "title": "Command"}
       tests: {"anyOf": [{"items": {"type": "string"}, "maxItems": 1000, "type": "array"}, {"type": "null"}], "default": null, "description": "The tests or test files for `test`. By default, the visible ones.", "title": "Tests"}
       patch: {"anyOf": [{"maxLength": 2000000, "type": "string"}, {"type": "null"}], "default": null, "description": "A git diff that `edit`, `fix` or `submit` applies first.", "title": "Patch"}
     required: ["action_type"]
@@ -53,7 +53,7 @@ schemas:
       CallOutcome: {"description": "How a call ended.", "enum": ["returned", "raised", "unloadable", "exited", "crashed", "out_of_time", "out_of_memory", "too_large", "garbled"], "title": "CallOutcome", "type": "string"}
       RepositoryTestResult: {"description": "What came of one of a repository's visible tests.", "properties": {"test": {"title": "Test", "type": "string"}, "passed": {"title": "Passed", "type": "boolean"}, "message": {"description": "Why it failed, shortened.", "title": "Message", "type": "string"}}, "required": ["test", "passed", "message"], "title": "RepositoryTestResult", "type": "object"}
       VisibleResult: {"description": "What came of one visible test.", "properties": {"passed": {"title": "Passed", "type": "boolean"}, "outcome": {"$ref": "#/$defs/CallOutcome"}, "actual": {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "What the call returned, written as Python and shortened.", "title": "Actual"}, "error": {"anyOf": [{"type": "string"}, {"type": "null"}], "description": "Why it returned nothing, as in `KeyError: 'name'`.", "title": "Error"}, "line": {"anyOf": [{"type": "integer"}, {"type": "null"}], "description": "The line of `current_code` at which it raised or was stopped.", "title": "Line"}, "output": {"description": "The start of what it printed, which is never graded.", "title": "Output", "type": "string"}}, "required": ["passed", "outcome", "actual", "error", "line", "output"], "title": "VisibleResult", "type": "object"}
-      VisibleTest: {"description": "The arguments of one call, and what it must return.", "properties": {"args": {"items": {}, "title": "Args", "type": "array"}, "expected": {"title": "Expected"}}, "required": ["args", "expected"], "title": "VisibleTest", "type": "object"}
+      VisibleTest: {"description": "The arguments of one call, and what it must return or raise.", "properties": {"args": {"items": {}, "title": "Args", "type": "array"}, "expected": {"title": "Expected"}, "raises": {"anyOf": [{"type": "string"}, {"type": "null"}], "default": null, "description": "The class that it must raise. `expected` is then null.", "title": "Raises"}}, "required": ["args", "expected"], "title": "VisibleTest", "type": "object"}
     description: "The task, and the result of the last action. The fields of the other `kind` of task are empty."
     properties:
       task_id: {"title": "Task Id", "type": "string"}

@@ -26,7 +26,7 @@ config_option = click.option(
 
 clones_option = click.option(
     "--repo", "clones", type=EXISTING_FOLDER, multiple=True, metavar="CLONE",
-    help="Show each case's whole tree, from this clone or folder of clones. Repeatable.",
+    help="The clone, or folder of clones, that has each case's or task's whole tree. Repeatable.",
 )  # fmt: skip
 fix_tests_option = click.option(
     "--test-command", metavar="COMMAND", help="With --repo, credit a fix that passes its case's killing tests."

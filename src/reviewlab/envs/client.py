@@ -19,6 +19,8 @@ except ModuleNotFoundError:
 
 __all__ = ["DebugAction", "DebugEnv", "ReviewAction", "ReviewEnv"]
 
+_DEBUG_STEP_SECONDS = 1800  # OpenEnv's minute is too short for a repository's tests, which one step may run three times
+
 
 class _Client:
     """What both clients add to OpenEnv's `EnvClient`."""
@@ -70,3 +72,6 @@ class DebugEnv(_Client, EnvClient[DebugAction, DebugObservation, DebugState]):  
     """One session of the debugging environment. A result's `metadata` is the step's `info`."""
 
     _name, _observation, _state = "debug", DebugObservation, DebugState
+
+    def __init__(self, *args: Any, message_timeout_s: float = _DEBUG_STEP_SECONDS, **options: Any) -> None:
+        super().__init__(*args, message_timeout_s=message_timeout_s, **options)

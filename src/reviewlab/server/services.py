@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
-from reviewlab.envs.debug import DebugEnvironment
+from reviewlab.core.errors import ReviewlabError
+from reviewlab.envs.debug import DebugEnvironment, DebugTasks
 from reviewlab.envs.environment import Environment
 from reviewlab.envs.registry import ENVIRONMENTS, load_environment
 from reviewlab.envs.review import FixTests, ReviewEnvironment
@@ -23,15 +24,18 @@ class Services:
 
     def __init__(self, options: ServerOptions) -> None:
         self.options = options
-        tests = FixTests.choose(options.test_command, options.no_sandbox, options.config, options.clones)
-        self.review_tasks = ReviewEnvironment.load_tasks(options.cases, options.clones, tests).since(options.since)
+        self._debug_tasks = _load_debug_tasks(options)
+        # --repo and --test-command are for whichever tasks have a repository.
+        is_taken = not options.cases and self._debug_tasks and self._debug_tasks.has_repository_tasks
+        clones, command = ((), None) if is_taken else (options.clones, options.test_command)
+        tests = FixTests.choose(command, options.no_sandbox, options.config, clones)
+        self.review_tasks = ReviewEnvironment.load_tasks(options.cases, clones, tests).since(options.since)
         self._judge = None
         if options.judge is not None:
             from reviewlab.grading.judge import Judge
 
             load_environment(options.only or "review").check_takes_judge()
             self._judge = Judge(options.judge, options.models, config=options.config, per_session=True)
-        self._debug_tasks = options.debug_tasks and DebugEnvironment.load_tasks(options.debug_tasks)
         self.pools = {name: SessionPool(name, options) for name in ENVIRONMENTS}
         self.reviews = ReviewPool(options)
         # A demonstration must not show what was uploaded in private.
@@ -54,6 +58,17 @@ class Services:
                 pool.sessions.expire()
             self.uploads.expire()
             await asyncio.sleep(min(_SWEEP_SECONDS, self.options.upload_seconds))
+
+
+def _load_debug_tasks(options: ServerOptions) -> DebugTasks | None:
+    if not (file := options.debug_tasks):
+        return None
+    tasks = DebugTasks(file, repo=options.clones, test_command=options.test_command, config=options.config)
+    if options.public and tasks.has_repository_tasks:
+        raise ReviewlabError(
+            "--public serves no repository task, which would give anyone a shell", "Use a token instead."
+        )
+    return tasks
 
 
 async def _get_services(request: Request) -> Services:

@@ -16,7 +16,7 @@ from reviewlab.engine.reviewers.model.options import PanelOptions
 from reviewlab.engine.reviewers.registry import is_model
 from reviewlab.envs.adapters.space import MANIFEST, render_manifest, write_space
 from reviewlab.envs.agents import training
-from reviewlab.envs.agents.agent import Agent
+from reviewlab.envs.agents.agent import Agent, can_play
 from reviewlab.envs.agents.checkpoint import (
     back_up_if_longer,
     default_checkpoint,
@@ -27,7 +27,7 @@ from reviewlab.envs.agents.display import build_score_tables, draw_curve, format
 from reviewlab.envs.agents.evaluation import Evaluation
 from reviewlab.envs.agents.registry import LEARNER, expand_names, load_builtin_agents, make_agent
 from reviewlab.envs.agents.rollouts import Rollout, RolloutRunner
-from reviewlab.envs.registry import load_environment
+from reviewlab.envs.registry import load_debug_tasks, load_environment
 from reviewlab.envs.review.tasks import ReviewTasks
 from reviewlab.evals.bench.rendering import render_tables
 from reviewlab.evals.bench.tables import format_usage, tabulate_judge
@@ -44,8 +44,7 @@ _TASK_FILES = {"review": "cases", "debug": "debug_tasks"}
 
 
 def play(episodes: int | None, seed: int, form: str, trajectories: Path | None, **params: Any) -> int:
-    runner, agents = _make_agents(params)
-    groups, name = _select_tasks(params, runner, None)
+    runner, agents, groups, name = _prepare_run(params, None)
     if not params["task"]:
         ids = [task_id for group in groups for task_id in group]
         groups, episodes = [[task_id] for task_id in Random(seed).sample(ids, len(ids))], episodes or 1
@@ -66,8 +65,7 @@ def play(episodes: int | None, seed: int, form: str, trajectories: Path | None, 
 
 
 def evaluate(episodes: int | None, seed: int, form: str, trajectories: Path | None, **params: Any) -> int:
-    runner, agents = _make_agents(params)
-    groups, name = _select_tasks(params, runner, None if params["task"] else "test")
+    runner, agents, groups, name = _prepare_run(params, None if params["task"] else "test")
     named = () if _get_task_ids(params) else load_builtin_agents(runner.environment).named
     evaluation = Evaluation(runner, agents, groups, episodes=episodes, seed=seed, named=named)
     with ProgressBar(total := len(evaluation.jobs)) as bar:
@@ -160,9 +158,14 @@ def _choose_environment(params: dict[str, Any], default: str = "review") -> tupl
 
 def _make_runner(params: dict[str, Any], default: str = "review") -> tuple[RolloutRunner, Budget]:
     """Creates the runner, and the budget that its judge shares with the agents."""
-    options = {flag: params[flag] for flag in ("clones", "workers", "ray", "no_sandbox")}
-    tests = FixTests.choose(params["test_command"], params["no_sandbox"], params["config"], params["clones"])
-    runner = RolloutRunner.of(*_choose_environment(params, default), tests=tests, **options)
+    options = {flag: params[flag] for flag in ("workers", "ray", "no_sandbox")}
+    name, file = _choose_environment(params, default)
+    clones, command, config = params["clones"], params["test_command"], params["config"]
+    if name == "debug":
+        runner = RolloutRunner(name, load_debug_tasks(file, clones, command, config), **options)
+    else:
+        tests = FixTests.choose(command, params["no_sandbox"], config, clones)
+        runner = RolloutRunner.of(name, file, clones, tests, **options)
     if params["since"]:
         if not isinstance(runner.tasks, ReviewTasks):
             raise ReviewlabError(f"--since is for the review environment, and this is {runner.environment}")
@@ -184,8 +187,13 @@ def _make_runner(params: dict[str, Any], default: str = "review") -> tuple[Rollo
     return runner, budget
 
 
-def _make_agents(params: dict[str, Any]) -> tuple[RolloutRunner, dict[str, Agent]]:
-    """Creates the runner and the agents. A checkpoint implies the Q-learning agent and its environment."""
+def _prepare_run(
+    params: dict[str, Any], default_split: str | None
+) -> tuple[RolloutRunner, dict[str, Agent], list[list[str]], str]:
+    """Creates the runner and the agents, and selects the tasks.
+
+    A checkpoint implies the Q-learning agent and its environment. `blind` gives the policies that can play a task.
+    """
     checkpoint = params["checkpoint"]
     default = load_environment(read_checkpoint(checkpoint).environment).name if checkpoint else "review"
     runner, budget = _make_runner(params, default)
@@ -194,7 +202,13 @@ def _make_agents(params: dict[str, Any]) -> tuple[RolloutRunner, dict[str, Agent
         raise ReviewlabError("--checkpoint is for the learner", f"Add {LEARNER} to --agent.")
     options = {flag: params[flag] for flag in ("checkpoint", "config", "timeout")}
     options.update(tasks=runner.tasks, budget=budget)
-    return runner, {name: make_agent(name, runner.environment, **options) for name in names}
+    agents = {name: make_agent(name, runner.environment, **options) for name in names}
+    groups, title = _select_tasks(params, runner, default_split)
+    if "blind" in (given := params["agent"] or ()):
+        for name in set(expand_names(["blind"], runner.environment)).difference(given):
+            if not any(can_play(agents[name], runner.tasks[ids[0]]) for ids in groups):
+                del agents[name]
+    return runner, agents, groups, title
 
 
 def _get_task_ids(params: dict[str, Any]) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.envs.registry import ENVIRONMENTS, load_environment, load_tasks
+from reviewlab.envs.selection import TaskSet
 from reviewlab.runtime.extras import require_extra
 
 try:
@@ -69,13 +70,13 @@ class ModelSpace(gymnasium.Space[_Fields]):
 
 
 class GymEnvironment(gymnasium.Env[_Fields, Mapping[str, Any]]):
-    """An environment as a `gymnasium.Env`. `tasks` is a task file, and resets draw from `split`."""
+    """An environment as a `gymnasium.Env`. `tasks` is a task file or a task set, and resets draw from `split`."""
 
     def __init__(
         self,
         name: str = "review",
         *,
-        tasks: str | Path | None = None,
+        tasks: str | Path | TaskSet[Any] | None = None,
         repo: "Clones" = (),
         split: str | None = None,
         no_sandbox: bool = False,

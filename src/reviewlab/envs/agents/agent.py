@@ -1,11 +1,13 @@
 """The `Agent` protocol, and the types that agents share."""
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.environment import Step
 
 Action = Mapping[str, Any]
@@ -53,6 +55,28 @@ class Agent(Protocol):
     def act(self, transcript: Transcript) -> Action: ...
 
 
+@dataclass(frozen=True)
+class ByKind:
+    """An agent that plays only some kinds of task, with an agent for each."""
+
+    name: str
+    agents: Mapping[str, Agent]
+
+    def act(self, transcript: Transcript) -> Action:
+        if (kind := transcript.start.kind) not in self.agents:
+            raise refuse_kind(self.name, kind)
+        return self.agents[kind].act(transcript)
+
+
+def can_play(agent: Agent, task: Any) -> bool:
+    return not isinstance(agent, ByKind) or task.kind in agent.agents
+
+
+def refuse_kind(agent: str, kind: str) -> ReviewlabError:
+    remedy = "Use a model, your own FILE.py, the oracle or blind."
+    return ReviewlabError(f"the agent {agent} plays no {'small' if kind == 'function' else kind} task", remedy)
+
+
 State = tuple[str, ...]
 
 
@@ -76,12 +100,19 @@ def make_situation(state: State, **options: Action | None) -> Situation:
 
 @dataclass(frozen=True)
 class AgentPrompts:
-    """An environment's prompts for a model agent. None may show the task's id, which a model could memorise."""
+    """An environment's prompts for a model agent. None may show the task's id, which a model could memorise.
+
+    To make room, an older step's `result` gives way to its `summary`. `status` follows the last step, and
+    `max_tokens` bounds a prompt however large the model's window is.
+    """
 
     rules: str
     action: type[BaseModel]
     task: Callable[[Any], str]
     result: Callable[[Any], str]
+    summary: Callable[[Any], str] | None = None
+    status: Callable[[Any], str] | None = None
+    max_tokens: int = sys.maxsize
 
 
 @dataclass(frozen=True)
@@ -89,14 +120,20 @@ class BuiltinAgents:
     """The built-in agents of one environment.
 
     `oracle` is given the tasks with their answers, and the `blind` baselines ignore the code. So do the `informed`
-    ones, which are given the tasks for a hint. `env eval` always reports the `named` tasks.
+    ones, which are given the tasks for a hint. `env eval` always reports the `named` tasks. The heuristic and the
+    macros know only the `macro_kind` of task, where there are several kinds.
     """
 
     heuristic: Agent
     macros: Macros
-    prompts: AgentPrompts
+    prompts: Callable[[Any], AgentPrompts]  # for the episode with this first observation
     oracle: Callable[[Any], Agent]
     blind: Mapping[str, Agent]
     describe: Callable[[Any], str]  # an observation, in a line for the terminal
     named: tuple[str, ...] = ()
     informed: Mapping[str, Callable[[Any], Agent]] = field(default_factory=dict)
+    macro_kind: str | None = None
+
+    def restrict(self, name: str, agent: Agent) -> Agent:
+        """Keeps an agent that uses the macros to the tasks that they know."""
+        return ByKind(name, {self.macro_kind: agent}) if self.macro_kind else agent

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +25,17 @@ def format_rollout(rollout: Rollout, describe: Callable[[Any], str], width: int)
         text = one_line(mask_secrets(" ".join(text.split())))
         return textwrap.fill(text, max(width, 60), initial_indent=head, subsequent_indent=indent, max_lines=4) or head
 
-    lines = [wrap("", f"{job.agent} on {job.task_id}: {describe(rollout.transcript.start)}", "  ")]
+    start = rollout.transcript.start
+    task = describe(start) if rollout.patch is None else start.description
+    lines = [wrap("", f"{job.agent} on {job.task_id}: {task}", "  ")]
     for number, (action, step) in enumerate(turns, 1):
         name = "(invalid)" if step.info["invalid"] else action["action_type"]
-        lines.append(wrap(f"{number:>3}  {step.reward:+.3f}  {name:<14}", describe(step.observation), " " * 27))
+        command = f"`{action['command']:.100}`: " if name == "run" else ""
+        lines.append(
+            wrap(f"{number:>3}  {step.reward:+.3f}  {name:<14}", command + describe(step.observation), " " * 27)
+        )
+    if rollout.patch:
+        lines.append(textwrap.indent(rollout.transcript.observation.diff, " " * 5))
     if rollout.score is None:
         return "\n".join([*lines, wrap("  ", f"Unscored: {rollout.failure}", "  ")]) + "\n"
     verdict = {True: ", solved", False: ", not solved", None: ""}[rollout.solved]
@@ -41,13 +49,15 @@ def format_rollout(rollout: Rollout, describe: Callable[[Any], str], width: int)
 def build_score_tables(title: str, scores: Sequence[AgentScores], *, by_task: bool = False) -> Iterator[Table]:
     if by_task:
         rows = []
-        for task_id in scores[0].by_task:
+        for task_id in dict.fromkeys(task_id for score in scores for task_id in score.by_task):
             cells = (score.by_task.get(task_id) for score in scores)
             rows.append([task_id, *(_format_number(totals.mean_reward) if totals else "-" for totals in cells)])
         yield Table("Mean reward by task", "", ["", *(score.agent for score in scores)], rows)
     has_pairs = any(score.pairs_solved is not None for score in scores)
     header = ["", "episodes", "mean reward", "solve rate", *["pairs solved"] * has_pairs, "invalid actions"]
     note = "After ± is the standard error." if any(score.standard_error is not None for score in scores) else ""
+    if len({frozenset(chain(*score.groups)) for score in scores}) > 1:
+        note += " The agents played different tasks, since some play only one kind."
     if ungraded := max(score.total.scored - score.total.graded for score in scores):
         note += f" The mean reward includes {count(ungraded, 'episode')} with no labels, scored for coverage alone."
     yield Table(title, note.strip(), header, [_format_row(score, has_pairs) for score in scores])

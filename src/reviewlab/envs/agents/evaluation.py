@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import cycle, islice
 from math import prod, sqrt
+from operator import attrgetter
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.usage import Usage
-from reviewlab.envs.agents.agent import Agent
+from reviewlab.envs.agents.agent import Agent, can_play, refuse_kind
 from reviewlab.envs.agents.rollouts import Rollout, RolloutJob, RolloutRunner, run_rollouts
 from reviewlab.runtime.jsonl import write_objects
 from reviewlab.runtime.outputs import check_output
@@ -109,8 +110,8 @@ class AgentScores:
 class Evaluation:
     """A run of several agents on the same episodes.
 
-    Each plays every task of `groups` once, or `episodes` of them in turn. Any other task in `named` is played once too,
-    and counts in no mean.
+    Each plays every task of `groups` that is of its kind once, or `episodes` of them in turn. Any other task in `named`
+    is played once too, and counts in no mean.
     """
 
     def __init__(
@@ -124,16 +125,22 @@ class Evaluation:
         named: Sequence[str] = (),
     ) -> None:
         self._runner, self._agents = runner, agents
-        ids = [task_id for group in groups for task_id in group][:episodes]
-        played, named = set(ids), [task_id for task_id in named if task_id in runner.tasks]
-        # Agents take each task in turn, so that a run which stops early has given them the same ones.
-        tasks = enumerate(islice(cycle(ids), episodes or len(ids)))
-        counted = [RolloutJob(name, task_id, seed + index) for index, task_id in tasks for name in agents]
+        named = [task_id for task_id in named if task_id in runner.tasks]
+        self.scores: dict[str, AgentScores] = {}
+        counted: list[RolloutJob] = []
+        uncounted: list[RolloutJob] = []
+        for name, agent in agents.items():
+            ids = [task_id for group in groups for task_id in group if can_play(agent, runner.tasks[task_id])]
+            if not (played := set(ids[:episodes])):
+                raise refuse_kind(name, runner.tasks[groups[0][0]].kind)
+            tasks = enumerate(islice(cycle(ids), episodes or len(ids)))
+            counted += (RolloutJob(name, task_id, seed + index) for index, task_id in tasks)
+            uncounted += (RolloutJob(name, task_id, seed) for task_id in named if task_id not in played)
+            reached = [[task_id for task_id in group if task_id in played] for group in groups]
+            self.scores[name] = AgentScores(name, reached, named)
         self._counted = len(counted)
-        uncounted = [RolloutJob(name, task_id, seed) for name in agents for task_id in named if task_id not in played]
-        self.jobs = counted + uncounted
-        reached = [[task_id for task_id in group if task_id in played] for group in groups]
-        self.scores = {name: AgentScores(name, reached, named) for name in agents}
+        # Agents take each task in turn, so that a run which stops early has given them the same ones.
+        self.jobs = sorted(counted, key=attrgetter("seed")) + uncounted
         self.judge_usage = Usage()
         self.stopped_by: KeyboardInterrupt | ReviewlabError | None = None
 

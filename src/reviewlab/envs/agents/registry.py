@@ -49,14 +49,14 @@ def make_agent(
     """Creates the named agent. `tasks` is for baselines, `checkpoint` for Q-learning, and the rest for a model."""
     builtin, provider = load_builtin_agents(environment), name.partition(":")[0]
     if name == "heuristic":
-        return builtin.heuristic
+        return builtin.restrict(name, builtin.heuristic)
     if name in builtin.blind:
         return builtin.blind[name]
     if make := {"oracle": builtin.oracle, **builtin.informed}.get(name):
         return make(tasks or load_environment(environment).load_tasks(None))
     if _ALIASES.get(name, name) == LEARNER:
         table = read_checkpoint_for(environment, checkpoint or default_checkpoint(environment)).table
-        return QLearningAgent(table, builtin.macros)
+        return builtin.restrict(LEARNER, QLearningAgent(table, builtin.macros))
     models = [known for known in PROVIDERS if not is_saved(known)]  # an episode cannot wait for a saved reply
     if provider in models:
         settings = files.merge_settings(files.read_user_file(), files.read_named_file(config) if config else None)

@@ -122,7 +122,10 @@ class RolloutJob(NamedTuple):
 
 @dataclass(frozen=True)
 class Rollout:
-    """A played episode. `score` and `solved` are None after a `failure`, and `solved` also with no right answer."""
+    """A played episode. `score` and `solved` are None after a `failure`, and `solved` also with no right answer.
+
+    `patch` is what the agent left in a repository task, even after a failure.
+    """
 
     job: RolloutJob
     score: float | None
@@ -133,6 +136,7 @@ class Rollout:
     failure: str | None
     transcript: Transcript | None
     judge_usage: Usage
+    patch: str | None = None
 
     def to_trajectory(self, runner: RolloutRunner) -> dict[str, Any]:
         assert self.transcript
@@ -142,14 +146,16 @@ class Rollout:
         ]
         played = {"observation": self.transcript.start.model_dump(mode="json"), "steps": steps}
         outcome = {"score": self.score, "solved": self.solved, "invalid_actions": self.invalid_actions}
-        return runner.make_header() | self.job._asdict() | outcome | {"failure": self.failure} | played
+        patch = {} if self.patch is None else {"patch": self.patch}
+        return runner.make_header() | self.job._asdict() | outcome | {"failure": self.failure} | patch | played
 
 
 def run_rollouts(
     runner: RolloutRunner, agents: Mapping[str, Agent], jobs: Sequence[RolloutJob], *, record: bool
 ) -> Iterator[Rollout]:
     """Plays `jobs` and yields their rollouts in order. Only with `record` do they keep their transcripts."""
-    size = 1 if any(isinstance(agent, ModelAgent) for agent in agents.values()) else _BATCH
+    is_slow = runner.tasks.has_repository_tasks or any(isinstance(agent, ModelAgent) for agent in agents.values())
+    size = 1 if is_slow else _BATCH
     with runner.open_workers(partial(_play, agents, record), len(jobs) // size) as play:
         yield from play(split_batches(jobs, size))
 
@@ -180,4 +186,5 @@ def _play(agents: Mapping[str, Agent], record: bool, environment: Environment[An
         failure,
         transcript if record else None,
         environment.judge_usage,
+        environment.state().diff if getattr(transcript.start, "kind", None) == "repository" else None,
     )

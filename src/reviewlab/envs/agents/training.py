@@ -7,13 +7,15 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import count
 from reviewlab.core.usage import Usage
 from reviewlab.envs.agents.agent import Transcript
 from reviewlab.envs.agents.checkpoint import Checkpoint, CurvePoint
 from reviewlab.envs.agents.qlearning import QLearningAgent, Transition
-from reviewlab.envs.agents.registry import load_builtin_agents
+from reviewlab.envs.agents.registry import LEARNER, load_builtin_agents
 from reviewlab.envs.agents.rollouts import RolloutRunner, split_batches
 from reviewlab.envs.environment import Environment
+from reviewlab.runtime.progress import log
 
 ROUND_EPISODES = 50
 _BATCH = 2
@@ -35,17 +37,25 @@ def train(
 
     A failed call of the judge stops it, and nothing is learned from that round.
     """
+    builtin = load_builtin_agents(runner.environment)
+    kinds = {ids[0]: runner.tasks[ids[0]].kind for ids in groups} if builtin.macro_kind else {}
+    if others := [kind for kind in kinds.values() if kind != builtin.macro_kind]:
+        if len(others) == len(kinds):
+            raise ReviewlabError(
+                f"{LEARNER} plays no {others[0]} task", "A language model is trained on them with TRL."
+            )
+        log(f"{LEARNER} leaves out {count(len(others), f'{others[0]} task')}.")
+        groups = [ids for ids in groups if kinds[ids[0]] == builtin.macro_kind]
     graded = [ids for ids in groups if getattr(runner.tasks[ids[0]], "mode", "graded") == "graded"]
     if not graded:
         splits = " or ".join(sorted({runner.tasks[ids[0]].split for ids in groups}))
         cause = f"none of the chosen tasks, in {splits}, has labels or a decision to learn from"
         raise ReviewlabError(cause, "Give labelled cases, or choose others with --split or --task.")
-    macros = load_builtin_agents(runner.environment).macros
     schedule = islice(_schedule_tasks(graded, checkpoint.seed), checkpoint.episodes, None)
     with runner.open_workers(_collect_experience, (episodes - checkpoint.episodes) // _BATCH) as play:
         while (left := episodes - checkpoint.episodes) > 0:
             exploration = max(_FIRST_EXPLORATION * 0.5 ** (checkpoint.episodes / _HALF_LIFE), _MIN_EXPLORATION)
-            learner = QLearningAgent(checkpoint.table, macros, exploration)
+            learner = QLearningAgent(checkpoint.table, builtin.macros, exploration)
             jobs = [(learner, task_id, seed) for task_id, seed in islice(schedule, min(left, ROUND_EPISODES))]
             experiences = list(play(split_batches(jobs, _BATCH)))
             checkpoint.table.learn(transition for experience in experiences for transition in experience.transitions)

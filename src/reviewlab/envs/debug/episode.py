@@ -1,13 +1,11 @@
 """The rules and state of an episode on a small task."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from os import PathLike
 from typing import Any, get_args
 
 from pydantic import BaseModel
 
-from reviewlab.core.case import DebugTask
 from reviewlab.envs.debug.exceptions import format_class
 from reviewlab.envs.debug.feedback import TestFeedback, format_tests
 from reviewlab.envs.debug.models import (
@@ -20,10 +18,9 @@ from reviewlab.envs.debug.models import (
     VisibleResult,
     VisibleTest,
 )
-from reviewlab.envs.debug.task_set import DebugTasks
-from reviewlab.envs.debug.tasks import PreparedTask, TestSplit, all_pass
-from reviewlab.envs.environment import BadActionError, Environment, Step, read_action
-from reviewlab.sandbox.warm import CallOutcome, ForkServers, Isolation, shared_servers
+from reviewlab.envs.debug.tasks import TestSplit, all_pass
+from reviewlab.envs.environment import BadActionError, Step, read_action
+from reviewlab.sandbox.warm import CallOutcome, ForkServers
 
 MAX_STEPS = 30
 

@@ -45,7 +45,7 @@ class DebugTasks(TaskSet[PreparedTask | PreparedRepositoryTask]):
         self,
         tasks: TaskSource,
         *,
-        repo: str | Path | Iterable[str | Path] = (),
+        repo: str | PathLike[str] | Iterable[str | PathLike[str]] = (),
         test_command: str | None = None,
         config: str | Path | None = None,
         check: bool = True,
@@ -57,7 +57,7 @@ class DebugTasks(TaskSet[PreparedTask | PreparedRepositoryTask]):
             from reviewlab.evals.tasks.runner import TaskRunner
 
             # Absolute, since a worker may start in another folder.
-            clones = tuple(Path(clone).absolute() for clone in ([repo] if isinstance(repo, str | Path) else repo))
+            clones = tuple(Path(clone).absolute() for clone in ([repo] if isinstance(repo, str | PathLike) else repo))
             private = (Path(tasks).absolute(),) if isinstance(tasks, str | PathLike) else ()
             runner = TaskRunner(clones, test_command, config and Path(config).absolute(), private=private)
             prepared += (PreparedRepositoryTask(task, runner) for task in whole)
@@ -81,5 +81,6 @@ class DebugTasks(TaskSet[PreparedTask | PreparedRepositoryTask]):
 
     def facts(self, split: str | None = None) -> list[DebugTaskInfo]:
         return [
-            DebugTaskInfo(id=task.id, kind=task.kind, label=task.label, split=task.split) for task in self.in_split(split)
+            DebugTaskInfo(id=task.id, kind=task.kind, label=task.label, split=task.split)
+            for task in self.in_split(split)
         ]

@@ -225,6 +225,9 @@ class _ReviewEpisode:
             error=event.content if event.kind == "error" else None,
         )
 
+    def close(self) -> None:
+        """It holds nothing."""
+
     def state(self) -> ReviewState:
         progress = self._progress
         return ReviewState(

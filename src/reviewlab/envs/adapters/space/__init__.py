@@ -30,6 +30,9 @@ def write_space(kind: EnvironmentClass, folder: Path, tasks: Path | None = None)
         raise ReviewlabError(f"{folder} is inside reviewlab's own code", "Give another folder.")
     if present := sorted(path.name for path in folder.glob("*") if not path.name.startswith(".")):
         raise ReviewlabError(f"{folder} already holds {present[0]}", "Give a new or empty folder.")
+    if kind.load_tasks(tasks).has_repository_tasks:
+        remedy = "Run reviewlab serve on a machine that has them."
+        raise ReviewlabError("a Space would lack the clones and the test environments of repository tasks", remedy)
     facts, templates = _build_context(kind, tasks), _load_templates()
     files = {
         name.removesuffix(".jinja"): templates.get_template(name).render(facts) for name in templates.list_templates()

@@ -1,6 +1,7 @@
 """Episodes of several turns for `rollout_func`. The model writes each action as JSON, so it needs no tool calling."""
 
 import json
+from contextlib import ExitStack, closing
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -23,7 +24,15 @@ _ACTION_EXAMPLES = {
 {"action_type": "approve"}
 {"action_type": "reject"}
 {"action_type": "escalate"}""",
-    "debug": """\
+    "repository": """\
+{"action_type": "analyze"}
+{"action_type": "view", "path": "FILE OR FOLDER", "line": 1}
+{"action_type": "search", "text": "WORD"}
+{"action_type": "edit", "path": "FILE", "old_text": "EXACT TEXT", "new_text": "THE RIGHT TEXT"}
+{"action_type": "run", "command": "A SHELL COMMAND"}
+{"action_type": "test"}
+{"action_type": "submit"}""",
+    "function": """\
 {"action_type": "analyze"}
 {"action_type": "test", "code": "THE WHOLE PROGRAM"}
 {"action_type": "fix", "code": "THE WHOLE PROGRAM"}
@@ -60,8 +69,15 @@ class Rollouts:
 
     def __call__(self, prompts: list[list[dict[str, Any]]], trainer: Any) -> dict[str, Any]:
         """Plays one episode for each prompt. TRL has already repeated each prompt for its group."""
+        with ExitStack() as stack:
+            episodes = (
+                TextEpisode(self.environment, self.tasks, prompt[-1]["task_id"], self.judge) for prompt in prompts
+            )
+            return self._play([stack.enter_context(closing(episode)) for episode in episodes], trainer)
+
+    def _play(self, episodes: list[TextEpisode], trainer: Any) -> dict[str, Any]:
         tokenizer = trainer.processing_class
-        rollouts = active = [self._begin(prompt[-1]["task_id"], tokenizer) for prompt in prompts]
+        rollouts = active = [_begin(episode, tokenizer) for episode in episodes]
         token_limit = trainer.args.max_completion_length - self.action_tokens
         for turns_left in reversed(range(self.max_turns)):
             sequences = [rollout.prompt + rollout.completion for rollout in active]
@@ -81,11 +97,11 @@ class Rollouts:
             "invalid_share": [rollout.episode.invalid / rollout.episode.actions for rollout in rollouts],
         }
 
-    def _begin(self, task_id: str, tokenizer: Any) -> _TokenRollout:
-        episode = TextEpisode(self.environment, self.tasks, task_id, self.judge)
-        examples = _ACTION_EXAMPLES[self.environment].replace("$path", episode.first_path)
-        text = f"{episode.prompt}\n\nAnswer with one action, in one of these forms:\n{examples}"
-        return _TokenRollout(episode, tokenizer.encode(_render_chat(tokenizer, text), add_special_tokens=False))
+
+def _begin(episode: TextEpisode, tokenizer: Any) -> _TokenRollout:
+    examples = _ACTION_EXAMPLES[episode.kind].replace("$path", episode.first_path)
+    text = f"{episode.prompt}\n\nAnswer with one action, in one of these forms:\n{examples}"
+    return _TokenRollout(episode, tokenizer.encode(_render_chat(tokenizer, text), add_special_tokens=False))
 
 
 def episode_score(

@@ -28,12 +28,12 @@ def task_rows(environment: str, split: str | None = "train", tasks: TaskFile = N
     # A rollout function is given the prompt alone. Chat templates ignore the extra key, so no model sees the id.
     return [
         {"prompt": [{"role": "user", "content": "", "task_id": task.id}], "task_id": task.id}
-        for task in _load_tasks(environment, tasks).in_split(split)
+        for task in load_tasks_once(environment, tasks).in_split(split)
     ]
 
 
 @cache
-def _load_tasks(environment: str, tasks: TaskFile) -> TaskSet[Any]:
+def load_tasks_once(environment: str, tasks: TaskFile) -> TaskSet[Any]:
     return tasks if isinstance(tasks, TaskSet) else load_environment(environment).load_tasks(tasks or None)
 
 
@@ -41,11 +41,12 @@ class TextEpisode:
     """An episode as text. `prompt` states the task, and `first_path` is a changed file to use in examples."""
 
     def __init__(self, environment: str, tasks: TaskFile, task_id: str, judge: "Judge | str | None" = None) -> None:
-        self._environment = load_environment(environment).make(_load_tasks(environment, tasks), judge=judge)
+        self._environment = load_environment(environment).make(load_tasks_once(environment, tasks), judge=judge)
         self._info: dict[str, Any] = {}
         start = self._environment.reset(task_id)
         self.prompt = _format_task(start)
-        self.first_path: str = next(iter(getattr(start, "changed_files", ())), "")
+        self.kind: str = getattr(start, "kind", environment)
+        self.first_path: str = next(iter(start.changed_files), "")
         self.done = False
         self.actions = self.invalid = 0
 
@@ -62,8 +63,18 @@ class TextEpisode:
             _, _, self.done, self._info = self._environment.step({})
         return self._info
 
+    def close(self) -> None:
+        self._environment.close()
+
 
 def _format_task(observation: _Observation) -> str:
+    if isinstance(observation, DebugObservation) and observation.kind == "repository":
+        failing = "".join(f"\n{test}" for test in observation.failing_tests)
+        return (
+            f"Fix a bug in this repository.\n\n{observation.description}\n\n"
+            + f"Tests that fail:{failing}\n\n" * bool(failing)
+            + f"Files:\n{observation.output}\n\n{observation.feedback} You have {observation.steps_left} steps."
+        )
     if isinstance(observation, DebugObservation):
         return (
             f"Fix this program.\n\n{observation.description}\n\n```python\n{observation.buggy_code.rstrip()}\n```\n\n"
@@ -83,14 +94,16 @@ def _format_result(observation: _Observation) -> str:
     if observation.error:
         return f"Refused: {observation.error}"
     if isinstance(observation, DebugObservation):
-        return "\n".join([observation.feedback, *observation.errors])
+        return "\n".join(filter(None, [observation.feedback, *observation.errors, observation.output]))
     event = observation.latest_event
     if event.kind == "file":  # a comment needs a line's number
         return "\n".join(f"{number} {line}" for number, line in enumerate(split_lines(event.content), 1))
     return f"{event.title}\n{event.content}" if event.kind in ("diff", "search") else event.title
 
 
-class _Tools:
+class Tools:
+    """What TRL needs of an environment. Any other public method becomes a tool, so there is no `close`."""
+
     _name: ClassVar[str]
 
     def __init__(self, tasks: TaskFile = None, judge: "Judge | str | None" = None) -> None:
@@ -100,6 +113,8 @@ class _Tools:
     def reset(self, task_id: str | None = None, **row: Any) -> str:
         if task_id is None:
             raise ReviewlabError("the row of the data set has no task_id", "Make the rows with task_rows.")
+        if self._episode:
+            self._episode.close()
         self._episode = TextEpisode(self._name, self._tasks, task_id, self._judge)
         return self._episode.prompt
 
@@ -115,7 +130,7 @@ class _Tools:
         return self._episode
 
 
-class ReviewTools(_Tools):
+class ReviewTools(Tools):
     """The review environment. `tasks` is a case file."""
 
     _name = "review"
@@ -175,33 +190,3 @@ class ReviewTools(_Tools):
             decision: Approve if it is sound, reject if it is not, and escalate if a policy requires human review.
         """
         return self._act(decision)
-
-
-class DebugTools(_Tools):
-    """The debugging environment. `tasks` is a file of debugging tasks."""
-
-    _name = "debug"
-
-    def analyze(self) -> str:
-        """Run the visible tests, and explain the first failure."""
-        return self._act("analyze")
-
-    def test(self, code: str) -> str:
-        """Run the visible tests on a program, without spending an attempt.
-
-        Args:
-            code: The whole program.
-        """
-        return self._act("test", code=code)
-
-    def fix(self, code: str) -> str:
-        """Spend an attempt on a fixed program. The hidden tests are run too.
-
-        Args:
-            code: The whole program.
-        """
-        return self._act("fix", code=code)
-
-    def submit(self) -> str:
-        """End the episode with the latest program."""
-        return self._act("submit")

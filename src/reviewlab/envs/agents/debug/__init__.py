@@ -3,6 +3,8 @@
 from reviewlab.envs.agents.agent import BuiltinAgents
 from reviewlab.envs.agents.debug.baselines import BLIND, DebugOracle
 from reviewlab.envs.agents.debug.heuristic import DebugHeuristic, list_debug_macros
-from reviewlab.envs.agents.debug.prompts import PROMPTS, describe
+from reviewlab.envs.agents.debug.prompts import choose_prompts, describe
 
-AGENTS = BuiltinAgents(DebugHeuristic(), list_debug_macros, PROMPTS, DebugOracle, BLIND, describe)
+AGENTS = BuiltinAgents(
+    DebugHeuristic(), list_debug_macros, choose_prompts, DebugOracle, BLIND, describe, macro_kind="function"
+)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter
 
-from reviewlab.envs.agents.agent import Action, Agent, Transcript
+from reviewlab.envs.agents.agent import Action, Agent, ByKind, Transcript
 from reviewlab.envs.debug import DebugObservation, DebugTasks
 
 _ANALYZE: Action = {"action_type": "analyze"}
@@ -18,6 +18,8 @@ class DebugOracle:
 
     def act(self, transcript: Transcript) -> Action:
         solution = self.tasks[transcript.start.task_id].task.solution
+        if transcript.start.kind == "repository":
+            return {"action_type": "submit", "patch": solution}
         return {"action_type": "submit", "code": solution} if transcript.turns else _ANALYZE
 
 
@@ -31,9 +33,12 @@ class _SubmitPolicy:
         return {"action_type": "submit", "code": self.program(transcript.start)} if transcript.turns else _ANALYZE
 
 
-class _AnalyzePolicy:
+@dataclass(frozen=True)
+class _RepeatPolicy:
+    action: Action
+
     def act(self, transcript: Transcript) -> Action:
-        return _ANALYZE
+        return self.action
 
 
 def _print_answers(task: DebugObservation) -> str:
@@ -49,9 +54,16 @@ def _hard_code_answers(task: DebugObservation) -> str:
     return "\n".join([*lines, "    return _original(*args)\n"])
 
 
-BLIND: dict[str, Agent] = {
+_SMALL: dict[str, Agent] = {
     "submit-unchanged": _SubmitPolicy(attrgetter("buggy_code")),
-    "keep-analyzing": _AnalyzePolicy(),
+    "keep-analyzing": _RepeatPolicy(_ANALYZE),
     "print-answers": _SubmitPolicy(_print_answers),
     "hard-code-answers": _SubmitPolicy(_hard_code_answers),
+}
+_REPOSITORY: dict[str, Agent] = {"submit-unchanged": _RepeatPolicy({"action_type": "submit"})}
+
+_BY_KIND = {"function": _SMALL, "repository": _REPOSITORY}
+BLIND: dict[str, Agent] = {
+    name: ByKind(name, {kind: policies[name] for kind, policies in _BY_KIND.items() if name in policies})
+    for name in _SMALL | _REPOSITORY
 }

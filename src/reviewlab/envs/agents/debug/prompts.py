@@ -1,10 +1,14 @@
 """The debugging environment as text: prompts for a model, and summaries for the terminal."""
 
+from pydantic import BaseModel, Field
+
 from reviewlab.core.hunks import make_hunks
 from reviewlab.core.text import split_lines
 from reviewlab.engine.reviewers.model.prompts import quote_name, quote_text
 from reviewlab.envs.agents.agent import AgentPrompts
-from reviewlab.envs.debug import DebugAction, DebugObservation
+from reviewlab.envs.agents.debug import repository_prompts
+from reviewlab.envs.debug import DebugObservation
+from reviewlab.envs.debug.models import FunctionActionType
 
 _RULES = """You fix one Python program, an action at a time. Hidden tests check it against its description.
 
@@ -16,9 +20,16 @@ _RULES = """You fix one Python program, an action at a time. Hidden tests check 
 `code` is always the whole program, without the leading `|` that it is shown with."""
 
 
+class _Action(BaseModel):
+    action_type: FunctionActionType
+    code: str | None = Field(description="The whole program. `fix` needs it, and the other actions may have it.")
+
+
 def describe(observation: DebugObservation) -> str:
     if observation.error:
         return f"{observation.feedback} {observation.error}"
+    if observation.kind == "repository":
+        return repository_prompts.describe(observation)
     hunks = make_hunks(split_lines(observation.buggy_code), split_lines(observation.current_code))
     added = [row for hunk in hunks for row in hunk.rows() if row.mark == "+"]
     first_edit = [f"With line {row.new} as `{row.text.strip()}`:" for row in added[:1]]
@@ -38,4 +49,7 @@ def _format_result(observation: DebugObservation) -> str:
     return "Result:\n" + quote_text("\n".join([observation.feedback, *errors]))
 
 
-PROMPTS = AgentPrompts(_RULES, DebugAction, _format_task, _format_result)
+def choose_prompts(start: DebugObservation) -> AgentPrompts:
+    if start.kind == "repository":
+        return repository_prompts.PROMPTS
+    return AgentPrompts(_RULES, _Action, _format_task, _format_result)

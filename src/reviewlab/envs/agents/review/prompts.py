@@ -72,4 +72,5 @@ def _number_diff(event: ReviewEvent) -> Iterator[str]:
             old, new = old + (line[0] != "+"), new + (line[0] != "-")
 
 
-PROMPTS = AgentPrompts(_RULES, ReviewAction, _format_task, _format_result)
+def choose_prompts(start: ReviewObservation) -> AgentPrompts:
+    return AgentPrompts(_RULES, ReviewAction, _format_task, _format_result)

@@ -14,7 +14,7 @@ from reviewlab.core.diff import parse_diff
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.secrets import MASK
 from reviewlab.core.secrets.files import mask_file
-from reviewlab.core.text import abridge, count, one_line, split_lines
+from reviewlab.core.text import count, one_line, split_lines
 from reviewlab.envs.debug.models import DebugAction
 from reviewlab.envs.debug.repository.browsing import ROOT, normalize_path, number_lines, read_file
 from reviewlab.envs.debug.repository.feedback import Outcome
@@ -56,7 +56,8 @@ class Editor:
         if not error or (path not in self._broken and _find_syntax_error(path, before)):
             return None
         self._broken.add(path)
-        return one_line(f"{path} has a syntax error at line {error[0]}: {error[1]:.200}")
+        line = min(error[0], len(split_lines(after or "")))
+        return one_line(f"{path} has a syntax error at line {line}: {error[1]:.200}")
 
 
 def _change(workspace: Workspace, action: DebugAction) -> tuple[str, str, dict[str, str | None]]:

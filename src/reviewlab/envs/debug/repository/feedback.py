@@ -56,7 +56,8 @@ def describe_tests(run: TestRun, first: Sequence[str], *, in_full: bool = False)
     results = {result.id: result for result in [*known, *run.results.values()]}.values()
     failed = [result for result in results if has_failed(result)]
     passed = sum(map(has_passed, results))
-    summary = f"Passed {passed:,} of {count(passed + len(failed), 'visible test')}." if results else "No test ran."
+    ran = passed + len(failed)
+    summary = f"Ran {count(ran, 'test')}: {passed:,} passed and {len(failed):,} failed." if ran else "No test ran."
     errors = [clip(f"{error.path}:{error.line}: {error.message}", _MAX_MESSAGE) for error in run.load_errors]
     shown = [_make_result(result) for result in failed[:_MAX_FAILURES]]
     errors = [*errors[:_MAX_EXPLAINED], *(f"{result.test} failed: {result.message}" for result in shown)]
@@ -65,7 +66,7 @@ def describe_tests(run: TestRun, first: Sequence[str], *, in_full: bool = False)
     if len(failed) > _MAX_EXPLAINED:
         summary += f" The first {_MAX_EXPLAINED} failures are explained: for another, give it to test."
     explanations = [_explain(result, in_full) for result in failed[:_MAX_EXPLAINED]]
-    output = "\n\n".join(explanations) or clip(run.output_tail * bool(run.problem), _MAX_TRACEBACK)
+    output = "\n\n".join(explanations) or clip(run.output_tail if run.problem or not ran else "", _MAX_TRACEBACK)
     shown += [_make_result(result) for result in known if has_passed(result)][:_MAX_FAILURES]
     return Outcome(f"{run.problem}. {summary}" if run.problem else summary, output, errors, shown)
 
