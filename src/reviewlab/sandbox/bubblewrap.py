@@ -91,6 +91,8 @@ class Bubblewrap:
         yield from ("--proc", "/proc", "--dev", "/dev")
         yield from ("--bind", str(job.folder / "tmp"), "/tmp", "--bind", str(job.folder / "shm"), "/dev/shm")
         yield from _make_mount_flags(plan)
+        for path, source in plan.select_replacements(job.scratch.replaced).items():
+            yield from ("--ro-bind", str(source), str(path))
         for file in _write_etc(job):
             yield from ("--ro-bind", str(file), f"/etc/{file.name}")
         for folder in job.scratch.writable:

@@ -70,9 +70,12 @@ def _make_mount_flags(job: SandboxJob) -> Iterator[str]:
     yield _format_mount("type=bind", f"source={job.folder / 'tmp'}", "target=/tmp")
     for folder in job.scratch.writable:
         yield _format_mount("type=bind", f"source={folder}", f"target={folder}")
-    for path, is_shown in plan_mounts(job.read_only, job.scratch.hidden).mounts.items():
+    plan = plan_mounts(job.read_only, job.scratch.hidden)
+    for path, is_shown in plan.mounts.items():
         source = ("type=bind", f"source={path}") if is_shown else ("type=tmpfs",)
         yield _format_mount(*source, f"target={path}", "readonly")
+    for path, replacement in plan.select_replacements(job.scratch.replaced).items():
+        yield _format_mount("type=bind", f"source={replacement}", f"target={path}", "readonly")
 
 
 def _format_mount(*fields: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +21,13 @@ class MountPlan:
 
     def shows(self, path: Path) -> bool:
         return next((self.mounts[place] for place in (path, *path.parents) if place in self.mounts), False)
+
+    def select_replacements(self, replaced: Mapping[Path, Path]) -> dict[Path, Path]:
+        """Those of paths that a command would see, and that no other replacement covers."""
+        real = {Path(os.path.realpath(path)): source for path, source in replaced.items()}
+        return {
+            path: source for path, source in real.items() if self.shows(path) and real.keys().isdisjoint(path.parents)
+        }
 
 
 def plan_mounts(shown: Iterable[Path], hidden: Iterable[Path]) -> MountPlan:

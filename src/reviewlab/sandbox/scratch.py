@@ -6,9 +6,9 @@ import tempfile
 import threading
 import time
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from reviewlab.core.errors import ReviewlabError
@@ -25,11 +25,17 @@ for pause in 0 1 2; do rm -rf "$1" && break; sleep $pause; chmod -R u+rwx "$1"; 
 
 @dataclass(frozen=True)
 class Scratch:
-    """A scratch folder. Commands start in `project`, with `home` as HOME, and must not see the real `checkout`."""
+    """A scratch folder. Commands start in `project`, with `home` as HOME, and must not see the real `checkout`.
+
+    Nor do they see the `private` folders. In place of each path in `replaced`, they see the file or folder that it
+    maps to, which must lie where they cannot write.
+    """
 
     path: Path
     checkout: Path | None
     shared_cache: Path | None = None
+    private: tuple[Path, ...] = ()
+    replaced: Mapping[Path, Path] = field(default_factory=dict)
 
     @property
     def cache(self) -> Path:
@@ -42,7 +48,7 @@ class Scratch:
 
     @property
     def hidden(self) -> list[Path]:
-        return [self.checkout] if self.checkout else []
+        return [*filter(None, [self.checkout]), *self.private]
 
     @property
     def project(self) -> UntrustedFolder:

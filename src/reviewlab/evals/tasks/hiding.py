@@ -35,7 +35,7 @@ def choose_hidden(failing_ids: Sequence[str], read_file: ReadFile) -> tuple[str,
     hidden: set[str] = set()
     room = len(groups) // 2
     for name in sorted(groups, key=lambda name: hashlib.sha256(name.encode(errors="replace")).digest()):
-        if room and all(_can_hide(id_, read_file) for id_ in groups[name]):
+        if room and all(is_self_contained(id_, read_file) for id_ in groups[name]):
             # One declaration may have many titles in JavaScript.
             places = {spans[id_] for id_ in groups[name]}
             chosen = hidden | {id_ for id_ in failing_ids if spans[id_] in places}
@@ -77,7 +77,7 @@ def _is_test_file(path: str) -> bool:
     return any(system.is_test(path) for system in BUILD_SYSTEMS.values())
 
 
-def _can_hide(test_id: str, read_file: ReadFile) -> bool:
+def is_self_contained(test_id: str, read_file: ReadFile) -> bool:
     """Whether the test has lines of its own that nothing else needs, and that grading will put back."""
     if not (place := locate_test(test_id, read_file)):
         return False
@@ -101,26 +101,26 @@ def _list_python_functions(text: str) -> dict[str, range]:
     """By `Class::name`. Python's own parser is many times quicker here than an outline."""
     return {
         name: range(min(part.lineno for part in (node, *node.decorator_list)), (node.end_lineno or 0) + 1)
-        for name, node in _walk_definitions(_parse(text), "")
+        for name, node in walk_definitions(parse_python(text))
         if not isinstance(node, ast.ClassDef)
     }
 
 
-def _parse(text: str) -> list[ast.stmt]:
+def parse_python(text: str) -> list[ast.stmt]:
     try:
         return ast.parse(text).body
     except (SyntaxError, ValueError, RecursionError):
         return []
 
 
-def _walk_definitions(
-    body: Sequence[ast.stmt], owner: str
+def walk_definitions(
+    body: Sequence[ast.stmt], owner: str = ""
 ) -> Iterator[tuple[str, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef]]:
     for node in body:
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             yield owner + node.name, node
         if isinstance(node, ast.ClassDef):
-            yield from _walk_definitions(node.body, f"{owner}{node.name}::")
+            yield from walk_definitions(node.body, f"{owner}{node.name}::")
 
 
 def _cut(path: str, text: str, spans: Collection[range]) -> str:

@@ -1,20 +1,24 @@
 """A task as this machine can run it: its trees, its test command and its sandbox."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
+from posixpath import basename
 
 from reviewlab.builds import TestRun, run_tests
 from reviewlab.core.case import RepositoryTask
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.tasks.hiding import hide_tests
+from reviewlab.evals.tasks.installed import InstalledCopy, find_copies
 from reviewlab.evals.tasks.patches import BadPatch, apply_patch
-from reviewlab.evals.tasks.snapshots import File, Snapshot, read_commit, read_text, write_files
+from reviewlab.evals.tasks.snapshots import LINK, File, Snapshot, list_changed, read_commit, read_text, write_files
 from reviewlab.sandbox.options import SandboxOptions
 from reviewlab.sandbox.runner import Sandbox, open_sandbox
 from reviewlab.sandbox.scratch import Scratch, scratch_folder
+from reviewlab.sandbox.untrusted import UntrustedFolder
 
 
 @dataclass(frozen=True)
@@ -41,10 +45,26 @@ class TaskProject:
         return self.apply_own(self.buggy, "solution")
 
     @cached_property
+    def repaired(self) -> list[str]:
+        """The paths that the solution changes."""
+        return list_changed(self.buggy, self.solved)
+
+    @cached_property
     def visible(self) -> Snapshot:
-        """What an agent gets."""
-        texts = hide_tests(self.task.hidden_tests, lru_cache(partial(read_text, self.buggy)))
-        return {**self.buggy, **{path: self.buggy[path].edited(text) for path, text in texts.items()}}
+        """What an agent gets. A test that `test_patch` will replace stays, since it is not the one that is graded."""
+        files = _drop_answers(self.buggy, self.solved, self.repaired)
+        replaced = list_changed(self.buggy, self.with_tests(self.buggy)) if self.task.test_patch else []
+        texts = hide_tests(self.task.hidden_tests, lru_cache(partial(read_text, files)))
+        return files | {path: files[path].edited(text) for path, text in texts.items() if path not in replaced}
+
+    def with_tests(self, files: Snapshot) -> Snapshot:
+        """The tree with `test_patch` applied. Where it no longer fits, the files that it changes are put back."""
+        with suppress(BadPatch):
+            return apply_patch(files, self.task.test_patch)
+        tested = self.apply_own(self.buggy, "test_patch")
+        changed = set(list_changed(self.buggy, tested))
+        kept = {path: file for path, file in files.items() if path not in changed}
+        return kept | {path: tested[path] for path in changed & tested.keys()}
 
     def apply_own(self, files: Snapshot, field: str) -> dict[str, File]:
         """Applies one of the task's own patches. If it does not fit, that is no fault of an agent's."""
@@ -59,11 +79,43 @@ class TaskProject:
         """A new scratch folder with these files. It shares no build cache with any other."""
         with scratch_folder(self.clone) as scratch:
             write_files(files, scratch.project)
-            yield replace(scratch)
+            yield self._hide_answers(scratch)
 
     def run_tests(self, files: Snapshot, only: list[str] | None = None) -> TestRun:
         with self.lay_out(files) as scratch:
             return run_tests(self.sandbox, scratch, self.command, only, terse=True)
+
+    def _hide_answers(self, scratch: Scratch) -> Scratch:
+        copies = [*map(InstalledCopy, self.private), *find_copies(self.buggy, self.repaired, self.clone, self.command)]
+        stand_ins, folders, replaced = UntrustedFolder(scratch.path), [], {}
+        stand_ins.write("empty", b"")
+        for path, own in copies:
+            if own and path.is_dir() != (own in self.buggy):
+                inside = {name: file for name, file in self.buggy.items() if f"{name}/".startswith(f"{own}/")}
+                write_files(
+                    {f"stand-ins/{name}": file for name, file in inside.items() if file.mode != LINK}, stand_ins
+                )
+                replaced[path] = scratch.path / "stand-ins" / own
+            elif path.is_dir():
+                folders.append(path)
+            elif path.is_file():
+                replaced[path] = scratch.path / "empty"
+        return replace(scratch, private=tuple(folders), replaced=replaced)
+
+
+def _drop_answers(buggy: Snapshot, solved: Snapshot, repaired: Sequence[str]) -> dict[str, File]:
+    """Leaves out committed bytecode of the repaired files, and gives the bug to their committed copies too."""
+    files = dict(buggy)
+    for path in repaired:
+        name, right = basename(path), solved.get(path)
+        compiled = re.compile(rf"{re.escape(name.partition('.')[0])}([.$].*)?\.(py[co]|class)")
+        for other in buggy:
+            if other.endswith(name) and basename(other) == name and right and right.data and buggy[other] == right:
+                files[other] = buggy.get(path, right)
+            elif other.endswith((".pyc", ".pyo", ".class")) and compiled.fullmatch(basename(other)):
+                files.pop(other, None)
+    # A test run removes these, which would show as the agent's doing.
+    return {path: file for path, file in files.items() if "__pycache__/" not in path}
 
 
 @lru_cache(maxsize=8)

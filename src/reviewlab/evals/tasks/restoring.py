@@ -9,9 +9,10 @@ from reviewlab.builds import BuildSystem, choose_system, detect
 from reviewlab.core import paths
 from reviewlab.engine.prove.exit_codes import find_scripts
 from reviewlab.engine.prove.runner import find_test_libraries
+from reviewlab.evals.tasks.doctests import restore_doctests
 from reviewlab.evals.tasks.junk import Junk
 from reviewlab.evals.tasks.project import TaskProject
-from reviewlab.evals.tasks.snapshots import LINK, File, Snapshot, list_changed, list_folders, read_text
+from reviewlab.evals.tasks.snapshots import BOM, LINK, File, Snapshot, list_changed, list_folders, read_text
 
 # With no network there is no dependency to add, so a fix has no need of these unless the task's own solution has.
 _BUILD_FILES = re.compile(
@@ -24,20 +25,22 @@ _BUILD_FILES = re.compile(
         | (jest|vitest|vite|babel)[\w.-]*\.(config|workspace|projects)\.[^/]* | [jt]sconfig[^/]*\.json
         | go\.(mod|sum|work) | Cargo\.(toml|lock) | \.cargo/.* | rust-toolchain(\.toml)?
         | (GNUm|[Mm])akefile
-    )$ | ^(gradle/|\.yarn/)""",
+    )$ | ^(gradle/|\.yarn/|vendor/)""",
     re.X,
 )
 _JVM_FRAMEWORKS = re.compile(
     r"(^|/)src/\w+/\w+/(junit|org/(junit|opentest4j|hamcrest|assertj|testng|mockito|gradle|apache/maven/surefire))/"
 )
+_MAVEN_OPTIONS = ".mvn/maven.config"
+_CHECKS = ("rat", "license", "checkstyle", "spotless.check", "fmt", "formatter", "spring-javaformat", "pmd")
 _RUNNER_MODULES = re.compile(r"_?pytest(_\w+)?|pluggy|iniconfig|py|xdist|django|coverage|reviewlab_\w+")
 
 
-def restore_tests(project: TaskProject, submitted: Snapshot) -> tuple[dict[str, File], list[str]]:
-    """The buggy tree with the changes that count, and the paths whose changes did not, or not wholly."""
+def restore_tests(project: TaskProject, submitted: Snapshot) -> tuple[dict[str, File], tuple[str, ...]]:
+    """The buggy tree with the changes that count, and the paths whose changes did not."""
     rules, original = _Rules(project), project.buggy
-    files = dict(original)
-    for path in list_changed(original, submitted):
+    files, changed = dict(original), list_changed(project.visible, submitted)
+    for path in changed:
         if (kept := rules.choose(path, submitted.get(path))) is None:
             files.pop(path, None)
         else:
@@ -47,15 +50,24 @@ def restore_tests(project: TaskProject, submitted: Snapshot) -> tuple[dict[str, 
     for path in files.keys() - original.keys():
         if path in folders or any(folder in files for folder in list_folders(path)):
             del files[path]
-    changed = list_changed(project.visible, submitted)
-    return files, [path for path in changed if files.get(path) != submitted.get(path) and not rules.is_junk(path)]
+    undone = (path for path in changed if files.get(path) != submitted.get(path))
+    # A source file that only got its hidden tests back is not named, since that would tell where they are.
+    return files, tuple(path for path in undone if files.get(path) == original.get(path) and not rules.is_junk(path))
+
+
+def skip_style_checks(files: Snapshot) -> Snapshot:
+    """Maven may check licence headers and layout before it tests, and would stop at a stray note, or at a canary."""
+    if "pom.xml" not in files:
+        return files
+    options = [*(read_text(files, _MAVEN_OPTIONS) or "").splitlines(), *(f"-D{name}.skip=true" for name in _CHECKS)]
+    return {**files, _MAVEN_OPTIONS: File("".join(f"{option}\n" for option in options).encode())}
 
 
 class _Rules:
     def __init__(self, project: TaskProject) -> None:
         self._original = original = project.buggy
         self._solved = project.solved
-        self._repaired = set(list_changed(original, project.solved))
+        self._repaired = set(project.repaired)
         systems = (choose_system(project.command, original), *detect(original))
         self._systems: list[BuildSystem] = list(dict.fromkeys(filter(None, systems)))
         self._libraries = find_test_libraries(original)
@@ -81,6 +93,8 @@ class _Rules:
     def _is_test(self, path: str) -> bool:
         if path.startswith(self._libraries):
             return False
+        if path in self._tested and not path.endswith((".py", ".rs")):  # such as a README with examples
+            return True
         return any(system.is_test(path) for system in self._systems) if self._systems else paths.is_test(path)
 
     def _restore_selection(self, path: str, old: File | None, new: File | None) -> File | None:
@@ -88,9 +102,15 @@ class _Rules:
         if new == self._solved.get(path):
             return new
         text = before = new.text if new else None
+        if new and text is None:
+            return (
+                old if any(system.configures_tests(path) for system in self._systems) or path in self._tested else new
+            )
         for system in self._systems:
             if system.configures_tests(path):
                 text = system.restore_test_selection(path, old.text if old else None, text)
+        if text and old and path in self._tested and path.endswith((".py", ".rs")):
+            text = restore_doctests(path, (old.text or "").removeprefix(BOM), text)
         return new if text == before else None if text is None else (new or old or File(b"")).with_text(text)
 
     def _shadows(self, path: str) -> bool:

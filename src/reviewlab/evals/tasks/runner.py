@@ -42,7 +42,7 @@ class TaskRunner:
     def run_all(self, task: RepositoryTask, *, solved: bool) -> TestRun:
         """Runs every test, with `test_patch` applied, before or after the task's own solution."""
         project = self.load(task)
-        return project.run_tests(project.apply_own(project.solved if solved else project.buggy, "test_patch"))
+        return project.run_tests(project.with_tests(project.solved if solved else project.buggy))
 
     def find_clone(self, task: RepositoryTask) -> Path:
         """The root of the clone that has the task's commit."""

@@ -1,0 +1,146 @@
+"""Versions of a test that right code must fail, each of which differs from it in one expectation."""
+
+import ast
+import re
+from collections.abc import Iterator
+from random import Random
+
+_STRING = r'"(?:\\.|[^"\\\n])*"' + r"|'(?:\\.|[^'\\\n])*'"
+_LITERAL = re.compile(r"""-?(?:0|[1-9]\d{0,8})|true|false|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n]){2,}'""")
+_TOKEN = re.compile(rf"{_STRING}|[][(){{}},]")
+_EXPECTS_EQUAL = re.compile(
+    r"\b(assertEquals|assert_eq!|(?:deep)?(?:[sS]trict)?[eE]qual|toBe|to(?:Strict)?Equal|isEqualTo)\("
+)
+_EXPECTS_TRUE = re.compile(r"\b(assert(?:True|False|!)?|ok)\(")
+_GO_COMPARISON = re.compile(rf"\bif .* != ({_LITERAL.pattern}) {{")
+_FAILURES = {
+    "java": "if (true) throw new AssertionError();",
+    "rs": "assert!(false);",
+    "go": "%s.Fail()",
+}
+
+
+def falsify(suffix: str, definition: str, random: Random) -> list[str]:
+    """The versions of a test's definition. One with no expectation that can be changed gets a failure at its end."""
+    if suffix == "py":
+        return _falsify_python(definition, random)
+    edits = _list_edits(definition, random)
+    versions = [definition[:start] + text + definition[stop:] for start, stop, text in edits]
+    body, brace, rest = definition.rpartition("}")
+    tester = re.search(r"(\w+) \*testing\.T", definition)
+    if versions or not brace or (suffix == "go" and not tester):
+        return versions
+    failure = _FAILURES.get(suffix, ";throw new Error();").replace("%s", tester[1] if tester else "")
+    return [f"{body}{failure}\n{brace}{rest}"]
+
+
+def _list_edits(text: str, random: Random) -> Iterator[tuple[int, int, str]]:
+    """Only edits that keep the types as they are, since a canary that does not compile takes every test with it."""
+    for call in _EXPECTS_EQUAL.finditer(text):
+        arguments = _split_arguments(text, call.end())
+        arguments = arguments[1:] if len(arguments) == 3 and text[slice(*arguments[0])] == "t" else arguments
+        for start, stop in arguments if len(arguments) < 3 else ():
+            if _LITERAL.fullmatch(literal := text[start:stop]):
+                yield start, stop, _change_literal(literal, random)
+                break
+    for call in _EXPECTS_TRUE.finditer(text):
+        if len(arguments := _split_arguments(text, call.end())) == 1:
+            start, stop = arguments[0]
+            yield start, stop, f"!({text[start:stop]})"
+    for comparison in _GO_COMPARISON.finditer(text):
+        yield *comparison.span(1), _change_literal(comparison[1], random)
+
+
+def _split_arguments(text: str, start: int) -> list[tuple[int, int]]:
+    spans, depth = [], 0
+    for token in _TOKEN.finditer(text, start):
+        if depth == 0 and token[0] in ",)":
+            if (argument := text[start : token.start()]).strip():
+                spans.append((token.start() - len(argument.lstrip()), start + len(argument.rstrip())))
+            if token[0] == ")":
+                return spans
+            start = token.end()
+        depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
+    return []
+
+
+def _change_literal(literal: str, random: Random) -> str:
+    if literal in ("true", "false"):
+        return "false" if literal == "true" else "true"
+    if literal[0] in "\"'":
+        return literal[:-1] + random.choice(re.findall("[a-z]", literal) or "aes") + literal[-1]
+    # Towards zero, where that is possible, so that it still fits its type.
+    number, step = int(literal), random.randint(1, 3)
+    return str(number + step if number < step or (number < 100 and random.random() < 0.5) else number - step)
+
+
+def _falsify_python(definition: str, random: Random) -> list[str]:
+    data = ("if True:\n" * definition[:1].isspace() + definition).encode(errors="replace")
+    try:
+        module = ast.parse(data.decode())
+    except (SyntaxError, ValueError, RecursionError):
+        return []
+    function = next(node for node in ast.walk(module) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
+    starts = [0, *(found.end() for found in re.finditer(b"\n", data))]
+
+    def swap(node: ast.expr | ast.stmt, template: str) -> str:
+        start = starts[node.lineno - 1] + node.col_offset
+        stop = starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
+        text = template.replace("\0", data[start:stop].decode())
+        return (data[:start].decode() + text + data[stop:].decode()).removeprefix("if True:\n")
+
+    edits = [edit for statement in _list_sure_statements(function.body) if (edit := _change_check(statement, random))]
+    last = function.body[-1]
+    return [swap(*edit) for edit in edits] or [swap(last, f"\0\n{' ' * last.col_offset}assert False")]
+
+
+def _list_sure_statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """Those that a passing test can be expected to reach."""
+    for statement in body:
+        yield statement
+        is_block = isinstance(statement, ast.For | ast.With | ast.AsyncWith)
+        if is_block and not _find_expected_error(statement):
+            yield from _list_sure_statements(getattr(statement, "body", []))
+
+
+def _change_check(statement: ast.stmt, random: Random) -> tuple[ast.expr, str] | None:
+    """An expression and what replaces it, in which NUL stands for its own text."""
+    match statement:
+        case ast.Assert(test=ast.Compare(left=left, ops=[ast.Eq()], comparators=[right])):
+            return _change_expected(left, right, random)
+        case ast.Assert(test=ast.UnaryOp(op=ast.Not(), operand=operand) as test):
+            return test, f"({ast.unparse(operand)})" if "\n" in ast.unparse(operand) else ast.unparse(operand)
+        case ast.Assert(test=test):
+            return test, "not (\0)"
+        case ast.Expr(value=ast.Call(func=ast.Attribute(attr=name), args=[first, *rest])):
+            if re.fullmatch("assert(Dict|List|Tuple|Set|MultiLine)?Equals?", name) and rest:
+                return _change_expected(first, rest[0], random)
+            if name in ("assertTrue", "assertFalse"):
+                return first, "not (\0)"
+    error = _find_expected_error(statement)
+    return (error, random.choice(["LookupError", "ArithmeticError", "EOFError"])) if error else None
+
+
+def _find_expected_error(statement: ast.stmt) -> ast.expr | None:
+    match statement:
+        case ast.With(items=[ast.withitem(context_expr=ast.Call(func=callee, args=[error, *_])), *_]):
+            return error if "raises" in ast.unparse(callee).lower() else None
+    return None
+
+
+def _change_expected(left: ast.expr, right: ast.expr, random: Random) -> tuple[ast.expr, str]:
+    """An object that equals everything passes this, and so gives itself away."""
+    for side in (right, left):
+        value = side
+        while isinstance(value, ast.List | ast.Tuple | ast.Dict):
+            if not (items := value.values if isinstance(value, ast.Dict) else value.elts):
+                break
+            value = random.choice(items)
+        match value:
+            case ast.Constant(value=bool(truth)):
+                return value, str(not truth)
+            case ast.Constant(value=int(number) | float(number)):
+                return value, repr(number + random.choice([1, 2, 3, *([-1, -2] if number > 2 else [])]))
+            case ast.Constant(value=str(text)):
+                return value, ascii(text + random.choice(text or "aes"))
+    return right, "[\0]"
