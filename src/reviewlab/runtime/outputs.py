@@ -17,7 +17,7 @@ from reviewlab.runtime.cache import DiskCache, digest
 Kind = Literal[
     "review", "trace export", "mine history", "cases twins", "cases import aacr", "cases import martian",
     "cases import quixbugs", "cases export", "cases export -t cases", "env train", "env play", "env package",
-    "bench --report", "bench score", "bench score --save",
+    "bench --report", "bench score", "bench score --save", "cases tasks",
 ]  # fmt: skip
 
 _PIECE_BYTES = 1 << 18
@@ -64,6 +64,7 @@ _FILES: dict[Kind, tuple[bytes, ...]] = {
 _LINES: dict[Kind, bytes] = {
     "mine history": _CASE + rb'.*"origin": \{"commit": "\w+", "fixes": ',
     "cases twins": _CASE + rb'.*"basis": "(injected|injected-untested|presumed-clean)", "twin": ',
+    "cases tasks": _CASE + rb'"[^"]+-[0-9a-f]{12}", .*"bug_patch": ',
     "cases import aacr": _CASE + rb'"aacr-',
     "cases import martian": _CASE + rb'"martian-',
     "cases import quixbugs": _CASE + rb'"quixbugs-',

@@ -13,6 +13,9 @@ class MutationSupport(NamedTuple):
     empty_statement: str = "{}"
     true: str = "true"
     empty_values: Mapping[str, str] = {}  # by a function's declared result; "*" stands for any
+    null: str = "null"
+    null_types: str = ""  # a pattern for the other declared results that may be `null`
+    statement_end: str = ";"
     adds_numbers_to_strings: bool = False  # so a sum with one number need not be a number
     is_compiled: bool = True  # a build may reject a mutant before any test runs
     always_compiles: bool = False  # no mutation needs a build to show that it is valid code

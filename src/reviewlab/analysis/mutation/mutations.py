@@ -82,15 +82,15 @@ def find_mutations(path: str, content: str, lines: Collection[int]) -> list[Muta
     """Every mutation of these lines. Empty if the file does not parse or its language has no operators."""
     if not (document := parse_mutable(path, content)):
         return []
-    found = []
+    found, wanted = [], set(lines)
     # A line that outgrows the project's formatter would give the bug away.
     width = max(_NARROWEST_LIMIT, *map(len, content.split("\n")))
     with suppress(Unparsable):
-        for context in list_contexts(document, _list_functions(document, lines)):
-            for name, node, rewrite in _list_rewrites(context, lines):
+        for context in list_contexts(document, _list_functions(document, wanted)):
+            for name, node, rewrite in _list_rewrites(context, wanted):
                 mutation = _make_mutation(name, path, node, rewrite, context)
                 is_inconspicuous = abs(mutation.growth) <= MAX_SIZE_DIFFERENCE and len(mutation.text) <= width
-                if is_inconspicuous and mutation.line in lines:
+                if is_inconspicuous and mutation.line in wanted:
                     found.append(mutation)
     return found
 
@@ -103,20 +103,20 @@ def parse_mutable(path: str, content: str) -> Document | None:
     return None
 
 
-def _list_functions(document: Document, lines: Collection[int]) -> Iterator[n.Function]:
+def _list_functions(document: Document, lines: set[int]) -> Iterator[n.Function]:
     for definition in document.outline:
-        is_touched = any(definition.line <= line <= definition.end_line for line in lines)
+        is_touched = not lines.isdisjoint(range(definition.line, definition.end_line + 1))
         if is_touched and definition.name not in _HASH_METHODS and isinstance(definition.node, n.Function):
             yield definition.node
 
 
-def _list_rewrites(context: MutationContext, lines: Collection[int]) -> Iterator[tuple[str, n.Node, Rewrite]]:
+def _list_rewrites(context: MutationContext, lines: set[int]) -> Iterator[tuple[str, n.Node, Rewrite]]:
     pending: list[n.Node] = [context.function.body]
     while pending:
         if _is_off_limits(node := pending.pop()):
             continue
         pending += reversed(node.children)
-        if any(node.line <= line <= node.end_line for line in lines):
+        if not lines.isdisjoint(range(node.line, node.end_line + 1)):
             for name, operator in OPERATORS.items():
                 for rewrite in operator(node, context):
                     old = context.source.read(rewrite.start, rewrite.end)

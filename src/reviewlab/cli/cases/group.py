@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from reviewlab.cli.cases import curate, export, importing
+from reviewlab.cli.cases import curate, export, importing, tasks
 from reviewlab.cli.cases.flags import output_option, parse_test_flags, repo_argument, resumable, revision_option
 from reviewlab.cli.options import FOLDER, POSITIVE, config_option, format_option, since_option
 from reviewlab.cli.output import log, show
@@ -19,7 +19,7 @@ def command() -> None:
     """Cases are changes whose faults are known. Benchmarks and environments read them."""
 
 
-for _module in (curate, export, importing):
+for _module in (curate, export, importing, tasks):
     command.add_command(_module.command)
 
 

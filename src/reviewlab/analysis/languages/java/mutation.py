@@ -10,6 +10,7 @@ MUTATION = MutationSupport(
     binding_test=r"instanceof\s+(final\s+)?[\w.]+(<.*>)?(\[\])*\s*(\s\w|\()",
     empty_statement="",  # the semicolon stays
     empty_values={"int": "0", "long": "0", "double": "0", "boolean": "false", "String": '""'},
+    null_types=r"[A-Z]|.*[].]",
     adds_numbers_to_strings=True,
     always_compiles=True,
 )

@@ -1,0 +1,112 @@
+"""The bugs to try, as one stream for each kind. Files take turns, and each is parsed only when its turn comes."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import TypeVar
+
+from reviewlab.analysis.mutation.mutants import is_mutable
+from reviewlab.engine.prove.results import get_function_name
+from reviewlab.evals.tasks.making.baseline import Baseline, PassingTest
+from reviewlab.evals.tasks.making.bugs import Bug, draw
+from reviewlab.evals.tasks.making.injection import SourceFile
+from reviewlab.evals.tasks.making.reverting import list_reverted
+from reviewlab.evals.tasks.making.selection import TestChooser
+from reviewlab.evals.tasks.snapshots import Snapshot, read_text
+from reviewlab.git.trees import CommitTree
+
+SHARES = {"mutation": 9, "emptied-function": 4, "reverted-fix": 4, "mutations": 3}  # of the tasks, out of 20
+
+_GROUP = 4  # mutations that are tried for one task of several
+_SINGLE_TURNS = 6  # mutations that are tried alone, for each such group
+
+_Item = TypeVar("_Item")
+
+
+@dataclass(frozen=True)
+class Part:
+    """A bug, and the tests that may catch it."""
+
+    bug: Bug
+    suspects: tuple[PassingTest, ...]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A bug to try, or several of which `least` must be caught. `guards` should pass with or without them."""
+
+    kind: str
+    parts: tuple[Part, ...]
+    guards: tuple[PassingTest, ...]
+    seconds: float
+    least: int = 1
+
+
+class CandidateFinder:
+    """Gives candidates, and in the place of one that is not worth a run, the reason."""
+
+    def __init__(self, tree: CommitTree, files: Snapshot, baseline: Baseline, paths: Sequence[str], seed: int) -> None:
+        self._tree, self._files, self._baseline, self._paths = tree, files, baseline, paths
+        self._chooser = TestChooser(files, baseline, seed)
+        ran = (path for path in paths if is_mutable(path) and baseline.lines.get(path, True))
+        self._mutable = sorted(ran, key=partial(draw, seed))
+        self._open = cache(
+            lambda path: SourceFile(path, read_text(files, path) or "", partial(baseline.has_run, path), seed)
+        )
+
+    def open_streams(self, kinds: Sequence[str]) -> dict[str, Iterator[Candidate | str]]:
+        # No mutation is in two tasks, or one would teach part of the other's answer.
+        alone, together = _SINGLE_TURNS * ("mutation" in kinds), _GROUP * ("mutations" in kinds)
+
+        def list_single(file: SourceFile) -> Iterator[list[Bug]]:
+            return ([bug] for at, bug in enumerate(file.mutations) if at % (alone + together) < alone)
+
+        def list_groups(file: SourceFile) -> Iterator[list[Bug]]:
+            starts = range(alone, len(file.mutations) - 1, alone + together)
+            return (file.mutations[start : start + together] for start in starts)
+
+        streams = {
+            "mutation": self._visit_files(list_single),
+            "emptied-function": self._visit_files(lambda file: ([bug] for bug in file.list_emptied())),
+            "reverted-fix": self._list_reverted(),
+            "mutations": self._visit_files(list_groups),
+        }
+        return {kind: map(partial(self._choose_tests, kind), streams[kind]) for kind in SHARES if kind in kinds}
+
+    def _visit_files(self, list_bugs: Callable[[SourceFile], Iterator[list[Bug]]]) -> Iterator[list[Bug] | str]:
+        def list_lazily(path: str) -> Iterator[list[Bug]]:
+            yield from list_bugs(self._open(path))
+
+        return _alternate(map(list_lazily, self._mutable))
+
+    def _list_reverted(self) -> Iterator[list[Bug] | str]:
+        seen = set()
+        for bug in list_reverted(self._tree, self._files, set(self._paths)):
+            if isinstance(bug, str):
+                yield bug
+            elif bug.edits not in seen:
+                seen.add(bug.edits)
+                near = (
+                    (edit.path, line) for edit in bug.edits for line in range(edit.start_line - 1, edit.end_line + 2)
+                )
+                yield [bug] if any(self._baseline.has_run(*place) for place in near) else "no test runs the code"
+
+    def _choose_tests(self, kind: str, bugs: list[Bug] | str) -> Candidate | str:
+        if isinstance(bugs, str):
+            return bugs
+        parts = tuple(Part(bug, tuple(self._chooser.choose_suspects(bug))) for bug in bugs)
+        suspects = list(dict.fromkeys(test for part in parts for test in part.suspects))
+        if len({get_function_name(test.id) for test in suspects}) < 2:
+            return "only one test runs the code, so none could be hidden"
+        guards = self._chooser.choose_guards(Bug.join(bugs), suspects)
+        seconds = self._baseline.allow_seconds([*suspects, *guards])
+        return Candidate(kind, parts, tuple(guards), seconds, least=min(len(bugs), 2))
+
+
+def _alternate(streams: Iterable[Iterator[_Item]]) -> Iterator[_Item]:
+    waiting = deque(streams)
+    while waiting:
+        if (item := next(stream := waiting.popleft(), None)) is not None:
+            yield item
+            waiting.append(stream)

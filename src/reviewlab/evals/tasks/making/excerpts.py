@@ -1,0 +1,77 @@
+"""The part of a test that leads up to its failure, as steps that a user could take. It goes by indentation alone."""
+
+import re
+from typing import NamedTuple
+
+from reviewlab.builds import TestResult
+from reviewlab.core.text import find_words, split_lines
+from reviewlab.engine.prove.results import parse_traceback
+from reviewlab.evals.tasks.hiding import ReadFile, locate_test
+
+_MAX_LINES, _MAX_WIDTH = 16, 240
+_HEADER = re.compile(
+    r".*?^(?![ \t]*[@#])[^\n]*?\b(def|void|func|fn|it|test|specify)\b.*?[:{][ \t]*((#|//)[^\n]*)?\n", re.M | re.S
+)
+_DOCSTRING = re.compile(r"""(?s)\A\s*r?(\"\"\"|''').*?\1""")
+_COMMENT = re.compile(r"\s*(# |#$|//|/\*|\* |\*/?$)")
+_CONTINUES = re.compile(r"""[\s)\]}"']|(else|elif|except|finally)\b""")
+_ARGUMENT = re.compile(r"(?:^|, )(\w+) = ", re.M)
+
+
+class Excerpt(NamedTuple):
+    """It `is_whole` if nothing before the failure is left out, and no argument is an object made elsewhere."""
+
+    text: str
+    is_whole: bool
+
+
+def find_excerpt(result: TestResult, read_file: ReadFile) -> Excerpt | None:
+    if not (place := locate_test(result.id, read_file)):
+        return None
+    path, span = place
+    source = "\n".join(split_lines(read_file(path) or "")[span.start - 1 : span.stop - 1])
+    if not (header := _HEADER.match(source)):
+        return None
+    body = _DOCSTRING.sub(lambda found: "\n" * found[0].count("\n"), source[header.end() :]).split("\n")
+    numbered = enumerate(body if path.endswith(".py") else body[:-1], span.start + header[0].count("\n"))
+    statements = _split_statements([(at, line) for at, line in numbered if line.strip() and not _COMMENT.match(line)])
+    inside = [frame.line for frame in parse_traceback(result.output) if frame.is_in(path) and frame.line in span]
+    steps = [lines for first, lines in statements if not inside or first <= inside[-1]]
+    kept: list[str] = []
+    while steps and len(kept) + len(steps[-1]) <= _MAX_LINES:
+        kept[:0] = steps.pop()
+    if not kept or max(map(len, kept)) > _MAX_WIDTH:
+        return None
+    code = "\n".join(kept)
+    arguments = _list_arguments(result, header[0], code)
+    is_whole = bool(inside) and not steps and not any(" = <" in argument for argument in arguments)
+    return Excerpt("\n".join([*arguments, *["..."] * bool(steps), code]), is_whole)
+
+
+def normalize(text: str) -> str:
+    """Takes out addresses, the modules of objects, and temporary folders, which are named after their tests."""
+    text = re.sub(r"(?<=<)(\w+\.)+(?=\w+ object)", "", text)
+    text = re.sub(r" at 0x[0-9a-fA-F]*(\.\.\.[0-9a-fA-F]*)?|(?<=\w)@[0-9a-f]{6,8}\b", "", text)
+    return re.sub(r"[\w/.-]*/pytest-of-\w+/pytest-\d+/[\w.-]+|(?<![\w/])/tmp/(tmp|junit)[\w-]+", "/tmp/dir", text)
+
+
+def _split_statements(lines: list[tuple[int, str]]) -> list[tuple[int, list[str]]]:
+    """The first line's number and the lines of each statement at the top of a body."""
+    statements: list[tuple[int, list[str]]] = []
+    margin = lines[0][1][: -len(lines[0][1].lstrip())] if lines else ""
+    is_in_string = False
+    for number, line in lines:
+        if not statements or not (is_in_string or _CONTINUES.match(line.removeprefix(margin))):
+            statements.append((number, []))
+        statements[-1][1].append(line.removeprefix(margin).rstrip())
+        is_in_string ^= (line.count('"""') + line.count("'''")) % 2 == 1
+    return statements
+
+
+def _list_arguments(result: TestResult, header: str, code: str) -> list[str]:
+    """The values of the test's parameters that the code uses. pytest puts them above the test's source."""
+    listing = result.output.partition("\n\n")[0]
+    words = _ARGUMENT.split(listing)[1:] if _ARGUMENT.match(listing) else []
+    used = find_words(header) & find_words(code) - {"self"}
+    values = {name: normalize(value.strip()) for name, value in zip(words[::2], words[1::2], strict=True)}
+    return [f"{name} = {value[:_MAX_WIDTH]}" for name, value in values.items() if name in used and "\n" not in value]

@@ -1,0 +1,97 @@
+"""The bugs that one file can take: mutations of the lines that tests run, and functions with their bodies removed."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from reviewlab.analysis.languages.mutation import MutationSupport
+from reviewlab.analysis.mutation.mutations import find_mutations, parse_mutable
+from reviewlab.analysis.syntax import nodes as n
+from reviewlab.analysis.syntax.lowering import Unparsable
+from reviewlab.core.case import Edit
+from reviewlab.evals.tasks.making.bugs import Bug, draw
+from reviewlab.evals.tasks.making.selection import take_turns
+
+_MIN_EMPTIED_LINES, _MAX_EMPTIED_LINES = 2, 80
+
+
+class SourceFile:
+    """A file of the product. Its bugs come in a seeded order, in which each function has a turn before any has two."""
+
+    def __init__(self, path: str, text: str, has_run: Callable[[int], bool], seed: int) -> None:
+        self._path, self._text, self._has_run, self._seed = path, text, has_run, seed
+        self._lines, self._document = text.split("\n"), parse_mutable(path, text)
+
+    @cached_property
+    def mutations(self) -> list[Bug]:
+        """One for each line at most, of the operator that the file has used least."""
+        ran = {line for line in range(1, len(self._lines) + 1) if self._has_run(line)}
+        by_line: dict[int, list[tuple[str, str]]] = {}
+        for one in sorted(find_mutations(self._path, self._text, ran), key=lambda one: self._draw(one.line, one.text)):
+            by_line.setdefault(one.line, []).append((one.operator, one.text))
+        uses, bugs = Counter[str](), []
+        for line in take_turns(sorted(by_line, key=self._draw), self._name_function):
+            operator, text = min(by_line[line], key=lambda option: uses[option[0]])
+            uses[operator] += 1
+            bugs.append(Bug((Edit(self._path, line, line, text),), (self._name_function(line),)))
+        return bugs
+
+    def list_emptied(self) -> Iterator[Bug]:
+        if not self._document:
+            return
+        support = self._document.language.load("mutation")
+        for definition in sorted(self._document.list_definitions("function"), key=lambda one: self._draw(one.line)):
+            with suppress(Unparsable):
+                is_constructor = definition.grammar_type == "constructor_declaration"  # must set its final fields
+                if isinstance(definition.node, n.Function) and not is_constructor:
+                    yield from self._empty(definition.node, support)
+
+    def _empty(self, function: n.Function, support: MutationSupport) -> Iterator[Bug]:
+        """Replaces the lines of the body, but for a docstring, with the least that compiles."""
+        statements = function.body.children
+        docstring = statements[0] if statements and _is_docstring(statements[0]) else None
+        if not (code := statements[1:] if docstring else statements):
+            return
+        first, last = code[0].line, function.end_line
+        indent = self._lines[first - 1][: -len(self._lines[first - 1].lstrip())]
+        opening = docstring.end_line if docstring else self._find_opening(function, first)
+        if function.body.text.startswith("{"):
+            if not re.fullmatch(r"\s*\}[;,]?\s*", self._lines[last - 1]):
+                return
+            last, statement = last - 1, _write_return(function.returns, support)
+        else:
+            statement = "" if docstring else support.empty_statement
+        is_sized = _MIN_EMPTIED_LINES <= last - first + 1 <= _MAX_EMPTIED_LINES
+        if statement is not None and is_sized and opening < first and any(map(self._has_run, range(first, last + 1))):
+            text = indent + statement if statement else None
+            yield Bug((Edit(self._path, opening + 1, last, text),), (function.name,))
+
+    def _find_opening(self, function: n.Function, first: int) -> int:
+        """The line on which the body opens, so that the comments before its first statement go with it."""
+        if function.body.text.startswith("{"):
+            return function.body.line
+        colon = next((child for child in function.body.source.parent.children if child.type == ":"), None)  # type: ignore[union-attr]
+        return colon.start_point[0] + 1 if colon else first
+
+    def _name_function(self, line: int) -> str:
+        definition = self._document and self._document.definition_at(line)
+        return definition.name if definition else ""
+
+    def _draw(self, *facts: object) -> bytes:
+        return draw(self._seed, self._path, *facts)
+
+
+def _is_docstring(statement: n.Node) -> bool:
+    return isinstance(statement, n.Literal) and isinstance(statement.value, str)
+
+
+def _write_return(result: str, support: MutationSupport) -> str | None:
+    """The statement that a function of this result type needs: empty if none, and None if none is known."""
+    if result in ("", "void"):
+        return ""
+    value = support.empty_values.get(result)
+    if not value and support.null_types and re.match(support.null_types, result):
+        value = support.null
+    return f"return {value}{support.statement_end}" if value else None
