@@ -11,6 +11,7 @@ from reviewlab.builds import TestRun, run_tests
 from reviewlab.engine.policy import load_settings
 from reviewlab.engine.prove.request import RunRequest
 from reviewlab.engine.prove.runner import TestRunner, open_runner
+from reviewlab.evals.tasks.restoring import skip_style_checks
 from reviewlab.evals.tasks.runner import TaskRunner
 from reviewlab.evals.tasks.snapshots import LINK, Snapshot, read_commit, write_files
 from reviewlab.sandbox.scratch import Scratch
@@ -57,7 +58,7 @@ class Tester:
         """`shows_arguments` asks for pytest's own tracebacks, which are slow to make."""
         runner = self.runner.limited_to(seconds) if seconds else self.runner
         with runner.scratches.take(self.clone) as scratch:
-            write_files(files, scratch.project)
+            write_files(skip_style_checks(files), scratch.project)
             env = _share_bytecode(files, scratch) | ({} if shows_arguments else {"PYTEST_ADDOPTS": "--tb=native"})
             return run_tests(runner.sandbox, scratch, runner.command, only, env=env, cover=cover, per_test=bool(cover))
 

@@ -16,6 +16,7 @@ from reviewlab.engine.prove.results import (
     list_script_errors,
 )
 from reviewlab.engine.prove.runner import hit_a_limit
+from reviewlab.evals.tasks.grading import SolutionFails
 from reviewlab.evals.tasks.hiding import choose_hidden
 from reviewlab.evals.tasks.making.bug_report import write_report
 from reviewlab.evals.tasks.making.bugs import Bug, draw
@@ -71,16 +72,23 @@ class _Trial:
                 if any(set(ids).isdisjoint(failing) for ids in caught.values()):
                     raise _Dropped("one mutation hides another")
                 task = self._build(bug, files, failing, passing, first, second)
-                if (verdict := self._tester.grader.grade(task, task.solution)).solved:
+                if not (wrong := self._grade(task)):
                     return task
-                results = verdict.run.results if verdict.run else {}
-                self.flaky += (id_ for id_ in verdict.failed if has_failed(results.get(id_)))
-                if not (wrong := set(verdict.failed).intersection(self.flaky)):
-                    raise _Dropped("the grader did not accept the solution")
             failing, passing = ([id_ for id_ in ids if id_ not in wrong] for ids in (failing, passing))
             if len(failing) < 2:
                 break
         raise _Dropped("its tests are flaky, or depend on their order")
+
+    def _grade(self, task: RepositoryTask) -> set[str]:
+        """The tests that do not pass when the solution is graded."""
+        try:
+            self._tester.grader.grade(task, task.solution)
+        except SolutionFails as error:
+            if 2 * len(error.failed) > len(task.fail_to_pass) + len(task.pass_to_pass):
+                raise _Dropped("most of its tests do not pass apart from the rest of the suite") from error
+            self.flaky += error.failed
+            return set(error.failed)
+        return set()
 
     def _try_parts(self) -> tuple[dict[Bug, list[str]], TestRun]:
         """The parts that are caught, each alone, with the tests that fail; and the last run that caught one."""
@@ -101,7 +109,8 @@ class _Trial:
         return caught, last
 
     def _run(self, files: Snapshot, tests: Sequence[str], *, shows_arguments: bool = False) -> TestRun:
-        run = self._tester.run(files, tests, seconds=self._candidate.seconds, shows_arguments=shows_arguments)
+        # Sorted, as the grader runs them: in another order, a test could fail without the bug.
+        run = self._tester.run(files, sorted(tests), seconds=self._candidate.seconds, shows_arguments=shows_arguments)
         if hit_a_limit(run):
             raise _Dropped("it hangs, or reaches another limit")
         if run.status is RunStatus.NO_REPORT and not run.failed_to_compile and not run.load_errors:
