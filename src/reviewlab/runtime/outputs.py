@@ -17,7 +17,8 @@ from reviewlab.runtime.cache import DiskCache, digest
 Kind = Literal[
     "review", "trace export", "mine history", "cases twins", "cases import aacr", "cases import martian",
     "cases import quixbugs", "cases export", "cases export -t cases", "env train", "env play", "env package",
-    "bench --report", "bench score", "bench score --save", "cases tasks",
+    "bench --report", "bench score", "bench score --save",
+    "cases import swe-bench", "cases export -t swe-bench", "cases tasks",
 ]  # fmt: skip
 
 _PIECE_BYTES = 1 << 18
@@ -46,6 +47,10 @@ _FILES: dict[Kind, tuple[bytes, ...]] = {
         rb"[-\d]+ [:\d]+ UTC, trace [0-9a-f]{32}\n",
     ),
     "cases export": (_BY_ID, rb'\{\n {4}"entries": \[', rb"PK\x03\x04.{26}(comment_gen|code_refinement)_input\.json"),
+    "cases export -t swe-bench": (
+        rb"# v[23] git bundle\n(@[^\n]*\n)*[0-9a-f]+ refs/heads/tasks/",
+        rb'\[\n {4}\{\n {8}"instance_id": .*\n {8}"reviewlab": [^\n]*\n {4}\}\n\]\Z',
+    ),
     "env train": (
         _PLOT % rb"\0\0\x03\x40\0\0\x02\xa4",
         rb"<\?xml.*<!-- Q-learning in the ",
@@ -57,7 +62,7 @@ _FILES: dict[Kind, tuple[bytes, ...]] = {
         rb'\{\s+"schema": \d+,\s+("comparisons": \[|"name": [^\n]*\s+"run": )',
         _PLOT % rb".{8}",
     ),
-    "bench score": (rb'\{\s+"schema": \d+,\s+"task": "(comment|refinement)",\s+"counts"',),
+    "bench score": (rb'\{\s+"schema": \d+,\s+"task": "(comment|refinement|patch)",\s+"(counts|models)"',),
     "bench score --save": (_BY_ID,),
 }
 # These match every line, so that cases which someone has added are kept.
@@ -68,6 +73,8 @@ _LINES: dict[Kind, bytes] = {
     "cases import aacr": _CASE + rb'"aacr-',
     "cases import martian": _CASE + rb'"martian-',
     "cases import quixbugs": _CASE + rb'"quixbugs-',
+    "cases import swe-bench": _CASE + rb'.*"origin": \{"format": "swe-bench"',
+    "cases export -t swe-bench": rb'\{"instance_id": .*"reviewlab": "',
     "cases export -t cases": _CASE + rb'"(?!aacr-|martian-).*"repo": .*"basis": "human", .*"split": ',
     "cases export": rb'\{"messages": \[\{"role": "system", "content": "\w+ this hunk of a code change',
     "env play": rb'\{"schema": \d+, "environment": "\w+", "version": "[^"]*", "agent": ',

@@ -9,7 +9,7 @@ import click
 
 from reviewlab.cli.bench.flags import INCOMPLETE, make_judge, make_run_path
 from reviewlab.cli.build_flags import build_flags, make_builder
-from reviewlab.cli.cases.flags import resumable
+from reviewlab.cli.cases.flags import make_task_runner, refuse_flags, resumable, task_clones_option, workers_option
 from reviewlab.cli.options import POSITIVE, Names, format_option, judge_option
 from reviewlab.cli.output import deliver, print_error, screen, show, show_json
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
@@ -20,7 +20,9 @@ from reviewlab.runtime.outputs import check_output
 
 if TYPE_CHECKING:
     from reviewlab.evals.crab.scoring.builder import BuildConfig
+    from reviewlab.evals.crab.scoring.scorecard import Scorecard
     from reviewlab.evals.crab.scoring.submissions import Task
+    from reviewlab.evals.swebench.scoring import PredictionScores
 
 _PATH = click.Path(path_type=Path)
 _TASKS: "dict[str, Task]" = {
@@ -28,7 +30,7 @@ _TASKS: "dict[str, Task]" = {
 }  # fmt: skip
 
 
-@click.command("score", short_help="Score comments or refinements against mined triplets.")
+@click.command("score", short_help="Score patches against tasks, or answers against mined triplets.")
 @click.argument("dataset", type=_PATH)
 @click.argument("submission", type=_PATH, required=False)
 @click.option(
@@ -40,22 +42,28 @@ _TASKS: "dict[str, Task]" = {
 @click.option("--save", type=_PATH, metavar="FILE", help="Where to write the submission that they make.")
 @click.option("-o", "--output", type=_PATH, metavar="FILE", help="Also write the results here, as JSON.")
 @format_option()
-@click.option("--workers", type=POSITIVE, metavar="N", help="Tasks at once.  [default: all cores]")
+@workers_option
 @click.option("--max-cases", type=POSITIVE, metavar="N", help="Score only the first N tasks.")
 @click.option("--test-command", metavar="COMMAND", help="Run the tests this way, with what you have installed.")
+@task_clones_option
 @judge_option
 @build_flags
 @panel_flags
 def command(dataset: Path, submission: Path | None, save: Path | None, output: Path | None, **given: Any) -> int:
     """Score SUBMISSION, a JSON object of answers by id in CRAB's format, against the triplets in DATASET.
 
-    Refinements are compiled and tested in the sandbox. If it is stopped, the same command resumes.
-    """
-    from reviewlab.engine.pipeline import ReviewOptions
-    from reviewlab.engine.tracing import record_trace
-    from reviewlab.evals.bench.rendering import render_tables
-    from reviewlab.evals.crab.scoring.run import Scoring
+    If DATASET is a file of repository tasks, SUBMISSION holds predictions in SWE-bench's format.
 
+    Refinements and patches are tested in the sandbox. If it is stopped, the same command resumes.
+    """
+    from reviewlab.evals.bench.rendering import render_tables
+    from reviewlab.evals.cases.files import holds_tasks
+
+    if is_tasks := holds_tasks(dataset):
+        flags = ("task", "archives", "judge", "docker", "no_wrapper", "build_timeout", "with")
+        refuse_flags(given | {"with": given["panel"]}, flags, "debugging tasks")
+        if not submission:
+            raise ReviewlabError("there are no predictions to score", "Name their file after the tasks'.")
     if bool(submission) == bool(given["panel"]):
         raise ReviewlabError("give either a submission or --with", "--with names who is to make one.")
     if save and submission:
@@ -67,6 +75,36 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
         taken.append(path.resolve())
     if output:
         check_output(output, "bench score")
+    card = (
+        _score_patches(dataset, submission, given)
+        if is_tasks and submission
+        else _score_answers(dataset, submission, save, given)
+    )
+    if output:
+        deliver(json.dumps(card.to_dict(), indent=4), output)
+    if given["form"] == "json":
+        show_json(card.to_dict())
+    else:
+        show("".join(render_tables(list(card.tables()), screen())))
+    if unscored := card.counts["unscored"]:
+        print_error(f"{count(unscored, 'task')} could not be scored", "The results say why, and leave those out.")
+    return INCOMPLETE if unscored else 0
+
+
+def _score_patches(tasks: Path, predictions: Path, given: dict[str, Any]) -> "PredictionScores":
+    from reviewlab.evals.swebench.scoring import score_predictions
+
+    runner = make_task_runner(given, tasks, predictions)
+    with resumable():
+        return score_predictions(tasks, predictions, runner, given["workers"], given["max_cases"])
+
+
+def _score_answers(dataset: Path, submission: Path | None, save: Path | None, given: dict[str, Any]) -> "Scorecard":
+    from reviewlab.engine.pipeline import ReviewOptions
+    from reviewlab.engine.tracing import record_trace
+    from reviewlab.evals.crab.scoring.run import Scoring
+
+    refuse_flags({"repo": given["clones"]}, ("repo",), "triplets")
     config = given["config"] and given["config"].absolute()
     options = ReviewOptions(given["panel"] or (), config=config, models=take_panel_options(given))
     if given["judge"] and given["panel"] and options.models.max_cost:
@@ -81,15 +119,7 @@ def command(dataset: Path, submission: Path | None, save: Path | None, output: P
         card = scoring.run()
         if card.counts["unscored"]:
             root.fail("unscored")
-    if output:
-        deliver(json.dumps(card.to_dict(), indent=4), output)
-    if given["form"] == "json":
-        show_json(card.to_dict())
-    else:
-        show("".join(render_tables(list(card.tables()), screen())))
-    if unscored := card.counts["unscored"]:
-        print_error(f"{count(unscored, 'task')} could not be scored", "The results say why, and leave those out.")
-    return INCOMPLETE if unscored else 0
+    return card
 
 
 def _load_build_config(given: dict[str, Any]) -> "BuildConfig":

@@ -7,20 +7,31 @@ from typing import Any
 import click
 
 from reviewlab.cli.cases.curate import dataset_argument
+from reviewlab.cli.cases.flags import refuse_flags, task_clones_option
 from reviewlab.cli.options import EXISTING_FOLDER
 from reviewlab.cli.output import log
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count, one_line
 
-_TYPES = ("full", "comment_gen", "code_refinement", "webapp", "paraphrases", "cases", "classifier", "suggester")
+_TYPES = (
+    "full",
+    "comment_gen",
+    "code_refinement",
+    "webapp",
+    "paraphrases",
+    "cases",
+    "classifier",
+    "suggester",
+    "swe-bench",
+)
 
 
-@click.command("export", short_help="Turn mined triplets into tasks, cases or training data.")
+@click.command("export", short_help="Write triplets in another form, or tasks as SWE-bench instances.")
 @dataset_argument
 @click.option("-o", "--output", type=click.Path(path_type=Path), metavar="FILE", help="[default: by type, as above]")
 @click.option(
     "-t", "--output-type", "--output_type", "output_type", type=click.Choice(_TYPES, case_sensitive=False),
-    metavar="TYPE", help="[default: full, or comment_gen with --references]",
+    metavar="TYPE", help="[default: full, comment_gen with --references, or swe-bench for a task file]",
 )  # fmt: skip
 @click.option("--references", is_flag=True, help="Write a task's right answers, in place of its inputs.")
 @click.option(
@@ -35,7 +46,8 @@ _TYPES = ("full", "comment_gen", "code_refinement", "webapp", "paraphrases", "ca
     help="What to do with a paraphrase whose BLEU is above 90.",
 )  # fmt: skip
 @click.option("--remove-non-suggesting", is_flag=True, help="Keep only the comments judged to suggest a change.")
-def command(near_copies: str, **given: Any) -> None:
+@task_clones_option
+def command(near_copies: str, clones: tuple[Path, ...], **given: Any) -> None:
     """Write DATASET (by default dataset.json) in another form.
 
     \b
@@ -48,9 +60,21 @@ def command(near_copies: str, **given: Any) -> None:
     cases            cases for `bench run`           cases.jsonl
     classifier       chats: a hunk and its label     classifier.jsonl
     suggester        chats: a hunk and its comment   suggester.jsonl
+    swe-bench        instances, and a git bundle     instances.jsonl
 
-    With --references, comment_gen and code_refinement give exact_predictions_TYPE.json too.
+    With --references, comment_gen and code_refinement give exact_predictions_TYPE.json too. For swe-bench, DATASET is
+    a file of repository tasks, and for the rest it is mined triplets.
     """
+    from reviewlab.evals.cases.files import holds_tasks
+
+    if given["output_type"] == "swe-bench" or holds_tasks(given["dataset"]):
+        if given["output_type"] not in (None, "swe-bench"):
+            raise ReviewlabError(f"{given['dataset']} holds debugging tasks, and not triplets", "Give -t swe-bench.")
+        refuse_flags(given, ("references", "archives", "paraphrases", "remove_non_suggesting"), "debugging tasks")
+        _export_instances(given["dataset"], given["output"] or Path("instances.jsonl"), clones)
+        return
+    refuse_flags({"repo": clones}, ("repo",), "triplets")
+
     from reviewlab.evals.crab.exports.registry import Export
 
     keep_near_copy = _ask if near_copies == "ask" else lambda *_: near_copies == "keep"
@@ -58,6 +82,18 @@ def command(near_copies: str, **given: Any) -> None:
     log(f"Wrote {count(written.number, written.noun)} to {written.path}.")
     if not written.number:
         log("A task needs a comment that `cases curate` did not rule out, and a refinement needs tests that cover it.")
+
+
+def _export_instances(tasks: Path, output: Path, clones: tuple[Path, ...]) -> None:
+    from reviewlab.evals.swebench.exporting import export_tasks
+    from reviewlab.evals.tasks.runner import TaskRunner
+
+    exported = export_tasks(tasks, output, TaskRunner(clones))
+    log(f"Wrote {count(exported.instances, 'instance')} to {output}.")
+    if exported.bundle:
+        log(f"Their base commits are in {exported.bundle}, which `git clone` reads.")
+    if exported.small:
+        log(f"Left out {count(exported.small, 'small task')}, since an instance is a repository.")
 
 
 def _ask(comment: str, paraphrase: str, score: float) -> bool:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from reviewlab.cli.cases import curate, export, importing, tasks
+from reviewlab.cli.cases import curate, export, importing, task_files, tasks
 from reviewlab.cli.cases.flags import output_option, parse_test_flags, repo_argument, resumable, revision_option
 from reviewlab.cli.options import FOLDER, POSITIVE, config_option, format_option, since_option
 from reviewlab.cli.output import log, show
@@ -21,6 +21,8 @@ def command() -> None:
 
 for _module in (curate, export, importing, tasks):
     command.add_command(_module.command)
+command.add_command(task_files.split_command)
+command.add_command(task_files.validate_command)
 
 
 @command.command("show", short_help="Show one case or debugging task, or list them.")

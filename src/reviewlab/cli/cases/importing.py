@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from reviewlab.cli.cases.flags import output_option
-from reviewlab.cli.options import EXISTING_FOLDER
+from reviewlab.cli.cases.flags import make_task_runner, output_option, resumable, task_flags, workers_option
+from reviewlab.cli.options import EXISTING_FOLDER, POSITIVE
 from reviewlab.cli.output import log
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
@@ -83,6 +83,32 @@ def quixbugs_command(source: Path, output: Path, verbose: bool) -> None:
     summary = ImportSummary()
     written = write_tasks(output, _import(import_quixbugs(source, summary), summary, verbose))
     log(f"Wrote {count(written, 'debugging task')} to {output}.\nCredit: {CREDIT}")
+
+
+@command.command("swe-bench", short_help="Instances of SWE-bench, SWE-Gym or SWE-smith, as debugging tasks.")
+@_source
+@task_flags
+@output_option
+@click.option("--max-cases", type=POSITIVE, metavar="N", help="Try only the first N instances.")
+@workers_option
+@_verbose
+def swe_bench_command(source: Path, output: Path, verbose: bool, **given: Any) -> None:
+    """Import the instances in SOURCE, a JSON or JSON Lines file, as repository tasks.
+
+    One is kept if its tests fail before its patch and pass after it, in the sandbox. If it is stopped, the same
+    command resumes.
+    """
+    from reviewlab.evals.cases.importers.sources import ImportSummary
+    from reviewlab.evals.swebench.importing import import_instances, write_imported
+
+    if not given["clones"]:
+        raise ReviewlabError("an instance holds no code", "Name a clone, or a folder of clones, with --repo.")
+    check_output(output, "cases import swe-bench")
+    summary, runner = ImportSummary(), make_task_runner(given, source, output)
+    with resumable():
+        tasks = import_instances(source, runner, summary, given["workers"], given["max_cases"])
+        written = write_imported(output, list(_import(tasks, summary, verbose)))
+    log(f"Wrote {count(written, 'debugging task')} to {output}.")
 
 
 def _import(items: Iterator[_Item], summary: "ImportSummary", verbose: bool) -> Iterator[_Item]:

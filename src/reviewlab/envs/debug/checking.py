@@ -1,20 +1,22 @@
 """Refuses small tasks whose own solutions fail. Each distinct solution is run once, and a pass is cached."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from reviewlab import __version__
 from reviewlab.core.case import DebugTask
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
-from reviewlab.envs.debug.tasks import run_solution
+from reviewlab.envs.debug.tasks import TestSplit, run_solution
 from reviewlab.runtime.cache import DiskCache, digest
 from reviewlab.runtime.progress import ProgressBar
 from reviewlab.runtime.workers.pool import core_count
-from reviewlab.sandbox.warm import ForkServers
+from reviewlab.sandbox.warm import ForkServers, shared_servers
 
 _CACHE_BYTES = 4_000_000
+_Result = TypeVar("_Result")
 
 
 def check_solutions(tasks: Iterable[DebugTask], servers: ForkServers) -> None:
@@ -33,11 +35,34 @@ def check_solutions(tasks: Iterable[DebugTask], servers: ForkServers) -> None:
     unchecked = {name for name, entry in entries.items() if not cache.get(entry)}
 
     pending = [task for key, task in distinct.items() if key[0] in unchecked]
-    with ProgressBar(len(pending)) as progress, ThreadPoolExecutor(core_count()) as pool:
-        for done, _ in enumerate(pool.map(lambda task: run_solution(task, servers), pending), 1):
-            progress.update(f"Checked {done:,} of {count(len(pending), 'solution')}", done)
+    _run_all(lambda task: bool(run_solution(task, servers)), pending)
     for name in unchecked:
         cache.put(entries[name], True)
+
+
+def find_faults(tasks: Sequence[DebugTask], *, no_sandbox: bool) -> dict[str, ReviewlabError]:
+    """By id, why each task could not be played. This runs the buggy code too, and takes nothing from the cache."""
+    servers = shared_servers(no_sandbox=no_sandbox)
+    if tasks:
+        servers.isolation()
+
+    def find_fault(task: DebugTask) -> ReviewlabError | None:
+        try:
+            TestSplit.of(task, servers)
+        except ReviewlabError as error:
+            return error
+        return None
+
+    return {task.id: error for task, error in zip(tasks, _run_all(find_fault, tasks), strict=True) if error}
+
+
+def _run_all(check: Callable[[DebugTask], _Result], tasks: Sequence[DebugTask]) -> list[_Result]:
+    results = []
+    with ProgressBar(len(tasks)) as progress, ThreadPoolExecutor(core_count()) as pool:
+        for result in pool.map(check, tasks):
+            results.append(result)
+            progress.update(f"Checked {len(results):,} of {count(len(tasks), 'task')}", len(results))
+    return results
 
 
 def can_run(servers: ForkServers) -> bool:

@@ -1,6 +1,7 @@
 """Files of cases and of debugging tasks: JSON Lines, optionally gzipped, read and written as streams."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -50,6 +51,20 @@ def check_records(records: Iterable[dict[str, Any]]) -> Iterator[tuple[Case, dic
 def read_either(path: Path) -> Iterator[tuple[Case | Task, dict[str, Any]]]:
     """Streams each case or task with its raw record, which may hold more keys."""
     return _read(path, lambda record: parse_task(record) if is_task(record) else _parse_case_only(record))
+
+
+def holds_tasks(path: Path) -> bool:
+    """Whether a file begins with a debugging task, or with a SWE-bench instance, which `read_tasks` will explain."""
+    first = peek_record(path)
+    return is_task(first) or "instance_id" in first
+
+
+def peek_record(path: Path) -> dict[str, Any]:
+    """The first line of a JSON Lines file. It is empty for any other file, and for a pipe, which is read only once."""
+    with suppress(ReviewlabError):
+        for _, record in read_objects(path) if path.is_file() else ():
+            return record
+    return {}
 
 
 def check_rereadable(path: Path) -> None:

@@ -1,8 +1,9 @@
 """Divides cases into a train and a test split that share no code, with as few as possible left out of both."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from reviewlab.evals.cases.cutting import MAX_TEST_SHARE, TEST_SHARE, choose_by_files, hash_name
 from reviewlab.evals.cases.overlap import CaseGroup, FileKey, OverlapIndex
@@ -10,6 +11,7 @@ from reviewlab.evals.cases.overlap import CaseGroup, FileKey, OverlapIndex
 MIXED = "mixed"  # the split of a case that shares code with both of the others
 
 _MIN_TEST_SHARE = 0.17
+_Group = TypeVar("_Group")
 
 
 def split_by_name(name: str) -> str:
@@ -39,7 +41,7 @@ class Partitioner:
 
     def assign(self) -> dict[str, str]:
         """Takes whole repositories, or else whole sets of cases that share nothing, or else cuts between files."""
-        test = _choose_whole(self._list_clusters())
+        test = choose_whole(self._list_clusters(), lambda group: group.ids)
         splits = self._label(test)
         sizes = Counter(splits.values())
         is_near = _MIN_TEST_SHARE <= sizes["test"] / max(len(splits), 1) <= MAX_TEST_SHARE
@@ -96,7 +98,7 @@ class Partitioner:
 
     def _list_clusters(self) -> list[list[CaseGroup]]:
         """The cases by repository, where there are several, and otherwise by the code that connects them."""
-        sets = _DisjointSets()
+        sets = DisjointSets()
         for group in self._groups:
             for link in [("repo", self._projects[group.repo])] if group.repo in self._projects else group.related:
                 sets.join(group.ids[0], link)
@@ -108,7 +110,7 @@ class Partitioner:
     def _find_projects(self) -> dict[str, Hashable]:
         """A key for each named repository. A fork, or a clone under another name, has its original's."""
         files = {file for group in self._groups for file in group.files if file.repo}
-        sizes, sets = Counter(file.repo for file in files), _DisjointSets()
+        sizes, sets = Counter(file.repo for file in files), DisjointSets()
         alike = ((file.repo, repo) for file in files for repo in {other.repo for other in self._index.similar[file]})
         for (repo, other), number in Counter(alike).items():
             if other and number * 2 >= sizes[repo]:
@@ -116,7 +118,7 @@ class Partitioner:
         return {group.repo: sets.find(group.repo) for group in self._groups if group.repo}
 
 
-class _DisjointSets:
+class DisjointSets:
     def __init__(self) -> None:
         self._parents: dict[Hashable, Hashable] = {}
 
@@ -130,12 +132,12 @@ class _DisjointSets:
         self._parents[self.find(one)] = self.find(other)
 
 
-def _choose_whole(clusters: list[list[CaseGroup]]) -> list[CaseGroup]:
+def choose_whole(clusters: list[list[_Group]], list_ids: Callable[[_Group], Sequence[str]]) -> list[_Group]:
     """Takes clusters in the order of a hash while they fit a fifth, or else the smallest."""
-    clusters.sort(key=lambda groups: hash_name(min(id_ for group in groups for id_ in group.ids)))
-    sizes = [sum(len(group.ids) for group in groups) for groups in clusters]
+    clusters.sort(key=lambda groups: hash_name(min(id_ for group in groups for id_ in list_ids(group))))
+    sizes = [sum(len(list_ids(group)) for group in groups) for groups in clusters]
     goal, most, taken = sum(sizes) * TEST_SHARE, sum(sizes) * MAX_TEST_SHARE, 0
-    test: list[CaseGroup] = []
+    test: list[_Group] = []
     for groups, size in zip(clusters, sizes, strict=True):
         if taken + size <= most and abs(taken + size - goal) < abs(taken - goal):
             test += groups

@@ -22,7 +22,7 @@ def is_task(record: dict[str, Any]) -> bool:
 def parse_task(record: dict[str, Any]) -> Task:
     refuse_instance(record)
     if _SMALL_KEYS.isdisjoint(record) and not _REPOSITORY_KEYS.isdisjoint(record):
-        return _parse_repository_task(record)
+        return parse_repository_task(record)
     return _parse_small_task(record)
 
 
@@ -65,7 +65,7 @@ def _is_name(text: str) -> bool:
     return text.isidentifier() and not keyword.iskeyword(text)
 
 
-def _parse_repository_task(record: dict[str, Any]) -> RepositoryTask:
+def parse_repository_task(record: dict[str, Any]) -> RepositoryTask:
     task = build_record(RepositoryTask, keep_known_keys(RepositoryTask, record))
     check_commit(task.commit)
     for key in ("repo", "test_command", "solution"):

@@ -36,9 +36,12 @@ class ImportSummary:
         try:
             yield
         except ReviewlabError as error:
-            self.omitted.setdefault((unit, error.cause), []).append(name)
+            self.omit(unit, error.cause, name)
         else:
             self.kept[unit] += 1
+
+    def omit(self, unit: str, reason: str, name: str) -> None:
+        self.omitted.setdefault((unit, reason), []).append(name)
 
     def describe(self, *, verbose: bool = False) -> list[str]:
         lines = [f"Imported: {', '.join(count(number, unit) for unit, number in self.kept.items()) or 'nothing'}."]
