@@ -54,6 +54,7 @@ class DebugTasks(TaskSet[PreparedTask | PreparedRepositoryTask]):
         prepared: list[PreparedTask | PreparedRepositoryTask]
         prepared = [PreparedTask(task) for task in loaded if isinstance(task, DebugTask)]
         if whole := [task for task in loaded if isinstance(task, RepositoryTask)]:
+            from reviewlab.evals.tasks.checking import check_patches
             from reviewlab.evals.tasks.runner import TaskRunner
 
             # Absolute, since a worker may start in another folder.
@@ -61,8 +62,7 @@ class DebugTasks(TaskSet[PreparedTask | PreparedRepositoryTask]):
             private = (Path(tasks).absolute(),) if isinstance(tasks, str | PathLike) else ()
             runner = TaskRunner(clones, test_command, config and Path(config).absolute(), private=private)
             prepared += (PreparedRepositoryTask(task, runner) for task in whole)
-            for task in whole if check else ():
-                runner.find_clone(task)
+            check_patches(whole if check else (), runner)
         super().__init__(prepared)
         self.has_repository_tasks = bool(whole)
         self._unchecked = [task for task in loaded if check and isinstance(task, DebugTask)]
