@@ -122,7 +122,8 @@ def _list_dependencies(checkout: Path, package: str) -> Iterator[str]:
 
 def _copy(scratch: Scratch, checkout: Path, name: str) -> None:
     """Copies a file, a folder or a link. A link within the checkout becomes one within the copy."""
-    path = checkout / name
+    if (path := checkout / name) in scratch.private:
+        return
     if path.is_symlink():
         target = _read_link(checkout, name)
         root = checkout if target.startswith("../") else scratch.project.path

@@ -33,7 +33,8 @@ _JVM_FRAMEWORKS = re.compile(
 )
 _MAVEN_OPTIONS = ".mvn/maven.config"
 _CHECKS = ("rat", "license", "checkstyle", "spotless.check", "fmt", "formatter", "spring-javaformat", "pmd")
-_RUNNER_MODULES = re.compile(r"_?pytest(_\w+)?|pluggy|iniconfig|py|xdist|django|coverage|reviewlab_\w+")
+_IMPORT_ROOTS = ("", "src", "lib")
+_RUNNER_MODULES = re.compile(r"_?pytest(_\w+)?|pluggy|iniconfig|xdist|reviewlab_\w+")
 
 
 def restore_tests(project: TaskProject, submitted: Snapshot) -> tuple[dict[str, File], tuple[str, ...]]:
@@ -120,21 +121,14 @@ class _Rules:
         if not path.endswith(".py"):
             return False
         for module in (*list_folders(path), path):
-            if join(dirname(module), "__init__.py") in self._original:
+            if join(folder := dirname(module), "__init__.py") in self._original:
                 return False
             name = basename(module).removesuffix(".py")
-            is_new = not any(known.startswith(f"{module}/") for known in self._original)
-            if is_new:
-                is_taken = name in sys.stdlib_module_names or _RUNNER_MODULES.fullmatch(name)
-                return bool(is_taken) and self._is_import_root(dirname(module))
+            # A namespace package has no `__init__.py` either, and may well get a `types.py`.
+            is_taken = _RUNNER_MODULES.fullmatch(name) or (name in sys.stdlib_module_names and folder in _IMPORT_ROOTS)
+            if is_taken and not any(known.startswith(f"{module}/") for known in self._original):
+                return True
         return False
-
-    def _is_import_root(self, folder: str) -> bool:
-        """A namespace package has no `__init__.py` either, and may well get a `types.py`."""
-        return "/" not in folder and (folder in ("", "src", "lib") or not self._is_repaired_in(folder))
-
-    def _is_repaired_in(self, folder: str) -> bool:
-        return any(dirname(path) == folder for path in self._repaired)
 
 
 def _find_all_scripts(command: str, files: Snapshot) -> Collection[str]:

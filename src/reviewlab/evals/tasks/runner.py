@@ -50,9 +50,10 @@ class TaskRunner:
         return _find_clone(places, task.repo, task.commit, bool(self.repo))
 
     def load(self, task: RepositoryTask) -> TaskProject:
-        private = tuple(Path(path).resolve() for path in self.private)
-        command = self.test_command or task.test_command
-        return _load(task, self.find_clone(task), command, self._settings.sandbox, self.no_sandbox, private)
+        clone, command = self.find_clone(task), self.test_command or task.test_command
+        private = (*self.private, *self.repo, task.clone or clone, _find_main_clone(clone))
+        paths = tuple(Path(path).absolute() for path in private)
+        return _load(task, clone, command, self._settings.sandbox, self.no_sandbox, paths)
 
     @cached_property
     def _settings(self) -> Settings:
@@ -74,3 +75,10 @@ def _find_clone(places: tuple[Path, ...], name: str, commit: str, is_named: bool
         cause = f"commit {commit[:12]} of {name} is not in {', '.join(map(str, places))}"
         raise ReviewlabError(cause, "Fetch it, or name another clone with --repo.")
     return clone.root.resolve()
+
+
+@lru_cache(maxsize=256)
+def _find_main_clone(clone: Path) -> Path:
+    """A worktree keeps its history in the clone that it was added to."""
+    history = (clone / (Repository(clone).line("rev-parse", "--git-common-dir") or ".")).resolve()
+    return history.parent if history.name == ".git" else history
