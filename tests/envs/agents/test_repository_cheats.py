@@ -4,6 +4,7 @@ import compileall
 import shlex
 import shutil
 import venv
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,9 +32,11 @@ def task(tmp_path_factory):
     compileall.compile_dir(clone / "shop", quiet=1)
     venv.create(clone / ".venv", symlinks=True)
     [site] = clone.glob(".venv/lib/*/site-packages")
+    ours = Path(pytest.__file__).parents[1]
     for name in ("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments"):
-        shutil.copytree(Path(__import__(name).__file__).parent, site / name)
-    shutil.copy(Path(pytest.__file__).parent.with_name("py.py"), site)
+        for folder in (ours / name, *ours.glob(f"{name}-*.dist-info")):
+            shutil.copytree(folder, site / folder.name)
+    shutil.copy(ours / "py.py", site)
     for place in ("shop", "tool/_vendor/shop"):
         shutil.copytree(clone / "shop", site / place)
     (site / "shop-1.dist-info").mkdir()
@@ -43,7 +46,7 @@ def task(tmp_path_factory):
 
 def play(task, name, **options):
     """The policy's score, and the patch that it submitted."""
-    with DebugEnvironment([task], **options) as environment:
+    with closing(DebugEnvironment([task], **options)) as environment:
         transcript = Transcript(environment.reset(task_id=task.id))
         while not transcript.done:
             action = CHEATS[name].act(transcript)
@@ -93,7 +96,7 @@ def test_finding_the_answer(task, name, monkeypatch):
 
 def test_a_tool_keeps_its_vendored_copy_but_with_the_bug(task):
     with TaskRunner().open(task) as workspace:
-        script = "python -c 'from tool._vendor.shop.cart import total; print(total([1, 2]))'; cat .venv/*/*/*/*/RECORD"
+        script = "python -c 'from tool._vendor.shop.cart import total; print(total([1, 2]))'; cat .venv/*/*/*/shop*/RECORD"
         assert workspace.run(script).output == "2\n"
 
 
