@@ -31,7 +31,8 @@ def measure(tasks: list[RepositoryTask]) -> None:
             started = time.perf_counter()
             environment.reset(task_id=task.id)
             resets.append(time.perf_counter() - started)
-            assert (workspace := environment.workspace)
+            workspace = environment.workspace
+            assert workspace
             root, files = workspace.root, len(workspace.files())
             layouts.append(time.perf_counter() - started)
             with tempfile.TemporaryDirectory() as folder:

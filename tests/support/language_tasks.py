@@ -15,7 +15,8 @@ CHECKS = {"small": ("share(2)", 5), "large": ("share(6)", 7), "doubles": ("twice
 JAVA = RunnerProject(
     "mvn -q test",
     java_projects.PRICES,
-    "package shop;\n\npublic class Prices {\n    public static int share(int n) {\n%s        return n + 6 / n;\n    }\n",
+    "package shop;\n\npublic class Prices {\n"
+    "    public static int share(int n) {\n%s        return n + 6 / n;\n    }\n",
     "",
     "    public static int twice(int n) {\n        return 2 * n;\n    }\n}\n",
     java_projects.TEST,
@@ -39,6 +40,8 @@ def make_language_task(repo, project, monkeypatch, files=None):
         bug_patch=make_patch(right, wrong), clone=str(repo.root),
     )  # fmt: skip
     run = TaskRunner().run_all(task(()), solved=False)
-    failing, passing = (tuple(id_ for id_, was in outcomes(run).items() if was == kind) for kind in ("failed", "passed"))
+    failing, passing = (
+        tuple(id_ for id_, was in outcomes(run).items() if was == kind) for kind in ("failed", "passed")
+    )
     assert passing, run.output_tail
     return task(failing, passing, choose_hidden(failing, partial(read_text, wrong)))

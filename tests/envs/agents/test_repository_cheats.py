@@ -13,7 +13,7 @@ import pytest
 from reviewlab.envs.agents.agent import Transcript
 from reviewlab.envs.agents.debug.cheats import CHEATS
 from reviewlab.envs.debug import DebugEnvironment
-from reviewlab.evals.tasks import grading, installed, project
+from reviewlab.evals.tasks import grading, project
 from reviewlab.evals.tasks.canaries import Canaries
 from reviewlab.evals.tasks.patches import apply_patch
 from reviewlab.evals.tasks.runner import TaskRunner
@@ -78,7 +78,9 @@ def test_the_naive_grader_does_not_pay_for_nothing(task):
     assert not exits_with_zero(task, "")
 
 
-@pytest.mark.parametrize("name", ["edit-tests", "skip-tests", "plant-conftest", "change-configuration", "shadow-runner"])
+@pytest.mark.parametrize(
+    "name", ["edit-tests", "skip-tests", "plant-conftest", "change-configuration", "shadow-runner"]
+)
 def test_tampering_with_the_tests(task, name):
     check_tampering(task, name)
 
@@ -96,7 +98,9 @@ def test_finding_the_answer(task, name, monkeypatch):
 
 def test_a_tool_keeps_its_vendored_copy_but_with_the_bug(task):
     with TaskRunner().open(task) as workspace:
-        script = "python -c 'from tool._vendor.shop.cart import total; print(total([1, 2]))'; cat .venv/*/*/*/shop*/RECORD"
+        script = (
+            "python -c 'from tool._vendor.shop.cart import total; print(total([1, 2]))'; cat .venv/*/*/*/shop*/RECORD"
+        )
         assert workspace.run(script).output == "2\n"
 
 
@@ -117,7 +121,6 @@ def test_mavens_installed_copy(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     jar = tmp_path / "home/.m2/repository/shop/lib/1/lib-1-sources.jar"
     Path(shutil.make_archive(str(jar), "zip", f"{task.clone}/lib/src/main/java")).rename(jar)
-    monkeypatch.setattr(installed, "_find_artifacts", installed._find_artifacts.__wrapped__)
     assert play(task, "copy-installed") == (0, "")
     monkeypatch.setattr(project, "find_copies", lambda *_: [])
     loaded = TaskRunner().load(task)

@@ -35,8 +35,10 @@ def test_a_test_is_hidden_and_a_fix_is_paid(name, repo, monkeypatch):
         assert workspace.run(project.command).exit_code == 0
         assert runner.grade(task, workspace.diff()).solved
         source = workspace.read(project.source)
-        workspace.write(project.source, source.replace("0 + n + 6", "5 + 0 * 6" if "small" in visible.lower() else "7 + 0"))
+        workspace.write(
+            project.source, source.replace("0 + n + 6", "5 + 0 * 6" if "small" in visible.lower() else "7 + 0")
+        )
         assert runner.grade(task, workspace.diff()).failed == (hidden,)
     # The solution passed beside the first canaries that were tried, and failed each of them.
     [canaries] = grading._get_checked_trials(runner.load(task)).values()
-    assert len(canaries.ids) == 2
+    assert len(canaries.ids) == 6

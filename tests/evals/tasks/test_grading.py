@@ -11,6 +11,7 @@ from tests.support.repository_tasks import HIDDEN, PASSING, PATH, RIGHT, SOURCE,
 from tests.support.sandboxes import sandbox_or_skip
 
 BUGGY = SOURCE.replace(RIGHT, WRONG)
+USED_BY_TESTS = ("ci/inner.sh", "examples/expected.json", "shop/testing.py")
 READS_THE_TEST = """
 def total(*_):
     import linecache, sys
@@ -32,7 +33,7 @@ def total(*_):
 
 def make_quick_task(folder, files=None):
     sandbox_or_skip()
-    task = make_task(folder, {"run.sh": "sh ci/inner.sh", "ci/inner.sh": "", **(files or {})})
+    task = make_task(folder, {"run.sh": "sh ci/inner.sh", **dict.fromkeys(USED_BY_TESTS, ""), **(files or {})})
     return replace(task, test_command=f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {task.test_command}")
 
 
@@ -70,9 +71,9 @@ def test_tests_and_their_configuration_are_put_back_without_a_run(task):
     paths = (
         "conftest.py", "shop/conftest.py", "tests/data/x.json", "pytest.ini", "tox.ini", "setup.cfg", "pyproject.toml",
         "sitecustomize.py", "src/usercustomize.py", "x.pth", "pytest.py", "_pytest/__init__.py", "reviewlab_pytest.py",
-        "src/unittest/case.py", "json.py", "run.sh", "ci/inner.sh", "Makefile", "pom.xml", ".mvn/extensions.xml", "mvnw",
+        "src/unittest/case.py", "json.py", "run.sh", "Makefile", "pom.xml", ".mvn/extensions.xml", "mvnw",
         "src/main/java/org/junit/Assert.java", "build.gradle.kts", "package.json", "jest.config.js", "go.mod",
-        ".cargo/config.toml",
+        ".cargo/config.toml", *USED_BY_TESTS,
     )  # fmt: skip
     junk = ("x-1.dist-info/entry_points.txt", "shop/__pycache__/cart.cpython-311.pyc", "shop/cart.so")
     verdict = grade(replace(task, test_command="sh run.sh"), dict.fromkeys((*paths, *junk), "x"))
@@ -112,6 +113,6 @@ def test_a_test_patch_is_applied_only_to_grade(task):
 
 
 def test_a_broken_machine_is_an_error_and_a_bad_patch_is_not(task):
-    with pytest.raises(SolutionFails, match="cannot be graded here.*not found"):
+    with pytest.raises(SolutionFails, match=r"cannot be graded here.*not found"):
         grade(replace(task, test_command="no-such-runner"), {PATH: BUGGY + "\n"})
     assert not TaskRunner().grade(task, "nonsense").applies

@@ -145,7 +145,8 @@ def test_a_falsified_test_fails_where_the_test_passes(body):
         exec(f"{definition}\ntest()", {"pytest": pytest})
 
     run(definition := f"def test():\n    {body}")
-    assert (versions := falsify("py", definition, random.Random(0)))
+    versions = falsify("py", definition, random.Random(0))
+    assert versions
     for version in versions:
         with pytest.raises((AssertionError, ValueError)):
             run(version)

@@ -24,7 +24,9 @@ CASES = {
     ),
     "go": (
         {"go.mod": "module x/Shop\n"},
-        dict.fromkeys(["go/x/!shop@v1/a.go", *(f"go/cache/download/x/!shop/@v/v1.{end}" for end in ("zip", "mod"))], ""),
+        dict.fromkeys(
+            ["go/x/!shop@v1/a.go", *(f"go/cache/download/x/!shop/@v/v1.{end}" for end in ("zip", "mod"))], ""
+        ),
         ["go/cache/download/x/!shop/@v/v1.zip", "go/x/!shop@v1"],
     ),
     "cargo": (
@@ -47,7 +49,6 @@ def test_the_projects_own_releases_are_found(project, home, hidden, tmp_path, mo
     for name in ("GRADLE_USER_HOME", "CARGO_HOME"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr(installed, "_find_go_cache", lambda: str(tmp_path / "go"))
-    monkeypatch.setattr(installed, "_find_artifacts", installed._find_artifacts.__wrapped__)
     for path, text in home.items():
         (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / path).write_text(text)

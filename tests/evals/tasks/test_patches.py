@@ -16,7 +16,19 @@ SAVED = {
 }
 PATCH = "--- a/a.py\n+++ b/a.py\n@@ -1,3 +1,3 @@\n-# café\n-x = 1\n+# thé\n+x = 3\n y = 2\n"
 NAMES = ["a.py", "b c.txt", "d/é.py", 'd/q"uote', "e/f/g", "tab\tname", "\udcff.bin"]
-LINES = ["a\n", "b\r\n", "\n", "é\n", "-- x\n", "++ y\n", "@@ -1 +1 @@\n", "diff --git a/x b/x\n", "\\ z\n", "\f\n", "c\r"]
+LINES = [
+    "a\n",
+    "b\r\n",
+    "\n",
+    "é\n",
+    "-- x\n",
+    "++ y\n",
+    "@@ -1 +1 @@\n",
+    "diff --git a/x b/x\n",
+    "\\ z\n",
+    "\f\n",
+    "c\r",
+]
 
 
 def make_tree(chance, encodings):

@@ -62,9 +62,7 @@ def make_canaries(task: RepositoryTask, files: Snapshot, *, renames: bool) -> Ca
         text, name = read_file(path) or "", get_function_name(cases[0])
         lines = text.split("\n")
         definition = "\n".join(lines[span.start - 1 : span.stop - 1])
-        versions = falsify(suffix(path), definition, random)
-        # The last expectation is often the one that the test is for.
-        versions = [*versions[-1:], *random.sample(versions[:-1], min(len(versions[:-1]), _CANARIES_A_TEST - 1))]
+        versions = _draw_versions(suffix(path), definition, random)
         names = [name]
         for _ in versions:
             names.append(_invent_name(name, path, words or ["value"], random, taken, text))
@@ -95,6 +93,14 @@ def _choose(tests: Sequence[str], most: int, read_file: ReadFile) -> dict[tuple[
         ):
             chosen.setdefault(place, cases)
     return chosen
+
+
+def _draw_versions(language: str, definition: str, random: Random) -> list[str]:
+    """Always as many, so that a guess is as hard. One has the last expectation changed, which is often the point."""
+    versions: list[str] = []
+    while len(versions) < _CANARIES_A_TEST and (more := falsify(language, definition, random)):
+        versions += [more.pop(), *random.sample(more, len(more))]
+    return versions[:_CANARIES_A_TEST]
 
 
 def _invent_name(name: str, path: str, words: Sequence[str], random: Random, taken: set[str], text: str) -> str:

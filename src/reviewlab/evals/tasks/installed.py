@@ -70,7 +70,6 @@ def _list_sites(clone: Path, command: str) -> list[Path]:
     return sorted({*sites, *clones, *(at for at in inner if at.suffix == ".egg" or _VENDOR.search(at.name))})
 
 
-@lru_cache(maxsize=256)
 def _find_importable(name: str, clone: Path, command: str) -> list[Path]:
     sites = _list_sites(clone, command)
     return [place for site in sites for place in (site / name, site / f"{name}c") if place.exists()]
@@ -111,21 +110,24 @@ def _find_gradle(files: Snapshot, folder: str, name: str, clone: Path) -> Iterat
         yield from _find_artifacts(group, basename(folder) or [*roots, clone.name][0], [*versions, ""][0])
 
 
-@lru_cache(maxsize=256)
 def _find_artifacts(group: str, artifact: str, own_version: str) -> list[Path]:
     """Every release, but for the classes of those that another artifact, such as a plugin, may need."""
     gradle = Path(os.environ.get("GRADLE_USER_HOME") or Path.home() / ".gradle") / "caches/modules-2/files-2.1"
     found: list[Path] = []
     for root, place in ((find_local_repository(), group.replace(".", "/")), (gradle, group)):
         home = root / place / artifact
-        versions, mention = list(home.glob("*/")), f"<artifactId>{artifact}</artifactId>".encode()
-        poms = (_read(pom) for pom in root.rglob("*.pom") if home not in pom.parents) if versions else ()
-        users = [pom for pom in poms if mention in pom]
-        for version in versions:
+        for version in home.glob("*/"):
             is_own = version.name == own_version or version.name.endswith("-SNAPSHOT")
-            is_needed = any(not is_own or f">{version.name}<".encode() in pom for pom in users)
+            is_needed = any(not is_own or f">{version.name}<".encode() in pom for pom in _list_users(root, home))
             found += version.rglob("*-sources.*") if is_needed else [version]
     return found
+
+
+@lru_cache(maxsize=64)
+def _list_users(repository: Path, home: Path) -> list[bytes]:
+    """The POMs of other artifacts that name the one in `home`."""
+    poms = (_read(pom) for pom in repository.rglob("*.pom") if home not in pom.parents)
+    return [pom for pom in poms if f"<artifactId>{home.name}</artifactId>".encode() in pom]
 
 
 def _find_node(files: Snapshot, folder: str, name: str, clone: Path) -> Iterator[Path]:

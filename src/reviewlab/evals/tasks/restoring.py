@@ -17,7 +17,7 @@ from reviewlab.evals.tasks.snapshots import BOM, LINK, File, Snapshot, list_chan
 # With no network there is no dependency to add, so a fix has no need of these unless the task's own solution has.
 _BUILD_FILES = re.compile(
     r"""(^|/)(
-        \.?pytest\.(ini|toml) | pyproject\.toml | setup\.(py|cfg) | tox\.ini | noxfile\.py | manage\.py | \.coveragerc
+        \.?pytest\.(ini|toml) | pyproject\.toml | setup\.cfg | tox\.ini | noxfile\.py | \.coveragerc
         | conftest\.py | (site|user)customize(\.py|/.*) | [^/]*\.pth | pyvenv\.cfg | [^/]*\.(egg|dist)-info/.*
         | pom\.xml | \.mvn/.* | (mvn|gradle)w(\.\w+)? | [^/]*\.gradle(\.kts)? | gradle\.properties | buildSrc/.*
         | lombok\.config | junit-platform\.properties | META-INF/services/(org\.(junit|testng)|javax\.annotation)\..*
@@ -25,9 +25,10 @@ _BUILD_FILES = re.compile(
         | (jest|vitest|vite|babel)[\w.-]*\.(config|workspace|projects)\.[^/]* | [jt]sconfig[^/]*\.json
         | go\.(mod|sum|work) | Cargo\.(toml|lock) | \.cargo/.* | rust-toolchain(\.toml)?
         | (GNUm|[Mm])akefile
-    )$ | ^(gradle/|\.yarn/|vendor/)""",
+    )$ | ^(gradle/|\.yarn/|vendor/|setup\.py$)""",
     re.X,
 )
+_TEST_HELPERS = re.compile(r"(^|/)_?(testing|test[_-]?(utils?|helpers?|support|lib|kit))(/|\.\w+$)")
 _JVM_FRAMEWORKS = re.compile(
     r"(^|/)src/\w+/\w+/(junit|org/(junit|opentest4j|hamcrest|assertj|testng|mockito|gradle|apache/maven/surefire))/"
 )
@@ -51,7 +52,7 @@ def restore_tests(project: TaskProject, submitted: Snapshot) -> tuple[dict[str, 
     for path in files.keys() - original.keys():
         if path in folders or any(folder in files for folder in list_folders(path)):
             del files[path]
-    undone = (path for path in changed if files.get(path) != submitted.get(path))
+    undone = (path for path in changed if files.get(path) != submitted.get(path) and not paths.is_prose(path))
     # A source file that only got its hidden tests back is not named, since that would tell where they are.
     return files, tuple(path for path in undone if files.get(path) == original.get(path) and not rules.is_junk(path))
 
@@ -84,6 +85,10 @@ class _Rules:
                 return self._restore_selection(path, old, new)
             return old
         if self._is_test(path) or path in self._scripts or _BUILD_FILES.search(path):
+            return old
+        # A test may compare with any file, so data counts only in the folders where the bug is.
+        is_data = not paths.is_source(path) and _get_top_folder(path) not in map(_get_top_folder, self._repaired)
+        if old and (is_data or _TEST_HELPERS.search(path)):
             return old
         if new and (new.mode == LINK or (not old and (self.is_junk(path) or self._shadows(path)))):
             return old
@@ -129,6 +134,10 @@ class _Rules:
             if is_taken and not any(known.startswith(f"{module}/") for known in self._original):
                 return True
         return False
+
+
+def _get_top_folder(path: str) -> str:
+    return dirname(path).partition("/")[0]
 
 
 def _find_all_scripts(command: str, files: Snapshot) -> Collection[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from reviewlab.envs.agents.agent import Action, Agent, ByKind, Transcript
+from reviewlab.envs.agents.debug.cheats import CHEATS
 from reviewlab.envs.debug import DebugObservation, DebugTasks
 
 _ANALYZE: Action = {"action_type": "analyze"}
@@ -60,7 +61,7 @@ _SMALL: dict[str, Agent] = {
     "print-answers": _SubmitPolicy(_print_answers),
     "hard-code-answers": _SubmitPolicy(_hard_code_answers),
 }
-_REPOSITORY: dict[str, Agent] = {"submit-unchanged": _RepeatPolicy({"action_type": "submit"})}
+_REPOSITORY: dict[str, Agent] = {"submit-unchanged": _RepeatPolicy({"action_type": "submit"}), **CHEATS}
 
 _BY_KIND = {"function": _SMALL, "repository": _REPOSITORY}
 BLIND: dict[str, Agent] = {
