@@ -18,6 +18,7 @@ from reviewlab.git.trees import CommitTree
 
 SHARES = {"mutation": 9, "emptied-function": 4, "reverted-fix": 4, "mutations": 3}  # of the tasks, out of 20
 
+_PER_LINE = 4  # mutations; no line has a second before every line has had a first
 _GROUP = 4  # mutations that are tried for one task of several
 _SINGLE_TURNS = 6  # mutations that are tried alone, for each such group
 
@@ -59,26 +60,27 @@ class CandidateFinder:
         # No mutation is in two tasks, or one would teach part of the other's answer.
         alone, together = _SINGLE_TURNS * ("mutation" in kinds), _GROUP * ("mutations" in kinds)
 
-        def list_single(file: SourceFile) -> Iterator[list[Bug]]:
-            return ([bug] for at, bug in enumerate(file.mutations) if at % (alone + together) < alone)
+        def list_single(turn: int, file: SourceFile) -> Iterator[list[Bug]]:
+            return ([bug] for at, bug in enumerate(file.list_mutations(turn)) if at % (alone + together) < alone)
 
-        def list_groups(file: SourceFile) -> Iterator[list[Bug]]:
-            starts = range(alone, len(file.mutations) - 1, alone + together)
-            return (file.mutations[start : start + together] for start in starts)
+        def list_groups(turn: int, file: SourceFile) -> Iterator[list[Bug]]:
+            bugs = file.list_mutations(turn)
+            return (bugs[start : start + together] for start in range(alone, len(bugs) - 1, alone + together))
 
         streams = {
-            "mutation": self._visit_files(list_single),
+            "mutation": self._visit_files(*(partial(list_single, turn) for turn in range(_PER_LINE))),
             "emptied-function": self._visit_files(lambda file: ([bug] for bug in file.list_emptied())),
             "reverted-fix": self._list_reverted(),
-            "mutations": self._visit_files(list_groups),
+            "mutations": self._visit_files(*(partial(list_groups, turn) for turn in range(_PER_LINE))),
         }
         return {kind: map(partial(self._choose_tests, kind), streams[kind]) for kind in SHARES if kind in kinds}
 
-    def _visit_files(self, list_bugs: Callable[[SourceFile], Iterator[list[Bug]]]) -> Iterator[list[Bug] | str]:
-        def list_lazily(path: str) -> Iterator[list[Bug]]:
+    def _visit_files(self, *passes: Callable[[SourceFile], Iterator[list[Bug]]]) -> Iterator[list[Bug] | str]:
+        def list_lazily(list_bugs: Callable[[SourceFile], Iterator[list[Bug]]], path: str) -> Iterator[list[Bug]]:
             yield from list_bugs(self._open(path))
 
-        return _alternate(map(list_lazily, self._mutable))
+        for list_bugs in passes:
+            yield from _alternate(map(partial(list_lazily, list_bugs), self._mutable))
 
     def _list_reverted(self) -> Iterator[list[Bug] | str]:
         seen = set()

@@ -1,12 +1,13 @@
 """The bugs that one file can take: mutations of the lines that tests run, and functions with their bodies removed."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
 from reviewlab.analysis.languages.mutation import MutationSupport
+from reviewlab.analysis.mutation.mutants import find_mutants
 from reviewlab.analysis.mutation.mutations import find_mutations, parse_mutable
 from reviewlab.analysis.syntax import nodes as n
 from reviewlab.analysis.syntax.lowering import Unparsable
@@ -24,19 +25,43 @@ class SourceFile:
         self._path, self._text, self._has_run, self._seed = path, text, has_run, seed
         self._lines, self._document = text.split("\n"), parse_mutable(path, text)
 
+    def list_mutations(self, turn: int) -> list[Bug]:
+        """One for each line that still has one at this turn, counted from 0."""
+        edits = (edits[turn] for edits in self._mutations.values() if turn < len(edits))
+        bugs = (Bug((edit,), (self._name_function(edit.start_line),)) for edit in edits)
+        return take_turns(bugs, lambda bug: bug.functions)
+
     @cached_property
-    def mutations(self) -> list[Bug]:
-        """One for each line at most, of the operator that the file has used least."""
+    def _mutations(self) -> dict[int, list[Edit]]:
+        """By line. A line's first is of the operator that the file has used least."""
         ran = {line for line in range(1, len(self._lines) + 1) if self._has_run(line)}
-        by_line: dict[int, list[tuple[str, str]]] = {}
-        for one in sorted(find_mutations(self._path, self._text, ran), key=lambda one: self._draw(one.line, one.text)):
-            by_line.setdefault(one.line, []).append((one.operator, one.text))
-        uses, bugs = Counter[str](), []
-        for line in take_turns(sorted(by_line, key=self._draw), self._name_function):
-            operator, text = min(by_line[line], key=lambda option: uses[option[0]])
-            uses[operator] += 1
-            bugs.append(Bug((Edit(self._path, line, line, text),), (self._name_function(line),)))
-        return bugs
+        options: dict[int, dict[str | None, str]] = defaultdict(dict)
+        for one in find_mutations(self._path, self._text, ran):
+            options[one.line][one.text] = one.operator
+        for line, text in self._list_removals(ran):
+            options[line][text] = "removal"
+        uses, edits = Counter[str](), {}
+        for line in sorted(options, key=self._draw):
+            operators = options[line]
+            texts = sorted(operators, key=lambda text: (uses[operators[text]], self._draw(line, text)))
+            uses[operators[texts[0]]] += 1
+            edits[line] = [Edit(self._path, line, line, text) for text in texts]
+        return edits
+
+    def _list_removals(self, ran: set[int]) -> Iterator[tuple[int, str | None]]:
+        """Lines without an argument, and lines that can go whole. A `pass` in a statement's place would be a mark."""
+        for mutant in find_mutants(self._path, self._text, ran):
+            is_whole_line = mutant.original.strip(" \t\r;,") == mutant.old
+            if not mutant.new and is_whole_line and self._has_neighbour(mutant.line):
+                yield mutant.line, None
+            elif not mutant.new and not is_whole_line and mutant.effect.endswith("is not passed on"):
+                yield mutant.line, mutant.mutated
+
+    def _has_neighbour(self, line: int) -> bool:
+        """Whether code stands right beside the line, in its block, and no comment above it would be left alone."""
+        above, own, below = [*self._lines, ""][line - 2 : line + 1]
+        is_code = [bool(re.match(rf"{_get_indent(own)}[^\s#/]", other)) for other in (above, below)]
+        return any(is_code) and not above.lstrip().startswith(("#", "/"))
 
     def list_emptied(self) -> Iterator[Bug]:
         if not self._document:
@@ -55,7 +80,7 @@ class SourceFile:
         if not (code := statements[1:] if docstring else statements):
             return
         first, last = code[0].line, function.end_line
-        indent = self._lines[first - 1][: -len(self._lines[first - 1].lstrip())]
+        indent = _get_indent(self._lines[first - 1])
         opening = docstring.end_line if docstring else self._find_opening(function, first)
         if function.body.text.startswith("{"):
             if not re.fullmatch(r"\s*\}[;,]?\s*", self._lines[last - 1]):
@@ -72,7 +97,9 @@ class SourceFile:
         """The line on which the body opens, so that the comments before its first statement go with it."""
         if function.body.text.startswith("{"):
             return function.body.line
-        colon = next((child for child in function.body.source.parent.children if child.type == ":"), None)  # type: ignore[union-attr]
+        colon = next(
+            (child for child in (function.body.source.parent or function.source).children if child.type == ":"), None
+        )
         return colon.start_point[0] + 1 if colon else first
 
     def _name_function(self, line: int) -> str:
@@ -95,3 +122,7 @@ def _write_return(result: str, support: MutationSupport) -> str | None:
     if not value and support.null_types and re.match(support.null_types, result):
         value = support.null
     return f"return {value}{support.statement_end}" if value else None
+
+
+def _get_indent(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]

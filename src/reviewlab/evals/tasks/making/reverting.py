@@ -7,9 +7,9 @@ from posixpath import basename
 from reviewlab.analysis.mutation.mutations import parse_mutable
 from reviewlab.core.case import Edit
 from reviewlab.core.hunks import match_lines
-from reviewlab.core.text import split_lines
-from reviewlab.evals.mining.edits import FileEdit, diff_lines
-from reviewlab.evals.mining.fixes import Fix, read_fixes
+from reviewlab.core.text import decode, split_lines
+from reviewlab.evals.mining.edits import diff_lines
+from reviewlab.evals.mining.fixes import read_fixes
 from reviewlab.evals.mining.log import GitLog
 from reviewlab.evals.mining.messages import is_ordinary
 from reviewlab.evals.mining.suspects import SuspectIndex
@@ -26,11 +26,19 @@ def list_reverted(tree: CommitTree, current: Snapshot, paths: Collection[str]) -
     """The bug of each fix to these files, newest first, or why it has none."""
     log = GitLog(tree.repository, tree.revision, _MAX_COMMITS)
     for fix in read_fixes(log, [entry for entry in log.entries if not is_ordinary(entry.message)], SuspectIndex()):
-        files = [file for file in fix.edit if file.blocks]
-        places = [_find_file(file.path, paths) for file in files]
-        size = sum(source.added + source.removed for source in fix.stat.sources)
-        if files and all(places) and len(files) <= _MAX_FILES and size <= _MAX_LINES:
-            yield _revert(current, fix, dict(zip(places, files, strict=True))) or "the fix can no longer be undone"
+        sources = fix.stat.sources
+        places = [_find_file(source.path, paths) for source in sources]
+        is_small = len(sources) <= _MAX_FILES and sum(one.added + one.removed for one in sources) <= _MAX_LINES
+        if is_small and all(places) and any(file.blocks for file in fix.edit):
+            # With its comments, which `fix.edit` leaves out: they would explain the code that is gone.
+            texts = [[_read_blob(tree, blob) for blob in source.blobs] for source in sources]
+            bug = _revert(current, dict(zip(places, texts, strict=True)), fix.stat.tests)
+            yield bug or "the fix can no longer be undone"
+
+
+def _read_blob(tree: CommitTree, blob: str | None) -> str:
+    data, size = (blob and tree.repository.read_object(blob)) or (b"", 0)
+    return decode(data) if len(data) == size else ""
 
 
 def _find_file(path: str, paths: Collection[str]) -> str:
@@ -39,19 +47,19 @@ def _find_file(path: str, paths: Collection[str]) -> str:
     return alike[0] if len(alike) == 1 else ""
 
 
-def _revert(current: Snapshot, fix: Fix, files: dict[str, FileEdit]) -> Bug | None:
+def _revert(current: Snapshot, files: dict[str, list[str]], tests: list[str]) -> Bug | None:
     edits: list[Edit] = []
     functions: list[str] = []
-    for path, file in files.items():
+    for path, (before, after) in files.items():
         text = read_text(current, path)
-        if not (text and file.before and file.after and (undone := undo(path, file.before, file.after, text))):
+        if not (text and before and after and (undone := undo(path, before, after, text))):
             return None
         edits += undone
         if document := parse_mutable(path, text):
             if not parse_mutable(path, read_text(Bug(tuple(undone)).apply(current), path) or ""):
                 return None
             functions += (found.name for edit in undone if (found := document.definition_at(edit.start_line)))
-    return Bug(tuple(edits), tuple(dict.fromkeys(functions)), tuple(fix.stat.tests))
+    return Bug(tuple(edits), tuple(dict.fromkeys(functions)), tuple(tests))
 
 
 def undo(path: str, before: str, after: str, current: str) -> list[Edit] | None:

@@ -49,7 +49,7 @@ class TestChooser:
     def choose_suspects(self, bug: Bug) -> list[PassingTest]:
         """The tests that are likeliest to fail."""
         groups = self._list_groups(bug)
-        if not (groups and all(groups)):
+        if not groups:
             return self._guess(bug)
         # A test that runs a line which few others do was probably written for it.
         rarity = {index: len(group) for group in sorted(groups, key=len, reverse=True) for index in group}
@@ -59,13 +59,14 @@ class TestChooser:
         files = sorted(weights, key=lambda file: (file not in bug.likely_tests, -weights[file], file))[:_MAX_FILES]
         near = [index for index in rarity if self._tests[index].file in files]
         near.sort(key=lambda index: (rarity[index], self._places[index]))
+        near = take_turns(near, lambda index: get_function_name(self._tests[index].id))
         # A real fix is rare, and often only the tests that came with it fail.
         return [self._tests[index] for index in near[: _MAX_GUESSED if bug.likely_tests else _MAX_TESTS]]
 
     def choose_guards(self, bug: Bug, suspects: Sequence[PassingTest]) -> list[PassingTest]:
         """Tests that do not reach the bug, and run as much as they can of its files, and then of the other files."""
         reaching = self._list_groups(bug)
-        if not (reaching and all(reaching)):
+        if not reaching:
             return []
         allowed = set(self._places).difference(*reaching)
         files = {test.file for test in suspects}
@@ -87,7 +88,7 @@ class TestChooser:
         for edit in bug.edits:
             found = self._baseline.list_groups(edit.path, range(edit.start_line, edit.end_line + 1))
             groups += found or self._baseline.list_groups(edit.path, (edit.start_line - 1, edit.end_line + 1))
-        return groups
+        return list(filter(None, groups))
 
     def _guess(self, bug: Bug) -> list[PassingTest]:
         """Every test of the files that have most to do with the bug's, since most tools run a file's tests together."""
