@@ -24,6 +24,7 @@ from reviewlab.evals.tasks.making.candidates import SHARES, Candidate, Candidate
 from reviewlab.evals.tasks.making.runs import Tester
 from reviewlab.evals.tasks.making.schedule import Outcome, Place, Schedule
 from reviewlab.evals.tasks.making.trial import try_candidate
+from reviewlab.evals.tasks.splitting import split_tasks
 from reviewlab.git.trees import CommitTree
 from reviewlab.runtime.checkpoint import Journal, open_cached_journal
 from reviewlab.runtime.jsonl import locate_errors
@@ -85,7 +86,7 @@ def make_tasks(options: TaskOptions) -> TaskSummary:
             _resume(schedule, journal)
             _try_candidates(schedule, pool, journal, options.max_tasks)
             if tasks := schedule.finish():
-                write_tasks(options.output, tasks)
+                write_tasks(options.output, split_tasks(tasks))
             journal.clear()
     if not tasks:
         raise _explain_no_tasks(options, paths, schedule.dropped)

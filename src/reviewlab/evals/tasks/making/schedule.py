@@ -80,12 +80,12 @@ class Schedule:
 
     def _take(self, kind: str, outcome: Outcome) -> None:
         self._flaky.update(outcome.flaky)
-        if not outcome.task or outcome.task.id in self.tasks:
+        added = [outcome.task] if outcome.task and outcome.task.id not in self.tasks else []
+        if not added:
             self.dropped[outcome.reason or "it is the same as another"] += 1
-            return
-        self.tasks[outcome.task.id] = outcome.task
-        self._kept[kind] += 1
-        for task in list(self.tasks.values()) if outcome.flaky else [outcome.task]:
+        self.tasks |= {task.id: task for task in added}
+        self._kept[kind] += len(added)
+        for task in list(self.tasks.values()) if outcome.flaky else added:
             if not self._flaky.isdisjoint(task.fail_to_pass):
                 self._kept[task.bug_kind or ""] -= 1
                 self.dropped["a test that fails is flaky"] += 1
