@@ -1,8 +1,11 @@
 """A small repository that takes every kind of bug, with a fix in its history and some tests that cannot be trusted."""
 
+import re
 import shlex
 import sys
+from pathlib import Path
 
+from reviewlab.engine.prove.results import get_function_name
 from tests.support.repo import Repo
 
 COMMAND = f"{shlex.quote(sys.executable)} -m pytest -q"
@@ -95,3 +98,11 @@ def make_repository(root):
     repo.commit({"shop/names.py": NAMES % GUARD, "tests/test_shop.py": TESTS}, "Fix a crash on a missing name")
     repo.commit({"shop/names.py": (NAMES % GUARD).replace('""', "''").replace("\n", "\r\n")}, "Reformat")
     return repo
+
+
+def check_text(task):
+    assert set() < set(task.hidden_tests) < set(task.fail_to_pass)
+    assert "Expected: " in task.description
+    files = [Path(path).name for path in re.findall(r"^\+\+\+ b/(\S+)", task.bug_patch, re.M)]
+    for secret in [*files, *map(get_function_name, task.hidden_tests), "_add_up"]:
+        assert not re.search(rf"\b{re.escape(secret)}\b", task.description)

@@ -42,6 +42,7 @@ def command(repo: Path, output: Path, kinds: tuple[str, ...] | None, **given: An
         summary = make_tasks(TaskOptions(repo, output, kinds=kinds or _KINDS, **given))
     log(f"Wrote {count(summary.kinds.total(), 'task')} to {output}.")
     log("Bugs: " + ", ".join(f"{number:,} {kind}" for kind, number in summary.kinds.most_common()) + ".")
+    log(f"Splits: {summary.splits['train']:,} train, {summary.splits['test']:,} test.")
     for reason, number in summary.dropped.most_common():
         log(f"Dropped {count(number, 'candidate')}: {reason}.")
     if summary.kinds.total() < given["max_tasks"]:

@@ -52,7 +52,8 @@ def test_a_function_that_could_not_compile_is_not_emptied():
 
 
 def test_mutations_are_of_lines_that_ran_and_leave_no_mark():
-    text = "def f(a, b):\n    a.load()\n    if a < b:\n        a.save()\n    return a - b\n\n\ndef g(a):\n    return a + 1\n"
+    text = "def f(a, b):\n    a.load()\n    if a < b:\n        a.save()\n    return a - b\n"
+    text += "\n\ndef g(a):\n    return a + 1\n"
     file = SourceFile("a.py", text, lambda line: line < 8, 0)
     mutants = [apply("a.py", text, bug.edits) for turn in range(9) for bug in file.list_mutations(turn)]
     assert len(set(mutants)) == len(mutants) > 3

@@ -4,19 +4,20 @@ import re
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.engine.prove.results import get_function_name, has_failed, has_passed
+from reviewlab.engine.prove.results import has_failed, has_passed
 from reviewlab.evals.cases.files import read_tasks
 from reviewlab.evals.tasks.making.maker import TaskOptions, make_tasks
 from reviewlab.evals.tasks.runner import TaskRunner
-from tests.support.breakable import COMMAND, make_repository
-from tests.support.manual import walk
+from reviewlab.runtime.folders import cache_folder
+from tests.support.breakable import COMMAND, check_text, make_repository
 from tests.support.runner_projects import DOUBLES, PROJECTS, WORKS, ZERO
 from tests.support.sandboxes import eventually, sandbox_or_skip
+
+pytestmark = pytest.mark.heavy
 
 
 @pytest.fixture
@@ -41,30 +42,6 @@ def check(task):
     check_text(task)
 
 
-def check_text(task):
-    assert set() < set(task.hidden_tests) < set(task.fail_to_pass)
-    assert "Expected: " in task.description
-    files = [Path(path).name for path in re.findall(r"^\+\+\+ b/(\S+)", task.bug_patch, re.M)]
-    for secret in [*files, *map(get_function_name, task.hidden_tests), "_add_up"]:
-        assert not re.search(rf"\b{re.escape(secret)}\b", task.description)
-
-
-def test_the_manual(shop, tmp_path):
-    smaller = {"path/to/clone": shop.root, "pytest -q": COMMAND, "--max-cases 100": "--max-cases 3 --workers 1"}
-    printed = walk("making-tasks.md", tmp_path, replace=smaller)
-    assert "1 passed only once" in printed
-    assert "Wrote 3 tasks" in printed
-    tasks = {task.bug_kind: task for task in read_tasks(tmp_path / "tasks.jsonl")}
-    assert tasks.keys() == {"mutation", "emptied-function", "reverted-fix"}
-    assert "-    # A form may leave it out.\r\n-    if name is None:\r\n" in tasks["reverted-fix"].bug_patch
-    for task in tasks.values():
-        check_text(task)
-        assert task.split in ("train", "test")
-        assert task.pass_to_pass
-        assert not re.search("fails_anyway|passes_once", str(task.fail_to_pass + task.pass_to_pass))
-
-
-@pytest.mark.heavy
 def test_every_task_is_sound_and_workers_change_nothing(shop, tmp_path):
     tasks, summary = make(shop, tmp_path / "one.jsonl")
     make(shop, tmp_path / "two.jsonl", workers=2)
@@ -76,7 +53,6 @@ def test_every_task_is_sound_and_workers_change_nothing(shop, tmp_path):
         assert "tests/test_shop.py::test_needs_the_one_before" not in task.fail_to_pass
 
 
-@pytest.mark.heavy
 def test_each_of_several_mutations_matters(shop, tmp_path):
     [task], _ = make(shop, tmp_path / "tasks.jsonl", kinds=("mutations",), max_tasks=1)
     check(task)
@@ -90,11 +66,8 @@ def test_each_of_several_mutations_matters(shop, tmp_path):
             assert not TaskRunner().grade(task, workspace.diff()).solved
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_it_resumes(shop, tmp_path, ending):
-    from reviewlab.runtime.folders import cache_folder
-
     arguments = ["cases", "tasks", "--test-command", COMMAND, "--max-cases", "4", "--workers", "1", "-o"]
     with subprocess.Popen([sys.executable, "-m", "reviewlab", *arguments, "../a.jsonl"], cwd=shop.root) as process:
         assert eventually(lambda: any(b"bug_patch" in file.read_bytes() for file in cache_folder().glob("tasks/*")))
@@ -109,10 +82,10 @@ def test_it_resumes(shop, tmp_path, ending):
     assert all("prices.py" not in task.bug_patch for task in read_tasks(tmp_path / "b.jsonl"))
 
 
-@pytest.mark.heavy
 def test_a_hang_and_an_import_error_make_no_task(repo, tmp_path):
     sandbox_or_skip()
-    code = "def spin(n):\n    while n:\n        n -= 1\n    return n\n\n\ndef size():\n    return 2 - 1\n\n\n[0, 1][size()]\n"
+    code = "def spin(n):\n    while n:\n        n -= 1\n    return n\n"
+    code += "def size():\n    return 2 - 1\n\n\n[0, 1][size()]\n"
     tests = "from loop import *\n" + "".join(f"def test_{n}():\n    assert spin({n}) < size()\n" for n in (2, 3))
     repo.commit({"loop.py": code, "test_loop.py": tests})
     with pytest.raises(ReviewlabError) as raised:
@@ -123,7 +96,6 @@ def test_a_hang_and_an_import_error_make_no_task(repo, tmp_path):
     assert not any("n += 1" in task.bug_patch or "2 + 1" in task.bug_patch for task in tasks)
 
 
-@pytest.mark.heavy
 @pytest.mark.parametrize("name", ["unittest", "go", "node", "jest", "cargo"])
 def test_other_runners(repo, tmp_path, monkeypatch, name):
     sandbox_or_skip()
@@ -138,7 +110,6 @@ def test_other_runners(repo, tmp_path, monkeypatch, name):
         check(task)
 
 
-@pytest.mark.heavy
 def test_a_command_that_reports_no_tests_is_refused(repo, tmp_path, monkeypatch):
     sandbox_or_skip()
     (project := PROJECTS["exit code"]).set_up(repo, monkeypatch)

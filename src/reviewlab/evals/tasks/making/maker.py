@@ -56,9 +56,10 @@ class TaskOptions:
 
 @dataclass(frozen=True)
 class TaskSummary:
-    """The tasks by kind, and the candidates that were dropped, by reason."""
+    """The tasks by kind and by split, and the candidates that were dropped, by reason."""
 
     kinds: Counter[str]
+    splits: Counter[str]
     dropped: Counter[str]
 
 
@@ -85,12 +86,13 @@ def make_tasks(options: TaskOptions) -> TaskSummary:
             schedule = Schedule(finder.open_streams(options.kinds), options.max_tasks)
             _resume(schedule, journal)
             _try_candidates(schedule, pool, journal, options.max_tasks)
-            if tasks := schedule.finish():
-                write_tasks(options.output, split_tasks(tasks))
+            if tasks := split_tasks(schedule.finish()):
+                write_tasks(options.output, tasks)
             journal.clear()
     if not tasks:
         raise _explain_no_tasks(options, paths, schedule.dropped)
-    return TaskSummary(Counter(task.bug_kind or "" for task in tasks), schedule.dropped)
+    kinds, splits = Counter(task.bug_kind or "" for task in tasks), Counter(task.split or "" for task in tasks)
+    return TaskSummary(kinds, splits, schedule.dropped)
 
 
 def _list_sources(tester: Tester, tree: CommitTree, options: TaskOptions) -> list[str]:
