@@ -1,55 +1,106 @@
+"""Review tasks, uploads and the lists of tasks."""
+
 import re
 
 from playwright.sync_api import expect
 
-from reviewlab.envs.debug.tasks import BUNDLED_FILE
-from reviewlab.evals.cases.files import read_tasks
+from reviewlab.envs.review import ReviewTasks
 from tests.support.samples import HOSTILE_MARKUP
-from tests.support.sandboxes import sandbox_or_skip
+from tests.web_ui.playing import press, steps_of
+
+EASY = "easy_auth_001"
+DIAGNOSIS = "The admin role check was removed, so any logged-in user can export every account."
 
 
-def press(page, name):
-    page.get_by_role("button", name=name).click()
+def send_upload(page, title):
+    file = {"name": "cart.py", "mimeType": "text/plain", "buffer": "total = 1\r\nprint(total)\r\n".encode("utf-16")}
+    page.get_by_label("Changed files").set_input_files([file])
+    expect(page.get_by_role("button", name="Upload and play")).to_be_enabled()
+    page.get_by_label("Title").fill(title)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name=title)).to_be_visible()
 
 
-def pick(page, task_id):
-    page.get_by_label("Find a task").fill(task_id)
-    press(page, task_id)
-
-
-def test_a_person_reviews_a_task_and_an_agent_plays_it_again(page, server, check_looks):
+def test_an_episode_and_its_unsent_comment_survive_everything(page, server, check_looks):
     page.goto(f"{server.url}/#/play")
-    pick(page, "easy_auth_001")
+    page.get_by_label("Find a task").fill("easy_auth")
+    page.get_by_role("link", name=EASY).click()
     press(page, "Diff of routes/admin.py")
-    steps = page.get_by_role("region", name="Steps").get_by_role("listitem")
+    steps, draft = steps_of(page), page.get_by_label("What is wrong").first
     expect(steps.first).to_contain_text("+0.")
     page.locator(".diff-code-delete").last.click()
     expect(page.get_by_label("Side")).to_have_value("old")
     page.keyboard.type(HOSTILE_MARKUP)
     check_looks()
-    press(page, "Add comment")
-    expect(page.locator(".diff-widget .remark")).to_contain_text(f"{HOSTILE_MARKUP}old line")
+
+    def check_restored(tab=page):
+        expect(tab.get_by_role("heading", name="Diff of routes/admin.py")).to_be_visible()
+        expect(tab.get_by_label("What is wrong").first).to_have_value(HOSTILE_MARKUP)
+        expect(steps_of(tab)).to_have_count(2)
+
+    page.locator(".diff-code-insert").last.click()
     press(page, "File routes/admin.py")
-    expect(steps).to_have_count(3)
-    press(page, "Diff of routes/admin.py")
-    press(page, "Approve")
+    expect(steps).to_have_count(2)
+    press(page, "Diff of routes/admin.py")  # a second look is no step
+    page.get_by_text("Split").click()
+    check_restored()
+    page.go_back()
+    expect(page.get_by_label("Find a task")).to_have_value("easy_auth")
+    page.go_forward()
+    page.reload()
+    check_restored()
+    address = page.url
+    page.goto(f"{server.url}/#/play/review/medium_null_001")
+    expect(page.get_by_text("Open a diff to begin")).to_be_visible()
+    page.go_back()
+    press(page, "Start again")
+    expect(page.get_by_text("Open a diff to begin")).to_be_visible()
+    page.go_back()
+    check_restored()
+
+    with page.context.new_page() as twin:
+        twin.goto(address)
+        check_restored(twin)
+        press(twin, "Approve")
+        expect(twin.get_by_label("Outcome")).to_contain_text("Not solved")
     outcome = page.get_by_label("Outcome")
-    expect(outcome).to_contain_text("Not solved")
     expect(outcome).to_contain_text("missed")
-    expect(steps).to_have_count(4)  # the second look at the diff was no step
+    expect(outcome).to_contain_text(re.compile(f"{re.escape(HOSTILE_MARKUP)}.*old line.*not sent"))
+    expect(draft).to_have_count(0)
     expect(page.locator("main img, main script")).to_have_count(0)
+
+
+def test_the_end_explains_each_comment_and_opens_every_file(page, server, check_looks):
+    page.set_viewport_size({"width": 375, "height": 500})
+    page.goto(f"{server.url}/#/play/review/{EASY}")
+    press(page, "Diff of routes/admin.py")
+    expect(page.get_by_role("heading", name="Diff of routes/admin.py")).to_be_in_viewport()
+    for line, text in [("20", DIAGNOSIS), ("2", "An unused import.")]:
+        press(page, "Comment")
+        page.get_by_label("What is wrong").fill(text)
+        page.get_by_label("Line", exact=True).fill(line)
+        page.get_by_role("button", name="Add comment").dblclick()
+        expect(page.get_by_label("What is wrong")).to_have_count(0)
+    expect(page.get_by_text("credited")).to_have_count(0)
+    press(page, "Reject")
+    outcome = page.get_by_label("Outcome")
+    for told in ("Pass mark 0.70", "the right category is vulnerability, not bug", "not credited It is 17 lines away"):
+        expect(outcome).to_contain_text(told)
+    for path in ReviewTasks.bundled()[EASY].workspace.available:
+        press(page, f"File {path}")
+        expect(page.get_by_role("heading", name=path, exact=True)).to_be_in_viewport()
+    expect(steps_of(page)).to_have_count(4)
     check_looks()
 
     press(page, "Start again")
     press(page, "One step")
-    expect(steps).to_have_count(1)
+    expect(steps_of(page)).to_have_count(1)
     press(page, "To the end")
-    expect(outcome.get_by_role("heading")).to_have_text("Solved")
+    expect(outcome.get_by_role("heading", level=2)).to_have_text("Solved")
 
 
 def test_a_replacement_is_checked_against_the_right_code(page, server, check_looks):
-    page.goto(f"{server.url}/#/play")
-    pick(page, "medium_null_001")
+    page.goto(f"{server.url}/#/play/review/medium_null_001")
     outcome, field = page.get_by_label("Outcome"), page.get_by_label("Replacement", exact=True)
     for guard, verdict in [("member", "is not the known fix"), ("member.email", "restores the right code")]:
         press(page, re.compile(r"Diff of .*notifications"))
@@ -57,51 +108,78 @@ def test_a_replacement_is_checked_against_the_right_code(page, server, check_loo
         press(page, "Suggest a fix")
         expect(field).to_have_value(re.compile(r"^ +recipient = member\.email\.strip\(\)\.lower\(\)$"))
         field.fill(code := f"recipient = member.email.strip().lower() if {guard} else None")
-        check_looks()
+        if guard == "member":
+            check_looks()
         press(page, "Add comment")
         expect(page.locator(".diff-widget .remark pre")).to_have_text(code)
         press(page, "Reject")
-        expect(outcome).to_contain_text(f"its replacement {verdict}")
-        expect(outcome.get_by_role("heading")).to_have_text("Not solved" if guard == "member" else "Solved")
+        expect(outcome).to_contain_text(f"ts replacement {verdict}")
+        expect(outcome.get_by_role("heading", level=2)).to_have_text("Not solved" if guard == "member" else "Solved")
         outcome.get_by_text("The known fix", exact=True).click()
         expect(outcome.locator("details pre")).to_contain_text("if member.email:")
-        check_looks()
         press(page, "Start again")
 
 
-def test_an_upload_is_played_by_keyboard_and_deleted(page, server):
-    page.goto(f"{server.url}/#/play")
-    page.get_by_text("Your own files").click()
-    upload = {"name": "cart.py", "mimeType": "text/plain", "buffer": "total = 1\r\nprint(total)\r\n".encode("utf-16")}
-    page.get_by_label("Changed files").set_input_files([upload])
-    page.get_by_label("Title").fill("My cart")
-    page.keyboard.press("Enter")
+def test_the_list_reaches_its_last_task_and_keeps_its_page(page, server):
+    page.goto(f"{server.url}/#/play/review")
+    tasks, total = page.get_by_label("Task list"), len(server.client().get("/api/tasks").json()["tasks"])
+    press(page, "Next")
+    page.reload()
+    expect(tasks.get_by_role("status")).to_contain_text("80 of")
+    page.goto(f"{server.url}/#/play/review?page=999")
+    expect(tasks.get_by_role("status")).to_contain_text(f"{total} of {total} tasks")
+    expect(tasks.get_by_role("link")).to_have_count((total - 1) % 40 + 1)
+
+
+def test_an_upload_is_played_by_keyboard_found_again_and_deleted_with_undo(page, serve, check_looks):
+    page.goto(f"{serve().url}/#/play/upload")
+    send_upload(page, "First cart")
+    press(page, "All tasks")
+    expect(page.get_by_label("Title")).to_have_value("")
+    send_upload(page, "My cart")
     page.get_by_role("button", name="Diff of cart.py").press("Enter")
     page.get_by_role("button", name="Comment").press("Enter")
+    expect(page.get_by_text("11 steps left")).to_be_visible()
     page.keyboard.type("`total` is always 1")
     for key in ("Tab", "Tab", "Tab", "2", "Enter"):
         page.keyboard.press(key)
     expect(page.locator(".diff-line:has-text('print(total)') + tr")).to_contain_text("total is always 1")
+    expect(page.get_by_text("11 steps left")).to_be_visible()
     page.get_by_role("button", name="Reject").press("Enter")
-    expect(page.get_by_label("Outcome").get_by_role("heading")).to_have_text("Coverage")
+    expect(page.get_by_label("Outcome")).to_contain_text(re.compile("Coverage.*total is always 1"))
+
     press(page, "All tasks")
-    page.get_by_role("radiogroup").get_by_text("Review").click()
-    press(page, "Delete My cart")
-    expect(page.get_by_text("My cart")).to_have_count(0)
-
-
-def test_a_program_is_fixed_in_the_editor(page, server, check_looks):
-    sandbox_or_skip()
-    task = next(iter(read_tasks(BUNDLED_FILE)))
-    page.goto(f"{server.url}/#/play")
-    page.get_by_text("Debugging").click()
-    pick(page, task.id)
-    press(page, "Run tests")
-    output = page.get_by_label("Test output")
-    expect(output.locator(".failed").first).to_be_visible()
+    uploads = page.get_by_role("region", name="Uploads").get_by_role("link")
+    expect(uploads).to_contain_text(["My cart", "First cart"])
     check_looks()
-    page.get_by_role("textbox", name="Code").fill(task.solution)
-    press(page, "Try as a fix")
-    expect(output.locator(".failed")).to_have_count(0)
-    press(page, "Submit")
-    expect(page.get_by_label("Outcome").get_by_role("heading")).to_have_text("Solved")
+    page.get_by_role("button", name="Delete My cart").dblclick(delay=150)
+    expect(uploads).to_contain_text(["First cart"])
+    expect(uploads).to_have_count(1)
+    press(page, "Undo")
+    expect(uploads).to_contain_text(["My cart", "First cart"])
+
+
+def test_an_evicted_episode_on_an_upload_that_is_gone_resumes_with_its_work(page, serve, check_looks):
+    server = serve(max_sessions=1)
+    page.goto(f"{server.url}/#/play/upload")
+    send_upload(page, "My cart")
+    press(page, "Diff of cart.py")
+    press(page, "Comment")
+    page.keyboard.type("Half a thought")
+    task_id = re.search(r"upload_\w+", page.url)[0]
+
+    page.goto(f"{server.url}/#/play/review/{EASY}")  # the one place goes to this episode
+    expect(page.get_by_text("Open a diff to begin")).to_be_visible()
+    page.go_back()
+    expired = page.get_by_role("alert").filter(has_text="has expired")
+    expect(expired).to_be_in_viewport()
+    check_looks()
+    press(page, "Resume")
+    expect(expired).to_have_count(0)
+
+    server.client().delete(f"/api/upload/{task_id}")
+    press(page, "Add comment")
+    expect(expired).to_be_in_viewport()
+    press(page, "Resume")
+    press(page, "Add comment")
+    expect(steps_of(page)).to_contain_text(["Diff of cart.py", "Half a thought"])

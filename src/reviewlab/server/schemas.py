@@ -8,6 +8,7 @@ from reviewlab.core.case import Edit
 from reviewlab.core.finding import Category
 from reviewlab.core.review import Decision
 from reviewlab.envs.debug import DebugAction, DebugObservation, DebugState
+from reviewlab.envs.debug.edits import FileEdit
 from reviewlab.envs.review import ReviewAction, ReviewObservation, ReviewState
 from reviewlab.envs.review.explaining import Credit
 from reviewlab.envs.review.models import Mode
@@ -188,6 +189,7 @@ class DebugMove(Move[DebugObservation]):
     """A move of a debugging episode. `action` is null for the reset, and if it was invalid."""
 
     action: DebugAction | None
+    edits: list[FileEdit]
     info: DebugFinalInfo | StepInfo = Field(union_mode="left_to_right")
 
 

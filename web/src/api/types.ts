@@ -10,6 +10,4 @@ export type Hunk = Schema["Hunk"];
 export type Side = Finding["side"];
 export type ReviewAction = Partial<Schema["ReviewAction"]>;
 export type DebugAction = Partial<Schema["DebugAction"]>;
-export type ReviewTurn = Schema["ReviewTurn"] & { action?: ReviewAction | null };
-export type DebugTurn = Schema["DebugTurn"] & { action?: DebugAction | null };
 export type RunReport = Schema["RunReport"];

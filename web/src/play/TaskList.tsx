@@ -1,71 +1,108 @@
-import { useState } from "react";
-import { call } from "../api/client";
-import type { Schema } from "../api/types";
+import type { Schema, ServerInfo } from "../api/types";
 import { useResource } from "../api/useResource";
 import { useWork } from "../api/useWork";
-import { count } from "../ui/format";
+import { href, navigate, useRoute } from "../route";
+import { count, moment } from "../ui/format";
 import { Busy, Problem } from "../ui/Notices";
+import { offerUndo } from "../ui/Undo";
+import { API } from "./episodes";
+import type { Source } from "./PlayPage";
+import { deleteUpload } from "./uploads";
 
-type Task = Schema["DebugTaskInfo"] & Partial<Schema["ListedTask"]>;
+type Task = Partial<Schema["DebugTaskInfo"] & Schema["ListedTask"]> & Pick<Schema["ListedTask"], "id" | "label">;
 
-const MOST_SHOWN = 40;
+const PAGE = 40;
 
 /** Uploads first, and then the tasks that have a name in place of a hash. */
 const rank = (task: Task) => (task.is_custom_upload ? 0 : /^[0-9a-f]+$/.test(task.id) ? 2 : 1);
 
 const anyOf = <Item,>(items: Item[]) => items[Math.floor(Math.random() * items.length)];
 
-export function TaskList({ base, onPick }: { base: string; onPick: (id: string) => void }) {
-  const list = useResource<{ tasks: Task[] }>(`${base}/tasks`);
+function search(tasks: Task[], wanted: string) {
+  const words = wanted.toLowerCase().split(/\s+/);
+  const matches = ({ id, label, split, difficulty, kind }: Task) => {
+    const text = [id, label, split, difficulty, kind].join(" ").toLowerCase();
+    return words.every((word) => text.includes(word));
+  };
+  const newestFirst = (one: Task, other: Task) => (other.expires_at ?? "").localeCompare(one.expires_at ?? "");
+  return tasks.filter(matches).sort((one, other) => rank(one) - rank(other) || newestFirst(one, other));
+}
+
+export function TaskList({ source, server }: { source: Source; server: ServerInfo }) {
+  const environment = source === "debug" ? "debug" : "review";
+  const list = useResource<{ tasks: Task[] }>(`${API[environment]}/tasks`);
   const deletion = useWork();
-  const [wanted, setWanted] = useState("");
+  const { q = "", page: given } = useRoute().query;
   if (list.error) return <Problem error={list.error} onRetry={list.reload} />;
   if (!list.data) return <Busy />;
 
-  const tasks = list.data.tasks
-    .filter((task) =>
-      [task.id, task.label, task.split, task.difficulty].join(" ").toLowerCase().includes(wanted.toLowerCase()),
-    )
-    .sort((one, other) => rank(one) - rank(other));
-  const remove = (id: string) =>
-    deletion.run(() => call(`/api/upload/${encodeURIComponent(id)}`, { method: "DELETE" })).then(list.reload);
+  const listed = list.data.tasks.filter((task) => source !== "upload" || task.is_custom_upload);
+  if (!listed.length) return <Problem error={deletion.error} />;
+  const tasks = search(listed, q);
+  const pages = Math.max(Math.ceil(tasks.length / PAGE), 1);
+  const page = Math.min(Math.max(Math.trunc(Number(given)) || 1, 1), pages);
+  const hrefOf = (task: Task) => href(["play", environment, task.id]);
+  const turnTo = (next: number) => navigate(href(["play", source], { q, page: next }));
+  const remove = (task: Task) =>
+    deletion.run(async () => {
+      const undo = await deleteUpload(task.id, server).finally(list.reload);
+      offerUndo(`Deleted ${task.label}`, () => deletion.run(() => undo().then(list.reload)));
+    });
   return (
-    <div className="card">
+    <section className="card" aria-label={source === "upload" ? "Uploads" : "Task list"}>
       <div className="bar">
+        {source === "upload" && <h2>Uploads</h2>}
         <input
           type="search"
           className="spacer"
           aria-label="Find a task"
           placeholder="Find by title, id, split or difficulty"
-          value={wanted}
-          onChange={(event) => setWanted(event.target.value)}
+          value={q}
+          onChange={(event) => navigate(href(["play", source], { q: event.target.value }), { replace: true })}
         />
-        <button disabled={!tasks.length} onClick={() => onPick((anyOf(tasks) as Task).id)}>
+        <button disabled={!tasks.length} onClick={() => navigate(hrefOf(anyOf(tasks) as Task))}>
           Pick at random
         </button>
       </div>
       <Problem error={deletion.error} />
       <ul className="tasks">
-        {tasks.slice(0, MOST_SHOWN).map((task) => (
+        {tasks.slice((page - 1) * PAGE, page * PAGE).map((task) => (
           <li key={task.id}>
-            <button className="entry" onClick={() => onPick(task.id)}>
+            <a className="entry" href={hrefOf(task)}>
               <span className="spacer">{task.label}</span>
-              <span className="path muted">{task.id}</span>
-              {task.difficulty && <span className="tag">{task.difficulty}</span>}
+              {task.expires_at ? (
+                <span className="muted">kept until {moment(task.expires_at)}</span>
+              ) : (
+                <span className="path muted">{task.id}</span>
+              )}
+              {task.kind === "repository" && <span className="tag">repository</span>}
+              {task.difficulty && !task.is_custom_upload && <span className="tag">{task.difficulty}</span>}
               <span className="tag">{task.split}</span>
-            </button>
+            </a>
             {task.is_custom_upload && (
-              <button className="quiet" aria-label={`Delete ${task.label}`} onClick={() => void remove(task.id)}>
+              <button className="quiet" aria-label={`Delete ${task.label}`} onClick={() => void remove(task)}>
                 ×
               </button>
             )}
           </li>
         ))}
       </ul>
-      <p className="reason muted" role="status">
-        {tasks.length > MOST_SHOWN && `The first ${MOST_SHOWN} of `}
-        {tasks.length ? count(tasks.length, "task") : "No task matches"}
-      </p>
-    </div>
+      <div className="bar below">
+        <p className="spacer muted" role="status">
+          {pages > 1 && `${(page - 1) * PAGE + 1}–${Math.min(page * PAGE, tasks.length)} of `}
+          {tasks.length ? count(tasks.length, "task") : "No task matches"}
+        </p>
+        {pages > 1 && (
+          <>
+            <button data-repeats disabled={page === 1} onClick={() => turnTo(page - 1)}>
+              Previous
+            </button>
+            <button data-repeats disabled={page === pages} onClick={() => turnTo(page + 1)}>
+              Next
+            </button>
+          </>
+        )}
+      </div>
+    </section>
   );
 }

@@ -1,43 +1,46 @@
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useRef, useState, type ReactNode } from "react";
 import { count, signed } from "../ui/format";
+import type { Move } from "./episodes";
+import type { Episode } from "./useEpisode";
 
-export interface Step {
-  title: string;
-  reward: number;
-  agent?: string;
+interface AgentProps<Own extends Move> {
+  episode: Episode<Own>;
+  agents: string[];
+  onAgentMove?: (move: Own) => void;
 }
 
-interface Props {
-  steps: Step[];
-  stepsLeft: number;
-  agents: string[];
-  isOver: boolean;
-  canAct: boolean;
-  onFollow: (agent: string, shouldContinue: () => boolean) => Promise<unknown>;
+interface Props<Own extends Move> extends AgentProps<Own> {
+  titleOf: (move: Own) => string;
+  detailsOf: (move: Own) => ReactNode;
 }
 
 /** Each step with its reward, and the controls that hand the next ones to an agent. */
-export function Timeline({ steps, stepsLeft, agents, isOver, canAct, onFollow }: Props) {
-  const total = steps.reduce((sum, step) => sum + step.reward, 0);
+export function Timeline<Own extends Move>({ titleOf, detailsOf, ...controls }: Props<Own>) {
+  const { moves, latest } = controls.episode;
+  const steps = moves.slice(1);
+  const isOpen = latest?.done === false;
   return (
     <section className="card timeline" aria-label="Steps">
       <div className="bar">
         <h2>Steps</h2>
-        <span className="spacer muted">{isOver ? "" : `${count(stepsLeft, "step")} left`}</span>
-        <Reward amount={total} />
+        <span className="spacer muted">{isOpen && `${count(latest.observation.steps_left, "step")} left`}</span>
+        <Reward amount={steps.reduce((sum, step) => sum + step.reward, 0)} />
       </div>
+      {isOpen && <AgentControls {...controls} />}
       {steps.length === 0 && <p className="reason muted">Each step's reward appears here.</p>}
       <ol aria-live="polite">
         {steps.map((step, index) => (
           <li key={index}>
-            <span className="spacer">
-              {step.title} {step.agent && <span className="tag">{step.agent}</span>}
-            </span>
-            <Reward amount={step.reward} />
+            <div className="step">
+              <span className="spacer">
+                {titleOf(step)} {step.agent && <span className="tag">{step.agent}</span>}
+              </span>
+              <Reward amount={step.reward} />
+            </div>
+            {step.observation.error ? <p className="removed">{step.observation.error}</p> : detailsOf(step)}
           </li>
         ))}
       </ol>
-      {!isOver && <AgentControls agents={agents} canAct={canAct} onFollow={onFollow} />}
     </section>
   );
 }
@@ -49,17 +52,31 @@ export function Reward({ amount }: { amount: number }) {
   );
 }
 
-function AgentControls({ agents, canAct, onFollow }: Pick<Props, "agents" | "canAct" | "onFollow">) {
-  const [agent, setAgent] = useState(agents[0] ?? "");
+function AgentControls<Own extends Move>({ episode, agents, onAgentMove }: AgentProps<Own>) {
+  const { canAct, run, stepBy } = episode;
+  const [agent, setAgent] = useState(agents[0]);
   const [isRunning, setIsRunning] = useState(false);
   const shouldContinue = useRef(false);
-  // An agent that played on after its episode was left would play in the next one.
+  // A model that played on after its episode was left would spend money unseen.
   useEffect(() => () => void (shouldContinue.current = false), []);
-  async function finish() {
-    setIsRunning((shouldContinue.current = true));
-    await onFollow(agent, () => shouldContinue.current);
-    setIsRunning(false);
+  if (!agent) {
+    return (
+      <p className="agent muted">
+        <span>
+          Only a model can play this task. Start the server with <code>--with MODEL</code> to watch one.
+        </span>
+      </p>
+    );
   }
+
+  const play = (toTheEnd: boolean) =>
+    run(async () => {
+      setIsRunning((shouldContinue.current = toTheEnd));
+      for (let move; (move = await stepBy(agent));) {
+        onAgentMove?.(move);
+        if (move.done || !shouldContinue.current) break;
+      }
+    }).then(() => setIsRunning(false));
   return (
     <div className="agent">
       <label className="field">
@@ -71,12 +88,12 @@ function AgentControls({ agents, canAct, onFollow }: Pick<Props, "agents" | "can
         </select>
       </label>
       <div className="row">
-        <button aria-disabled={!canAct} onClick={() => canAct && void onFollow(agent, () => false)}>
+        <button aria-disabled={!canAct} onClick={() => canAct && void play(false)}>
           One step
         </button>
         <button
           aria-disabled={!canAct && !isRunning}
-          onClick={() => (isRunning ? (shouldContinue.current = false) : canAct && void finish())}
+          onClick={() => (isRunning ? (shouldContinue.current = false) : canAct && void play(true))}
         >
           {isRunning ? "Stop" : "To the end"}
         </button>

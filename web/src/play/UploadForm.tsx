@@ -1,24 +1,26 @@
-import { useState } from "react";
-import { call } from "../api/client";
-import type { Schema, ServerInfo } from "../api/types";
+import type { ServerInfo } from "../api/types";
 import { useWork } from "../api/useWork";
-import { AboutFields, EMPTY_DRAFT, FileFields, formOf } from "../ui/ChangeFields";
+import { href, navigate } from "../route";
+import { useStored } from "../storage/useStored";
+import { AboutFields, EMPTY_DRAFT, FileFields } from "../ui/ChangeFields";
 import { count } from "../ui/format";
 import { Problem } from "../ui/Notices";
+import { upload } from "./uploads";
 
-export function UploadForm({ server, onUploaded }: { server: ServerInfo; onUploaded: (id: string) => void }) {
-  const [draft, setDraft] = useState(EMPTY_DRAFT);
+export function UploadForm({ server }: { server: ServerInfo }) {
+  const [draft, setDraft] = useStored("play/upload-form", EMPTY_DRAFT);
   const { isBusy, error, run } = useWork();
-  async function upload() {
-    const body = formOf(draft, server.limits);
-    onUploaded((await call<Schema["UploadResponse"]>("/api/upload", { method: "POST", body })).task_id);
+  async function play() {
+    const taskId = await upload(draft, server);
+    setDraft((now) => (now === draft ? EMPTY_DRAFT : now));
+    navigate(href(["play", "review", taskId]));
   }
   return (
     <form
       className="card form"
       onSubmit={(event) => {
         event.preventDefault();
-        void run(upload);
+        void run(play);
       }}
     >
       <FileFields draft={draft} onChange={setDraft} limits={server.limits} />

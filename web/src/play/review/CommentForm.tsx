@@ -1,36 +1,38 @@
-import { useState, type FormEvent } from "react";
-import type { Finding, ReviewAction, Side } from "../api/types";
-import type { Place } from "../diff/blocks";
-import { useFocusOnArrival } from "../ui/useFocusOnArrival";
+import { useEffect, useRef, type FormEvent } from "react";
+import type { Finding, ReviewAction, Side } from "../../api/types";
+import type { CommentDraft } from "./comments";
 
 interface Props {
-  place: Place;
+  draft: CommentDraft;
   /** The lines of the new file that are on show, by number. */
   lines: Map<number, string>;
   canSubmit: boolean;
+  /** Given when the form should take the focus, which it must not each time that it is drawn again. */
+  onFocused?: () => void;
+  onChange: (change: Partial<CommentDraft>) => void;
   onSubmit: (action: ReviewAction) => void;
   onCancel: () => void;
 }
 
-export function CommentForm({ place, lines, canSubmit, onSubmit, onCancel }: Props) {
-  const text = useFocusOnArrival<HTMLTextAreaElement>();
-  const [line, setLine] = useState(place.line);
-  const [side, setSide] = useState(place.side);
-  const [wantsFix, setWantsFix] = useState(false);
-  const [last, setLast] = useState<string>();
-  const [edited, setEdited] = useState<string>();
+export function CommentForm({ draft, lines, canSubmit, onFocused, onChange, onSubmit, onCancel }: Props) {
+  const field = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    if (onFocused) field.current?.focus();
+    onFocused?.();
+  }, [onFocused]);
+  const { path, text, category, line, side, wantsFix, lastLine } = draft;
   const canReplace = line > 0 && side === "new";
   const isReplacing = canReplace && wantsFix;
-  const end = Math.max(Number(last ?? line), line);
+  const end = Math.max(Number(lastLine ?? line), line);
   const original = [...lines].flatMap(([at, code]) => (at >= line && at <= end ? [code] : []));
-  const replacement = edited ?? original.join("\n");
-  function submit(event: FormEvent<HTMLFormElement>) {
+  const replacement = draft.replacement ?? original.join("\n");
+  function submit(event: FormEvent) {
     event.preventDefault();
-    const form = new FormData(event.currentTarget);
     onSubmit({
       action_type: "comment",
-      text: form.get("text") as string,
-      category: form.get("category") as Finding["category"],
+      path,
+      text,
+      category,
       ...(line > 0 && { line, side }),
       ...(isReplacing && { end_line: end, replacement }),
     });
@@ -38,20 +40,25 @@ export function CommentForm({ place, lines, canSubmit, onSubmit, onCancel }: Pro
   return (
     <form className="remark composer" onSubmit={submit} onKeyDown={(event) => event.key === "Escape" && onCancel()}>
       <textarea
-        ref={text}
-        name="text"
+        ref={field}
+        value={text}
+        onChange={(event) => onChange({ text: event.target.value })}
         required={!isReplacing}
         rows={3}
         aria-label="What is wrong"
         placeholder="Name one defect and its cause"
       />
       <div className="row">
-        <select name="category" aria-label="Category">
+        <select
+          aria-label="Category"
+          value={category}
+          onChange={(event) => onChange({ category: event.target.value as Finding["category"] })}
+        >
           <option value="bug">Bug</option>
           <option value="vulnerability">Vulnerability</option>
           <option value="code_smell">Code smell</option>
         </select>
-        <select aria-label="Side" value={side} onChange={(event) => setSide(event.target.value as Side)}>
+        <select aria-label="Side" value={side} onChange={(event) => onChange({ side: event.target.value as Side })}>
           <option value="new">New line</option>
           <option value="old">Old line</option>
         </select>
@@ -60,7 +67,7 @@ export function CommentForm({ place, lines, canSubmit, onSubmit, onCancel }: Pro
           min={1}
           aria-label="Line"
           value={line || ""}
-          onChange={(event) => setLine(Number(event.target.value))}
+          onChange={(event) => onChange({ line: Number(event.target.value) })}
         />
         {isReplacing && (
           <input
@@ -68,8 +75,8 @@ export function CommentForm({ place, lines, canSubmit, onSubmit, onCancel }: Pro
             min={line}
             required
             aria-label="Last line"
-            value={last ?? line}
-            onChange={(event) => setLast(event.target.value)}
+            value={lastLine ?? line}
+            onChange={(event) => onChange({ lastLine: event.target.value })}
           />
         )}
       </div>
@@ -82,7 +89,7 @@ export function CommentForm({ place, lines, canSubmit, onSubmit, onCancel }: Pro
             wrap="off"
             spellCheck={false}
             value={replacement}
-            onChange={(event) => setEdited(event.target.value)}
+            onChange={(event) => onChange({ replacement: event.target.value })}
           />
           <p className="muted">
             This replaces {end > line ? `lines ${line}–${end}` : `line ${line}`}; if it is empty, it deletes. The right
@@ -91,7 +98,7 @@ export function CommentForm({ place, lines, canSubmit, onSubmit, onCancel }: Pro
         </>
       )}
       <div className="row">
-        <button type="button" disabled={!canReplace} onClick={() => setWantsFix(!wantsFix)}>
+        <button type="button" disabled={!canReplace} onClick={() => onChange({ wantsFix: !wantsFix })}>
           {isReplacing ? "Drop the fix" : "Suggest a fix"}
         </button>
         <span className="spacer" />

@@ -1,0 +1,70 @@
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { pythonLanguage } from "@codemirror/lang-python";
+import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
+import { Annotation, EditorState } from "@codemirror/state";
+import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
+import { classHighlighter } from "@lezer/highlight";
+import { useEffect, useEffectEvent, useRef } from "react";
+
+interface Props {
+  path: string;
+  code: string;
+  /** The line to put the cursor on. */
+  line?: number;
+  isLocked: boolean;
+  onChange: (code: string) => void;
+}
+
+const notTyped = Annotation.define<boolean>();
+
+/** Tab is left to move the focus. Ctrl-] and Ctrl-[ indent. The line ends that `code` has are kept. */
+export function Editor({ path, code, line, isLocked, onChange }: Props) {
+  const parent = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(null);
+  const isCrlf = code.includes("\r\n") && !/(?<!\r)\n/.test(code);
+  const text = isCrlf ? code.replaceAll("\r\n", "\n") : code;
+  const isMixed = text.includes("\r");
+  const report = useEffectEvent((typed: string) => onChange(isCrlf ? typed.replaceAll("\n", "\r\n") : typed));
+  const firstText = useEffectEvent(() => text);
+
+  useEffect(() => {
+    const editor = (view.current = new EditorView({
+      parent: parent.current ?? undefined,
+      doc: firstText(),
+      extensions: [
+        /\.pyi?$/.test(path) ? pythonLanguage : [],
+        isMixed ? EditorState.lineSeparator.of("\n") : [],
+        lineNumbers(),
+        highlightActiveLine(),
+        history(),
+        bracketMatching(),
+        indentOnInput(),
+        indentUnit.of(/^\t/m.test(firstText()) ? "\t" : "    "),
+        syntaxHighlighting(classHighlighter),
+        keymap.of([...defaultKeymap, ...historyKeymap]),
+        EditorState.readOnly.of(isLocked),
+        EditorView.lineWrapping,
+        EditorView.contentAttributes.of({ "aria-label": "Code", tabindex: "0" }),
+        EditorView.updateListener.of(({ transactions, state }) => {
+          if (transactions.some((one) => one.docChanged && !one.annotation(notTyped))) report(state.doc.toString());
+        }),
+      ],
+    }));
+    return () => editor.destroy();
+  }, [path, isLocked, isMixed]);
+
+  useEffect(() => {
+    const shown = view.current?.state.doc.toString();
+    if (shown === text) return;
+    view.current?.dispatch({ changes: { from: 0, to: shown?.length, insert: text }, annotations: notTyped.of(true) });
+  }, [text]);
+
+  useEffect(() => {
+    const editor = view.current;
+    if (!editor || !line || line < 1 || line > editor.state.doc.lines) return;
+    const { from, to } = editor.state.doc.line(Math.trunc(line));
+    editor.dispatch({ selection: { anchor: to }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
+  }, [path, line]);
+
+  return <div className="editor" ref={parent} />;
+}
