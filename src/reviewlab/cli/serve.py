@@ -37,7 +37,7 @@ _SECONDS = click.FloatRange(0, 10**8, min_open=True)
 @clones_option
 @fix_tests_option
 @since_option
-@click.option("--debug-tasks", type=EXISTING_FILE, help="A file of debugging tasks.")
+@click.option("--debug-tasks", type=EXISTING_FILE, help="A file of small or repository tasks to debug.")
 @click.option("--no-sandbox", is_flag=True, help="Run agents' code with no isolation.")
 @click.option("--only", type=click.Choice(ENVIRONMENTS), help="Serve just this environment, over OpenEnv, at /.")
 @click.option("--results", type=EXISTING_FOLDER, help="Show the runs and checkpoints in this folder.")

@@ -33,7 +33,7 @@ def runner_flags(command: Command) -> Command:
         option("--cases", type=EXISTING_FILE, help="Review these cases, not the bundled ones."),
         clones_option,
         fix_tests_option,
-        option("--debug-tasks", type=EXISTING_FILE, help="Debug these tasks, not the bundled ones."),
+        option("--debug-tasks", type=EXISTING_FILE, help="Debug these small or repository tasks, not the bundled ones."),
         option("--checkpoint", type=FILE, help="The Q-learning checkpoint.  [default: in the data folder]"),
         option("--seed", type=int, default=0, help="The same seed gives the same episodes."),
         option("--workers", type=POSITIVE, metavar="N", help="Episodes at once.  [default: all cores]"),
@@ -55,6 +55,7 @@ def agent_flags(command: Command) -> Command:
         command,
         option("--agent", type=Names(), help=f"One or more of {agents}  [default: heuristic]"),
         option("--trajectories", type=FILE, help="Write every step of every episode here, as JSON Lines."),
+        option("--predictions", type=FILE, help="Write each repository task's final patch here, in SWE-bench's format."),
     )
 
 

@@ -56,7 +56,7 @@ def play(episodes: int | None, seed: int, form: str, trajectories: Path | None, 
         else:
             show(format_rollout(rollout, load_builtin_agents(runner.environment).describe, screen().width) + "\n")
 
-    evaluation.run(show_rollout, trajectories, record=True)
+    evaluation.run(show_rollout, trajectories, params["predictions"], record=True)
     if form == "text" and len(evaluation.jobs) > 1:
         _show_scores(evaluation, runner, name)
     elif runner.judge:
@@ -70,7 +70,11 @@ def evaluate(episodes: int | None, seed: int, form: str, trajectories: Path | No
     evaluation = Evaluation(runner, agents, groups, episodes=episodes, seed=seed, named=named)
     with ProgressBar(total := len(evaluation.jobs)) as bar:
         numbers = itertools.count(1)
-        evaluation.run(lambda _: bar.update(f"{(done := next(numbers)):,} of {total:,} episodes", done), trajectories)
+        evaluation.run(
+            lambda _: bar.update(f"{(done := next(numbers)):,} of {total:,} episodes", done),
+            trajectories,
+            params["predictions"],
+        )
     if form == "json":
         show_json(evaluation.to_dict())
     else:

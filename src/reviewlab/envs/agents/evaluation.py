@@ -141,24 +141,46 @@ class Evaluation:
         self._counted = len(counted)
         # Agents take each task in turn, so that a run which stops early has given them the same ones.
         self.jobs = sorted(counted, key=attrgetter("seed")) + uncounted
+        self._predictions: list[dict[str, str]] = []
         self.judge_usage = Usage()
         self.stopped_by: KeyboardInterrupt | ReviewlabError | None = None
 
     def run(
-        self, watch: Callable[[Rollout], None] | None = None, trajectories: Path | None = None, *, record: bool = False
+        self,
+        watch: Callable[[Rollout], None] | None = None,
+        trajectories: Path | None = None,
+        predictions: Path | None = None,
+        *,
+        record: bool = False,
     ) -> None:
         """Plays the episodes. After Ctrl-C or an error it keeps those that finished, which may have cost money."""
+        if predictions:
+            self._check_predictions(predictions, trajectories)
         episodes = self._play(watch, record or trajectories is not None)
         if trajectories:
             check_output(trajectories, "env play")
             write_objects(trajectories, (rollout.to_trajectory(self._runner) for rollout in episodes))
         for _ in episodes:
             pass
+        if predictions:
+            write_objects(predictions, self._predictions)
 
     def to_dict(self) -> dict[str, Any]:
         agents = [score.to_dict() for score in self.scores.values()]
         judged = {"judge_usage": asdict(self.judge_usage)} if self._runner.judge else {}
         return self._runner.make_header() | judged | {"interrupted": self.stopped_by is not None, "agents": agents}
+
+    def _check_predictions(self, path: Path, trajectories: Path | None) -> None:
+        tasks = self._runner.tasks
+        ids = [job.task_id for job in self.jobs if tasks.has_repository_tasks and tasks[job.task_id].kind == "repository"]
+        if not ids:
+            raise ReviewlabError("--predictions is for repository tasks, and none would be played", "Leave it out.")
+        if len(set(ids)) < len(ids):
+            cause = "a file of predictions holds one patch for each task"
+            raise ReviewlabError(cause, "Give one --agent, and no more --episodes than tasks.")
+        if trajectories and trajectories.resolve() == path.resolve():
+            raise ReviewlabError(f"{path} is named twice, and would be overwritten", "Name another file.")
+        check_output(path, "env eval --predictions")
 
     def _play(self, watch: Callable[[Rollout], None] | None, record: bool) -> Iterator[Rollout]:
         played = 0
@@ -166,6 +188,9 @@ class Evaluation:
             for played, rollout in enumerate(run_rollouts(self._runner, self._agents, self.jobs, record=record), 1):
                 self.scores[rollout.job.agent].add(rollout, counts=played <= self._counted)
                 self.judge_usage += rollout.judge_usage
+                if rollout.patch is not None:
+                    names = {"instance_id": rollout.job.task_id, "model_name_or_path": rollout.job.agent}
+                    self._predictions.append(names | {"model_patch": rollout.patch})
                 if watch:
                     watch(rollout)
                 yield rollout

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from reviewlab.envs.debug.exceptions import format_class
 from reviewlab.envs.debug.feedback import TestFeedback, format_tests
 from reviewlab.envs.debug.models import (
+    HIDDEN_FAILURE,
     MAX_ATTEMPTS,
     ActionType,
     DebugAction,
@@ -153,7 +154,7 @@ class DebugEpisode:
             if self._test_split.is_passed_by(self._code, self._servers):
                 self._passing_code, self._points["fix"] = self._code, _FIXED
             else:
-                tests.errors.append("At least one hidden test fails.")
+                tests.errors.append(HIDDEN_FAILURE)
         return tests
 
     def _observe(self, feedback: str, tests: TestFeedback | None = None, error: str | None = None) -> DebugObservation:
@@ -168,6 +169,7 @@ class DebugEpisode:
             visible_tests=self._visible,
             results=tests.results if tests else [],
             errors=tests.errors if tests else [],
+            hidden_test_fails=tests is not None and HIDDEN_FAILURE in tests.errors,
             feedback=feedback,
             solved=self._solved,
             attempts_left=MAX_ATTEMPTS - self._attempts,

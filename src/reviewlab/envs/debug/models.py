@@ -10,6 +10,7 @@ FunctionActionType = Literal["analyze", "fix", "test", "submit"]
 ActionType = Literal["analyze", "fix", "test", "submit", "view", "search", "edit", "run"]
 TaskKind = Literal["function", "repository"]
 
+HIDDEN_FAILURE = "At least one hidden test fails."
 MAX_ATTEMPTS = 5
 MAX_CODE = 200_000
 _MAX_COMMAND = 30_000  # at four bytes each, what fits in one argument of a process

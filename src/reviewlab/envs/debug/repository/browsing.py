@@ -79,7 +79,7 @@ def view(workspace: Workspace, path: str | None, line: int | None = None, end_li
 
 def number_lines(lines: Sequence[str], first: int, last: int, room: int = MAX_OUTPUT) -> list[str]:
     """Returns the lines from `first` to `last` as `12|text`, or as many of them as fit."""
-    shown = []
+    shown: list[str] = []
     for number in range(max(first, 1), min(last, len(lines)) + 1):
         text = lines[number - 1]
         more = f" [and {len(text) - _MAX_LINE:,} more characters]" if len(text) > _MAX_LINE else ""

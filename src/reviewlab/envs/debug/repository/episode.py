@@ -10,7 +10,7 @@ from reviewlab.builds import TestRun
 from reviewlab.core.case import RepositoryTask
 from reviewlab.core.diff import parse_diff
 from reviewlab.core.text import abridge, encode_path, one_line
-from reviewlab.envs.debug.models import MAX_ATTEMPTS, ActionType, DebugAction, DebugObservation, DebugState
+from reviewlab.envs.debug.models import HIDDEN_FAILURE, MAX_ATTEMPTS, ActionType, DebugAction, DebugObservation, DebugState
 from reviewlab.envs.debug.repository import browsing
 from reviewlab.envs.debug.repository.editing import EDIT_FIELDS, Editor, has_edit
 from reviewlab.envs.debug.repository.feedback import Outcome, clip, describe_command, describe_tests, list_failed
@@ -187,7 +187,7 @@ class RepositoryEpisode:
         outcome = describe_tests(run, self._visible)
         if verdict.restored:  # the visible tests may pass only because of those changes
             return outcome
-        return replace(outcome, errors=["At least one hidden test fails."], output="", hidden_test_fails=True)
+        return replace(outcome, errors=[HIDDEN_FAILURE], output="", hidden_test_fails=True)
 
     def _submit(self) -> Outcome:
         verdict = self._grade()
