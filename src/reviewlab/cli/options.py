@@ -31,6 +31,10 @@ clones_option = click.option(
 fix_tests_option = click.option(
     "--test-command", metavar="COMMAND", help="With --repo, credit a fix that passes its case's killing tests."
 )
+task_tests_option = click.option(
+    "--test-command", metavar="COMMAND",
+    help="With --repo, credit a fix that passes its case's killing tests. For repository tasks, replace their command.",
+)  # fmt: skip
 judge_option = click.option(
     "--judge", metavar="MODEL", help="Have this model, such as openai:MODEL, say if a comment makes a label's claim."
 )

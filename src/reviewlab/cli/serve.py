@@ -12,9 +12,9 @@ from reviewlab.cli.options import (
     Names,
     clones_option,
     config_option,
-    fix_tests_option,
     judge_option,
     since_option,
+    task_tests_option,
 )
 from reviewlab.cli.panel_flags import panel_flags, take_panel_options
 from reviewlab.envs.registry import ENVIRONMENTS
@@ -35,7 +35,7 @@ _SECONDS = click.FloatRange(0, 10**8, min_open=True)
 @click.option("--allow-origin", "allowed_origins", multiple=True, metavar="URL", help="Another site that may call it.")
 @click.option("--cases", type=EXISTING_FILE, help="A case file to use as the review tasks.")
 @clones_option
-@fix_tests_option
+@task_tests_option
 @since_option
 @click.option("--debug-tasks", type=EXISTING_FILE, help="A file of small or repository tasks to debug.")
 @click.option("--no-sandbox", is_flag=True, help="Run agents' code with no isolation.")

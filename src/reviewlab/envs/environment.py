@@ -59,6 +59,10 @@ class NoEpisodeError(ReviewlabError):
     """A step before the first reset, or after the episode has ended."""
 
 
+class UngradedError(ReviewlabError):
+    """The task cannot be graded here. Only the error's `__cause__` says why, since that may name a hidden test."""
+
+
 class Episode(Protocol[_Observation_co, _State_co]):
     """The rules and state of one episode."""
 

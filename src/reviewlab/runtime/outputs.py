@@ -18,7 +18,7 @@ Kind = Literal[
     "review", "trace export", "mine history", "cases twins", "cases import aacr", "cases import martian",
     "cases import quixbugs", "cases export", "cases export -t cases", "env train", "env play", "env package",
     "bench --report", "bench score", "bench score --save",
-    "cases import swe-bench", "cases export -t swe-bench", "cases tasks",
+    "cases import swe-bench", "cases export -t swe-bench", "cases tasks", "env eval --predictions",
 ]  # fmt: skip
 
 _PIECE_BYTES = 1 << 18
@@ -77,6 +77,7 @@ _LINES: dict[Kind, bytes] = {
     "cases export -t swe-bench": rb'\{"instance_id": .*"reviewlab": "',
     "cases export -t cases": _CASE + rb'"(?!aacr-|martian-).*"repo": .*"basis": "human", .*"split": ',
     "cases export": rb'\{"messages": \[\{"role": "system", "content": "\w+ this hunk of a code change',
+    "env eval --predictions": rb'\{"instance_id": "[^"]*", "model_name_or_path": "[^"]*", "model_patch": ',
     "env play": rb'\{"schema": \d+, "environment": "\w+", "version": "[^"]*", "agent": ',
 }
 

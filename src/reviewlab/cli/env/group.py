@@ -12,10 +12,10 @@ from reviewlab.cli.options import (
     Command,
     Names,
     clones_option,
-    fix_tests_option,
     format_option,
     judge_option,
     since_option,
+    task_tests_option,
     with_flags,
 )
 from reviewlab.envs.registry import ENVIRONMENTS
@@ -32,8 +32,8 @@ def runner_flags(command: Command) -> Command:
         since_option,
         option("--cases", type=EXISTING_FILE, help="Review these cases, not the bundled ones."),
         clones_option,
-        fix_tests_option,
-        option("--debug-tasks", type=EXISTING_FILE, help="Debug these small or repository tasks, not the bundled ones."),
+        task_tests_option,
+        option("--debug-tasks", type=EXISTING_FILE, help="Debug these tasks, which may be whole repositories."),
         option("--checkpoint", type=FILE, help="The Q-learning checkpoint.  [default: in the data folder]"),
         option("--seed", type=int, default=0, help="The same seed gives the same episodes."),
         option("--workers", type=POSITIVE, metavar="N", help="Episodes at once.  [default: all cores]"),
@@ -55,7 +55,9 @@ def agent_flags(command: Command) -> Command:
         command,
         option("--agent", type=Names(), help=f"One or more of {agents}  [default: heuristic]"),
         option("--trajectories", type=FILE, help="Write every step of every episode here, as JSON Lines."),
-        option("--predictions", type=FILE, help="Write each repository task's final patch here, in SWE-bench's format."),
+        option(
+            "--predictions", type=FILE, help="Write each repository task's final patch here, in SWE-bench's format."
+        ),
     )
 
 

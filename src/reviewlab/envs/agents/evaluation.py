@@ -172,7 +172,9 @@ class Evaluation:
 
     def _check_predictions(self, path: Path, trajectories: Path | None) -> None:
         tasks = self._runner.tasks
-        ids = [job.task_id for job in self.jobs if tasks.has_repository_tasks and tasks[job.task_id].kind == "repository"]
+        ids = [
+            job.task_id for job in self.jobs if tasks.has_repository_tasks and tasks[job.task_id].kind == "repository"
+        ]
         if not ids:
             raise ReviewlabError("--predictions is for repository tasks, and none would be played", "Leave it out.")
         if len(set(ids)) < len(ids):

@@ -12,7 +12,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.usage import Usage
 from reviewlab.envs.agents.agent import Agent, Transcript
 from reviewlab.envs.agents.model import ModelAgent
-from reviewlab.envs.environment import Environment
+from reviewlab.envs.environment import Environment, UngradedError
 from reviewlab.envs.registry import load_environment, load_tasks
 from reviewlab.envs.selection import TaskSet
 from reviewlab.llm.failures import ModelError
@@ -175,6 +175,8 @@ def _play(agents: Mapping[str, Agent], record: bool, environment: Environment[An
         if error.fatal:
             raise
         failure = error.cause
+    except UngradedError as error:
+        failure = str(error.__cause__)
     end = transcript.turns[-1].step.info if transcript.done else {}
     return Rollout(
         job,

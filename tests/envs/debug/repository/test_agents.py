@@ -46,7 +46,13 @@ def test_a_model_plays_from_the_failure_to_a_prediction(command, task, tmp_path)
 
     first, last = server.calls[0], server.calls[-1]
     assert all(text in first.prompt for text in (task.description, VISIBLE, "|README.md"))
-    for text in ("First, the failure.", "E       assert 2 == 3", f"\n5|    return {WRONG}", "\n|42\n", f"|+    return {RIGHT}"):
+    for text in (
+        "First, the failure.",
+        "E       assert 2 == 3",
+        f"\n5|    return {WRONG}",
+        "\n|42\n",
+        f"|+    return {RIGHT}",
+    ):
         assert text in last.prompt
     assert task.id not in last.prompt
     unused = dict.fromkeys(first.schema["required"])
@@ -72,7 +78,9 @@ def test_a_models_context_stays_bounded_and_keeps_its_notes(env, monkeypatch):
 
 
 def test_each_agent_plays_the_tasks_of_its_kind(command, task):
-    run = command("env eval --debug-tasks mixed.jsonl --agent oracle,heuristic,submit-unchanged --workers 2 --format json")
+    run = command(
+        "env eval --debug-tasks mixed.jsonl --agent oracle,heuristic,submit-unchanged --workers 2 --format json"
+    )
     played = {
         agent["agent"]: {each["task_id"]: each["mean_reward"] for each in agent["tasks"]}
         for agent in json.loads(run.stdout)["agents"]
@@ -101,7 +109,10 @@ def test_no_blind_policy_earns_anything(command):
     [
         ("env play --debug-tasks tasks.jsonl", "heuristic plays no repository task"),
         ("env train --debug-tasks tasks.jsonl", "q-learning plays no repository task"),
-        ("env eval --debug-tasks tasks.jsonl --agent oracle --episodes 2 --predictions out.jsonl", "one patch for each"),
+        (
+            "env eval --debug-tasks tasks.jsonl --agent oracle --episodes 2 --predictions out.jsonl",
+            "one patch for each",
+        ),
         ("env eval --debug-tasks tasks.jsonl --agent oracle --predictions mixed.jsonl", "would be replaced"),
         ("env eval --env debug --repo .", "--repo is for repository tasks"),
         ("env package space --debug-tasks mixed.jsonl", "lack the clones"),

@@ -9,6 +9,7 @@ import pytest
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.debug import DebugEnvironment, DebugTasks
 from reviewlab.envs.debug.repository.episode import MAX_STEPS
+from reviewlab.envs.environment import UngradedError
 from tests.support.debugging import TOTAL
 from tests.support.repository_tasks import FIX, HIDDEN, PASSING, PATH, RIGHT, SPECIAL_CASE, VISIBLE, WRONG
 
@@ -24,7 +25,11 @@ def test_only_a_submission_is_paid_and_a_failed_fix_costs(env):
     assert ">       assert total([1, 2]) == 3" in analysis.observation.output
     broken = step("fix", path=PATH, code=f"def total(prices, discount=0): return {RIGHT} - discount\ncount = sum\n")
     results = {result.test: result.passed for result in broken.observation.test_results}
-    assert (broken.reward, results, broken.observation.hidden_test_fails) == (-0.2, {PASSING: False, VISIBLE: True}, False)
+    assert (broken.reward, results, broken.observation.hidden_test_fails) == (
+        -0.2,
+        {PASSING: False, VISIBLE: True},
+        False,
+    )
     fixed = step("fix", path=PATH, old_text="count = sum", new_text="count = len")
     assert (fixed.reward, fixed.done, fixed.observation.solved, fixed.observation.attempts_left) == (0, False, True, 3)
     last = step("submit")
@@ -34,7 +39,8 @@ def test_only_a_submission_is_paid_and_a_failed_fix_costs(env):
 def test_an_edit_after_a_passing_fix_is_graded_again(act, env):
     assert act("fix", **FIX).solved
     assert not act("edit", path=PATH, old_text=RIGHT, new_text=WRONG).solved
-    assert env.step({"action_type": "submit"})[1:3] == (0, True)
+    seen, reward, done, _ = env.step({"action_type": "submit"})
+    assert (reward, done, seen.errors) == (0, True, [f"{VISIBLE} failed."])
 
 
 def test_attempts_run_out_and_the_last_step_submits(act, env):
@@ -57,6 +63,16 @@ def test_nothing_tells_of_a_hidden_test_but_that_one_fails(act, env, task):
     seen += [env.step({"action_type": "submit"}), env.state()]
     for secret in (HIDDEN.rpartition(":")[2], "710001", RIGHT, task.bug_kind, task.commit, task.clone):
         assert secret not in repr(seen)
+
+
+def test_a_task_that_cannot_be_graded_has_no_score_and_gives_nothing_away(task):
+    env = DebugEnvironment([replace(task, solution=task.solution.replace(RIGHT, "3"))])
+    env.reset()
+    with pytest.raises(UngradedError) as raised:
+        env.step({"action_type": "submit", **SPECIAL_CASE})
+    assert HIDDEN in str(raised.value.__cause__)
+    assert HIDDEN not in str(raised.value)
+    assert not env.state().done
 
 
 def test_an_agent_is_told_that_its_edits_to_tests_do_not_count(act):

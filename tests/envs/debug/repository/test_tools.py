@@ -119,14 +119,19 @@ def test_a_replacement_is_made_exactly_when_the_text_occurs_once():
         places = sum(text.startswith(old, start) for start in range(len(text)))
         ending = rng.choice(["\n", "\r\n"]) if "\n" in text else "\n"
         if places == 1:
-            assert _replace("a", text.replace("\n", ending), old, new)[0] == text.replace(old, new).replace("\n", ending)
+            assert _replace("a", text.replace("\n", ending), old, new)[0] == text.replace(old, new).replace(
+                "\n", ending
+            )
         else:
             with pytest.raises(BadActionError, match="more than once" if places else "is not in"):
                 _replace("a", text.replace("\n", ending), old, new)
 
 
 def test_a_syntax_error_is_reported_until_it_is_repaired(act):
-    assert "syntax error at line 8" in act("edit", path=PATH, old_text="count(prices):", new_text="count(prices)").errors[0]
+    assert (
+        "syntax error at line 8"
+        in act("edit", path=PATH, old_text="count(prices):", new_text="count(prices)").errors[0]
+    )
     assert act("edit", **FIX).errors
     assert not act("edit", path=PATH, old_text="count(prices)", new_text="count(prices):").errors
     assert act("edit", path="shop/Cart.java", old_text="1; }", new_text="1;").errors
@@ -135,7 +140,9 @@ def test_a_syntax_error_is_reported_until_it_is_repaired(act):
 
 
 def test_a_command_runs_in_the_workspace_and_its_changes_count(act):
-    seen = act("run", command="sed -i 's/\\[1:\\]//' shop/cart.py; python -c 'import shop; print(shop.__file__)'; exit 3")
+    seen = act(
+        "run", command="sed -i 's/\\[1:\\]//' shop/cart.py; python -c 'import shop; print(shop.__file__)'; exit 3"
+    )
     assert (seen.output, seen.exit_code, seen.changed_files) == ("shop/__init__.py", 3, [PATH])
 
 

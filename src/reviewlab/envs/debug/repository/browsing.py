@@ -11,11 +11,13 @@ from typing import NamedTuple
 from reviewlab.analysis.languages.registry import language_of
 from reviewlab.analysis.syntax.document import Document
 from reviewlab.analysis.syntax.lowering import Unparsable
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import is_source, is_test
 from reviewlab.core.project import select_under
 from reviewlab.core.secrets.files import mask_file
 from reviewlab.core.text import abridge, count, one_line, printable, split_lines
 from reviewlab.envs.environment import BadActionError
+from reviewlab.evals.tasks.patches import check_paths
 from reviewlab.evals.tasks.workspace import Workspace
 
 ROOT = "."
@@ -31,8 +33,10 @@ _MAX_DEFINITIONS = 100
 def normalize_path(path: str | None) -> str:
     """Returns the path as the workspace lists it, and refuses one that leads outside."""
     normal = posixpath.normpath(path or ROOT)
-    if normal.startswith("/") or normal.split("/")[0] == ".." or not normal.isprintable():
-        raise BadActionError(f"{path!r:.200} is not a path inside the repository", "Give one from its root.")
+    try:
+        check_paths({}, [] if normal == ROOT else [normal if normal.isprintable() else ""])
+    except ReviewlabError:
+        raise BadActionError(f"{path!r:.200} is not a path inside the repository", "Give one from its root.") from None
     return normal
 
 

@@ -9,12 +9,21 @@ from pydantic import BaseModel
 from reviewlab.builds import TestRun
 from reviewlab.core.case import RepositoryTask
 from reviewlab.core.diff import parse_diff
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import abridge, encode_path, one_line
-from reviewlab.envs.debug.models import HIDDEN_FAILURE, MAX_ATTEMPTS, ActionType, DebugAction, DebugObservation, DebugState
+from reviewlab.envs.debug.models import (
+    HIDDEN_FAILURE,
+    MAX_ATTEMPTS,
+    ActionType,
+    DebugAction,
+    DebugObservation,
+    DebugState,
+    RepositoryTestResult,
+)
 from reviewlab.envs.debug.repository import browsing
 from reviewlab.envs.debug.repository.editing import EDIT_FIELDS, Editor, has_edit
 from reviewlab.envs.debug.repository.feedback import Outcome, clip, describe_command, describe_tests, list_failed
-from reviewlab.envs.environment import BadActionError, Step, read_action
+from reviewlab.envs.environment import BadActionError, Step, UngradedError, read_action
 from reviewlab.evals.tasks.grading import Verdict
 from reviewlab.evals.tasks.runner import TaskRunner
 from reviewlab.evals.tasks.workspace import Workspace
@@ -44,8 +53,8 @@ _FIELDS: dict[ActionType, tuple[str, ...]] = {
 class RepositoryEpisode:
     """One episode, with a workspace that is deleted when it ends.
 
-    Of a grading, only whether it passed is shown. The agent's code runs there beside the hidden tests, and could spell
-    them out in a message, or in which tests fail.
+    Until then, nothing of a grading is shown but whether it passed. The agent's code runs there beside the hidden
+    tests, and could spell them out in which tests fail.
     """
 
     def __init__(self, task: RepositoryTask, runner: TaskRunner) -> None:
@@ -195,11 +204,24 @@ class RepositoryEpisode:
         if verdict.solved:
             self._points["fix"] = _FIXED
             return Outcome("The submitted changes pass every required test.")
-        return Outcome(f"The submitted changes do not fix the bug.{self._note_put_back(verdict)}")
+        outcome = Outcome(f"The submitted changes do not fix the bug.{self._note_put_back(verdict)}")
+        failed = set(verdict.failed)
+        if visible := [test for test in self._visible[:_MAX_LISTED] if test in failed]:
+            outcome.test_results = [RepositoryTestResult(test=test, passed=False, message="") for test in visible]
+            outcome.errors = [f"{abridge(visible)} failed."]
+        elif failed and failed.issubset(self._task.hidden_tests):
+            outcome.errors, outcome.hidden_test_fails = [HIDDEN_FAILURE], True
+        elif not failed.isdisjoint(self._task.pass_to_pass):
+            outcome.errors = ["A test that passed before now fails."]
+        return outcome
 
     def _grade(self) -> Verdict:
         if self._diff not in self._verdicts:
-            self._verdicts[self._diff] = self._runner.grade(self._task, self._diff)
+            try:
+                self._verdicts[self._diff] = self._runner.grade(self._task, self._diff)
+            except ReviewlabError as error:
+                remedy = "To see why, run `reviewlab cases validate --run` on its file."
+                raise UngradedError(f"the task {self._task.id} cannot be graded on this machine", remedy) from error
         return self._verdicts[self._diff]
 
     def _note_put_back(self, verdict: Verdict) -> str:
