@@ -2,36 +2,59 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from reviewlab.envs.agents.agent import Transcript
 from reviewlab.envs.agents.registry import make_agent
 from reviewlab.envs.agents.rollouts import run_episode
+from reviewlab.envs.debug import DebugEnvironment
 from reviewlab.envs.environment import NoEpisodeError
 from reviewlab.envs.registry import ENVIRONMENTS, load_environment
 from reviewlab.envs.selection import UnknownTaskError
+from tests.support.repository_tasks import SPECIAL_CASE, make_task
 
 BAD_ACTIONS = [{}, {"action_type": "dance"}, {"action_type": None}, {"action_type": "submit", 1: 2}, "approve", None]
 ANSWERS = {
     "review": lambda task: [label.text for label in task.case.labels] + [task.twin.id],
-    "debug": lambda task: [task.task.solution],
+    "debug": lambda task: [task.task.solution, *getattr(task.task, "hidden_tests", ())],
 }
 
 
-@pytest.fixture(params=ENVIRONMENTS)
-def kind(request):
-    return load_environment(request.param)
+@pytest.fixture(params=[*ENVIRONMENTS, pytest.param("repository", marks=pytest.mark.heavy)])
+def environment(request, tmp_path):
+    if request.param == "repository":
+        task = make_task(tmp_path)
+        return DebugEnvironment(replace(task, id=f"shop-{number}") for number in range(3))
+    kind = load_environment(request.param)
+    return kind.make(kind.load_tasks(None))
 
 
 @pytest.fixture
-def environment(kind):
-    return kind.make(kind.load_tasks(None))
+def kind(environment):
+    return type(environment)
+
+
+class Fumbler:
+    """Stands in for the heuristic, which plays no repository task. It takes each action, and fixes nothing."""
+
+    def act(self, transcript):
+        fields = {"view": {}, "search": {"text": "total"}, "run": {"command": "pwd"}, "analyze": {}, "test": {}}
+        fields |= {"edit": SPECIAL_CASE, "fix": {}, "submit": {}}
+        name = list(fields)[len(transcript.turns)]
+        return {"action_type": name, **fields[name]}
+
+
+def choose_agent(environment, name):
+    if name == "heuristic" and environment.tasks.has_repository_tasks:
+        return Fumbler()
+    return make_agent(name, environment.name, tasks=environment.tasks)
 
 
 def played(environment, agent, **choice):
     transcript = Transcript(environment.reset(**choice))
-    run_episode(environment, make_agent(agent, environment.name), transcript)
+    run_episode(environment, choose_agent(environment, agent), transcript)
     return transcript
 
 
@@ -49,7 +72,8 @@ def test_rewards_add_up_to_the_score_which_only_the_last_step_tells(kind, enviro
         assert sum(step.reward for step in steps) == pytest.approx(last.info["score"])
         assert environment.state().total_reward == last.info["score"]
         assert kind.score_range[0] <= last.info["score"] <= kind.score_range[1]
-        assert agent != "oracle" or (last.info["score"], last.info["solved"]) == (kind.score_range[1], True)
+        best = 1 if environment.tasks.has_repository_tasks else kind.score_range[1]
+        assert agent != "oracle" or (last.info["score"], last.info["solved"]) == (best, True)
 
 
 def test_the_models_are_those_of_the_registry_and_survive_json(kind, environment):
@@ -65,7 +89,7 @@ def test_a_bad_action_gets_an_error_and_the_episode_goes_on(kind, environment):
         observation, reward, done, info = environment.step(action)
         assert observation.error
         assert (reward, done, info) == (0, False, {"invalid": True})
-    run_episode(environment, make_agent("oracle", kind.name), transcript)
+    run_episode(environment, choose_agent(environment, "oracle"), transcript)
     assert transcript.turns[-1].step.info["solved"]
 
 

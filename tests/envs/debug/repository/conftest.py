@@ -14,6 +14,10 @@ FILES = {
     "shop/keys.py": f'key = "{TOKEN}"\n',
     "shop/logo.png": b"\x89PNG\0\0\1\2\3\0",
     "shop/wide.txt": ("x" * 5000 + "needle\n") * 40,
+    "more/test_kinds.py": (
+        "import pytest\nclass TestGroup:\n    def test_one(self): pass\n    def test_two(self): pass\n"
+        "@pytest.mark.parametrize('size', [1, 2, 3])\ndef test_sizes(size): pass\ndef test_sizes_again(): pass\n"
+    ),
     ".env": "DB=hunter2\n",
 }
 

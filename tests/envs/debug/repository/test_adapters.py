@@ -48,6 +48,7 @@ def test_an_episode_over_the_wire_is_the_one_in_process(serve, file, count_folde
     assert eventually(lambda: not count_folders())
 
 
+@pytest.mark.heavy
 def test_the_server_takes_a_clone_for_its_tasks_and_keeps_them_from_the_public(serve, task, file):  # noqa: F811
     write_tasks(file, [replace(task, clone=None, test_command="absent")])
     client = serve(debug_tasks=file, clones=[task.clone], test_command=task.test_command).client()

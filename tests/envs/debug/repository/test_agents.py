@@ -7,6 +7,8 @@ from dataclasses import replace
 import jsonschema
 import pytest
 
+from reviewlab.cli.env import group
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.agents.agent import Transcript
 from reviewlab.envs.agents.registry import make_agent
 from reviewlab.envs.agents.rollouts import run_episode
@@ -77,6 +79,7 @@ def test_a_models_context_stays_bounded_and_keeps_its_notes(env, monkeypatch):
     assert "\n24|x" in server.calls[-1].prompt
 
 
+@pytest.mark.heavy
 def test_each_agent_plays_the_tasks_of_its_kind(command, task):
     run = command(
         "env eval --debug-tasks mixed.jsonl --agent oracle,heuristic,submit-unchanged --workers 2 --format json"
@@ -118,10 +121,10 @@ def test_no_blind_policy_earns_anything(command):
         ("env package space --debug-tasks mixed.jsonl", "lack the clones"),
     ],
 )
-def test_what_cannot_work_is_refused(command, line, message):
-    run = command(line)
-    assert (run.returncode, run.stdout) == (2, "")
-    assert message in run.stderr
+def test_what_cannot_work_is_refused(command, tmp_path, monkeypatch, line, message):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ReviewlabError, match=message):
+        group.command.main(line.split()[1:], standalone_mode=False)
 
 
 @pytest.mark.heavy

@@ -36,6 +36,7 @@ def test_only_a_submission_is_paid_and_a_failed_fix_costs(env):
     assert (last.reward, last.done, last.info["score"], last.info["solved"]) == (1, True, 0.8, True)
 
 
+@pytest.mark.heavy
 def test_an_edit_after_a_passing_fix_is_graded_again(act, env):
     assert act("fix", **FIX).solved
     assert not act("edit", path=PATH, old_text=RIGHT, new_text=WRONG).solved
@@ -65,6 +66,7 @@ def test_nothing_tells_of_a_hidden_test_but_that_one_fails(act, env, task):
         assert secret not in repr(seen)
 
 
+@pytest.mark.heavy
 def test_a_task_that_cannot_be_graded_has_no_score_and_gives_nothing_away(task):
     env = DebugEnvironment([replace(task, solution=task.solution.replace(RIGHT, "3"))])
     env.reset()
@@ -75,6 +77,7 @@ def test_a_task_that_cannot_be_graded_has_no_score_and_gives_nothing_away(task):
     assert not env.state().done
 
 
+@pytest.mark.heavy
 def test_an_agent_is_told_that_its_edits_to_tests_do_not_count(act):
     seen = act("fix", path="tests/test_cart.py", old_text="== 3", new_text="== 2")
     assert "not graded: tests/test_cart.py" in seen.feedback
@@ -91,6 +94,7 @@ def test_a_file_may_mix_the_kinds_and_each_keeps_its_actions(task):
     assert (env.reset(task.id).kind, env.state().kind) == ("repository", "repository")
 
 
+@pytest.mark.heavy
 def test_tasks_from_another_machine_take_a_clone_and_a_command(task):
     foreign = replace(task, clone="/elsewhere/shop", test_command="/elsewhere/python -m pytest")
     with pytest.raises(ReviewlabError, match="--repo"):

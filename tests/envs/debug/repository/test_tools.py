@@ -1,11 +1,11 @@
-"""view, search, edit and run."""
+"""view, search, edit, run and test."""
 
 import re
 from random import Random
 
 import pytest
 
-from reviewlab.envs.debug.repository import episode
+from reviewlab.envs.debug.repository import episode, tools
 from reviewlab.envs.debug.repository.browsing import MAX_OUTPUT, _list_folder
 from reviewlab.envs.debug.repository.editing import _replace
 from reviewlab.envs.environment import BadActionError
@@ -86,6 +86,7 @@ def test_secrets_are_masked_and_cannot_be_searched_for(act):
         ("fix", {"code": "x = 1"}, "needs the path"),
         ("run", {"command": "echo \0"}, "NUL"),
         ("test", {"tests": ["--pdb"]}, "names of tests"),
+        ("test", {"tests": ["test_total"]}, "no test file"),
     ],
 )
 def test_a_refused_action_says_why_and_changes_nothing(act, action_type, fields, error):
@@ -109,7 +110,6 @@ def test_an_edit_keeps_how_the_file_was_saved(act, env):
     assert (env.workspace.root / "shop/windows.py").read_bytes() == b"\xef\xbb\xbfone = 1\r\nzero = 0\r\ntwo = 2\r\n"
     assert (env.workspace.root / "shop/legacy.py").read_bytes().endswith(b"caf\xe9'\nsize = 2\n")
     assert env.state().model_dump_json()
-    assert act("fix", **FIX).solved
 
 
 def test_a_replacement_is_made_exactly_when_the_text_occurs_once():
@@ -146,10 +146,18 @@ def test_a_command_runs_in_the_workspace_and_its_changes_count(act):
     assert (seen.output, seen.exit_code, seen.changed_files) == ("shop/__init__.py", 3, [PATH])
 
 
+@pytest.mark.heavy
+def test_tests_are_chosen_by_folder_file_class_or_function(act):
+    sizes = {"./more/": 6, "more/test_kinds.py::TestGroup": 2, "more/test_kinds.py::test_sizes": 3}
+    for name, size in (sizes | {"more/test_kinds.py::test_sizes[2]": 1}).items():
+        assert f": {size} passed and 0 failed" in act("test", tests=[name]).feedback
+    assert act("test", tests=["more/test_kinds.py::test_absent"]).feedback.startswith("No test ran")
+
+
 def test_a_commands_time_and_output_are_bounded(act, monkeypatch):
     long = act("run", command="seq 100000")
     assert len(long.output) < MAX_OUTPUT + 100
     assert re.fullmatch(r"(?s)1\n2\n.*characters are left out.*\n100000", long.output)
-    monkeypatch.setattr(episode, "RUN_SECONDS", 0.2)
+    monkeypatch.setattr(tools, "RUN_SECONDS", 0.2)
     stopped = act("run", command="sleep 100")
     assert (stopped.exit_code, "limit of time" in stopped.feedback) == (None, True)

@@ -173,6 +173,9 @@ def _list_definitions(path: str, text: str, after: int) -> list[str]:
         with suppress(Unparsable):
             outline = Document(language, text).outline
             later = (found for found in outline if found.line > after and found.kind in ("class", "function"))
-            if places := [one_line(f"{found.qualified_name:.100} ({found.line})") for found in later]:
+            first: dict[str, int] = {}  # of overloads
+            for found in later:
+                first.setdefault(found.qualified_name, found.line)
+            if places := [one_line(f"{name:.100} ({line})") for name, line in first.items()]:
                 return [f"Further down, with their lines: {abridge(places, _MAX_DEFINITIONS)}."]
     return []

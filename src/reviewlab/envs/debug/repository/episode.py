@@ -1,16 +1,14 @@
 """The rules and state of an episode on a repository task."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from pydantic import BaseModel
 
-from reviewlab.builds import TestRun
 from reviewlab.core.case import RepositoryTask
-from reviewlab.core.diff import parse_diff
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.core.text import abridge, encode_path, one_line
+from reviewlab.core.text import abridge
 from reviewlab.envs.debug.models import (
     HIDDEN_FAILURE,
     MAX_ATTEMPTS,
@@ -21,21 +19,20 @@ from reviewlab.envs.debug.models import (
     RepositoryTestResult,
 )
 from reviewlab.envs.debug.repository import browsing
-from reviewlab.envs.debug.repository.editing import EDIT_FIELDS, Editor, has_edit
-from reviewlab.envs.debug.repository.feedback import Outcome, clip, describe_command, describe_tests, list_failed
+from reviewlab.envs.debug.repository.editing import EDIT_FIELDS, has_edit
+from reviewlab.envs.debug.repository.feedback import Outcome, describe_tests, list_failed
+from reviewlab.envs.debug.repository.tools import WorkspaceTools
 from reviewlab.envs.environment import BadActionError, Step, UngradedError, read_action
 from reviewlab.evals.tasks.grading import Verdict
 from reviewlab.evals.tasks.runner import TaskRunner
 from reviewlab.evals.tasks.workspace import Workspace
 
 MAX_STEPS = 100
-RUN_SECONDS = 120
 
 # Rewards are counted in tenths, so that sums are exact. A change here needs a new environment version.
 _UNIT = 10
 _FIXED, _FAILED_ATTEMPT = 10, -2
 
-_MAX_DIFF = 20_000
 _MAX_LISTED = 50
 
 _FIELDS: dict[ActionType, tuple[str, ...]] = {
@@ -59,14 +56,8 @@ class RepositoryEpisode:
 
     def __init__(self, task: RepositoryTask, runner: TaskRunner) -> None:
         self._task, self._runner = task, runner
-        hidden = set(task.hidden_tests)
-        self._visible = [test for test in task.fail_to_pass if test not in hidden]
         _ = runner.load(task).sandbox  # raises now if there is none, before an agent has spent anything
-        self._workspace: Workspace | None = runner.open(task)
-        self._editor = Editor()
-        self._diff = self._shown_diff = ""
-        self._changed: list[str] = []
-        self._runs: dict[tuple[str, ...], TestRun] = {}  # since the workspace last changed
+        self._tools = WorkspaceTools(task, runner)
         self._verdicts: dict[str, Verdict] = {}  # by patch
         self._points = {"fix": 0, "failed_attempts": 0}
         self._actions: list[ActionType] = []
@@ -75,17 +66,10 @@ class RepositoryEpisode:
 
     @property
     def workspace(self) -> Workspace:
-        """The agent's files. After the episode they are laid out again, until `close`."""
-        if self._workspace is None:
-            self._workspace = self._runner.open(self._task)
-            if self._diff:
-                self._workspace.apply(self._diff)
-        return self._workspace
+        return self._tools.workspace
 
     def close(self) -> None:
-        workspace, self._workspace = self._workspace, None
-        if workspace:
-            workspace.close()
+        self._tools.close()
 
     def start(self) -> DebugObservation:
         advice = "Find the bug, edit the code, and submit. Hidden tests must pass too, and edits to tests are undone."
@@ -121,8 +105,8 @@ class RepositoryEpisode:
             total_reward=self._total / _UNIT,
             solved=self._solved,
             actions_taken=self._actions,
-            changed_files=self._changed,
-            diff=self._diff,
+            changed_files=self._tools.changed,
+            diff=self._tools.diff,
         )
 
     @property
@@ -131,7 +115,7 @@ class RepositoryEpisode:
 
     @property
     def _solved(self) -> bool:
-        return self._diff in self._verdicts and self._verdicts[self._diff].solved
+        return self._tools.diff in self._verdicts and self._verdicts[self._tools.diff].solved
 
     def _apply(self, action: DebugAction) -> Outcome:
         _check_fields(action)
@@ -139,43 +123,25 @@ class RepositoryEpisode:
             raise BadActionError("no attempt is left", "Use test, and then submit.")
         match action.action_type:
             case "view":
-                outcome = _show(browsing.view(self.workspace, action.path, action.line, action.end_line))
+                page = browsing.view(self.workspace, action.path, action.line, action.end_line)
+                outcome = Outcome(page.title, page.text)
             case "search":
-                outcome = _show(browsing.search(self.workspace, _require(action, "text"), action.path))
+                page = browsing.search(self.workspace, _require(action, "text"), action.path)
+                outcome = Outcome(page.title, page.text)
             case "edit":
-                outcome = self._edit(action)
+                outcome = self._tools.edit(action)
             case "run":
-                outcome = self._run(_require(action, "command"))
+                outcome = self._tools.run(_require(action, "command"))
             case "analyze":
-                outcome = describe_tests(self._test(self._visible), self._visible, in_full=True)
+                outcome = describe_tests(self._tools.run_tests(self._tools.failing), self._tools.failing, in_full=True)
             case "test":
-                outcome = describe_tests(self._test(action.tests or ()), self._visible, in_full=bool(action.tests))
-                outcome.feedback += " Only fix and submit run the hidden tests."
+                outcome = self._tools.test(action.tests or ())
             case "fix" | "submit":
-                syntax_errors = self._edit(action).errors if has_edit(action) else []
+                syntax_errors = self._tools.edit(action).errors if has_edit(action) else []
                 outcome = self._fix() if action.action_type == "fix" else self._submit()
                 outcome.errors[:0] = syntax_errors
         self._actions.append(action.action_type)
         return outcome
-
-    def _edit(self, action: DebugAction) -> Outcome:
-        outcome = self._editor.edit(self.workspace, action)
-        self._runs.clear()
-        self._note_changes()
-        return outcome
-
-    def _run(self, command: str) -> Outcome:
-        run = self.workspace.run(command, seconds=RUN_SECONDS)
-        self._runs.clear()
-        self._note_changes()
-        return describe_command(run, str(self.workspace.root), RUN_SECONDS)
-
-    def _test(self, only: Sequence[str]) -> TestRun:
-        """Runs these tests, or else all that the workspace has."""
-        if (key := tuple(only)) not in self._runs:
-            self._runs[key] = self.workspace.test(only or None)
-            self._note_changes()
-        return self._runs[key]
 
     def _fix(self) -> Outcome:
         if (verdict := self._grade()).solved:
@@ -189,11 +155,11 @@ class RepositoryEpisode:
 
     def _explain_failure(self, verdict: Verdict) -> Outcome:
         """Looks for a visible reason, first among the tests that failed at the start."""
-        required = [*self._visible, *self._task.pass_to_pass]
-        for only in (self._visible, ()):
-            if (failed := list_failed(run := self._test(only), required)) or run.problem:
-                return describe_tests(run, [*self._visible, *failed])
-        outcome = describe_tests(run, self._visible)
+        required = [*self._tools.failing, *self._task.pass_to_pass]
+        for only in (self._tools.failing, ()):
+            if (failed := list_failed(run := self._tools.run_tests(only), required)) or run.problem:
+                return describe_tests(run, [*self._tools.failing, *failed])
+        outcome = describe_tests(run, self._tools.failing)
         if verdict.restored:  # the visible tests may pass only because of those changes
             return outcome
         return replace(outcome, errors=[HIDDEN_FAILURE], output="", hidden_test_fails=True)
@@ -206,7 +172,7 @@ class RepositoryEpisode:
             return Outcome("The submitted changes pass every required test.")
         outcome = Outcome(f"The submitted changes do not fix the bug.{self._note_put_back(verdict)}")
         failed = set(verdict.failed)
-        if visible := [test for test in self._visible[:_MAX_LISTED] if test in failed]:
+        if visible := [test for test in self._tools.failing[:_MAX_LISTED] if test in failed]:
             outcome.test_results = [RepositoryTestResult(test=test, passed=False, message="") for test in visible]
             outcome.errors = [f"{abridge(visible)} failed."]
         elif failed and failed.issubset(self._task.hidden_tests):
@@ -216,24 +182,19 @@ class RepositoryEpisode:
         return outcome
 
     def _grade(self) -> Verdict:
-        if self._diff not in self._verdicts:
+        if self._tools.diff not in self._verdicts:
             try:
-                self._verdicts[self._diff] = self._runner.grade(self._task, self._diff)
+                self._verdicts[self._tools.diff] = self._runner.grade(self._task, self._tools.diff)
             except ReviewlabError as error:
                 remedy = "To see why, run `reviewlab cases validate --run` on its file."
                 raise UngradedError(f"the task {self._task.id} cannot be graded on this machine", remedy) from error
-        return self._verdicts[self._diff]
+        return self._verdicts[self._tools.diff]
 
     def _note_put_back(self, verdict: Verdict) -> str:
         restored = set(verdict.restored)
-        if paths := [path for path in self._changed if path in restored]:
+        if paths := [path for path in self._tools.changed if path in restored]:
             return f" Changes to tests and their configuration are not graded: {abridge(paths)}."
         return ""
-
-    def _note_changes(self) -> None:
-        if (diff := self.workspace.diff()) != self._diff:
-            self._diff, self._shown_diff = diff, clip(diff, _MAX_DIFF)
-            self._changed = [one_line(file.path) for file in parse_diff(encode_path(diff))] if diff else []
 
     def _observe(self, outcome: Outcome, error: str | None = None) -> DebugObservation:
         task = self._task
@@ -245,9 +206,9 @@ class RepositoryEpisode:
             description=task.description,
             repo=task.repo,
             test_command=self._runner.test_command or task.test_command,
-            failing_tests=self._visible[:_MAX_LISTED],
-            changed_files=self._changed[:_MAX_LISTED],
-            diff=self._shown_diff,
+            failing_tests=self._tools.failing[:_MAX_LISTED],
+            changed_files=self._tools.changed[:_MAX_LISTED],
+            diff=self._tools.shown_diff,
             solved=self._solved,
             attempts_left=MAX_ATTEMPTS - self._attempts,
             steps_left=MAX_STEPS - self._steps,
@@ -277,7 +238,3 @@ def _require(action: DebugAction, name: str) -> str:
     if not (value := getattr(action, name)):
         raise BadActionError(f"{action.action_type} needs {name}")
     return str(value)
-
-
-def _show(page: browsing.Page) -> Outcome:
-    return Outcome(page.title, page.text)

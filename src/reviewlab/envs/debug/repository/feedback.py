@@ -38,8 +38,8 @@ class Outcome:
     hidden_test_fails: bool = False
 
 
-def describe_command(run: RunResult, root: str, seconds: float) -> Outcome:
-    output = clip(run.output.replace(f"{root}/", "").replace(root, "."), MAX_OUTPUT)
+def describe_command(run: RunResult, seconds: float) -> Outcome:
+    output = clip(run.output, MAX_OUTPUT)
     if run.ending is Termination.EXITED:
         feedback = f"The command exited with {run.exit_code}" + ("." if output else ", and printed nothing.")
     else:
@@ -66,7 +66,7 @@ def describe_tests(run: TestRun, first: Sequence[str], *, in_full: bool = False)
     if len(failed) > _MAX_EXPLAINED:
         summary += f" The first {_MAX_EXPLAINED} failures are explained: for another, give it to test."
     explanations = [_explain(result, in_full) for result in failed[:_MAX_EXPLAINED]]
-    output = "\n\n".join(explanations) or clip(run.output_tail if run.problem or not ran else "", _MAX_TRACEBACK)
+    output = "\n\n".join(explanations) or clip(run.output_tail if run.problem else "", _MAX_TRACEBACK)
     shown += [_make_result(result) for result in known if has_passed(result)][:_MAX_FAILURES]
     return Outcome(f"{run.problem}. {summary}" if run.problem else summary, output, errors, shown)
 
