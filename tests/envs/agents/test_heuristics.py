@@ -4,7 +4,8 @@ import pytest
 
 from reviewlab.core.case import Case, DebugTask, FileTexts, Label, TaskTest
 from reviewlab.envs.agents.agent import Transcript
-from reviewlab.envs.agents.registry import load_builtin_agents, make_agent
+from reviewlab.envs.agents.debug.baselines import BLIND
+from reviewlab.envs.agents.registry import make_agent
 from reviewlab.envs.agents.rollouts import run_episode
 from reviewlab.envs.debug import DebugEnvironment
 from reviewlab.envs.review import ReviewEnvironment
@@ -85,6 +86,6 @@ def test_the_debugger_gives_up_on_code_that_does_not_parse():
     assert played(debugging("totals = {}", "totals = {")).step.info["score"] == -0.9
 
 
-@pytest.mark.parametrize("name", load_builtin_agents("debug").blind)
+@pytest.mark.parametrize("name", [name for name, agent in BLIND.items() if "function" in agent.agents])
 def test_a_debugger_that_ignores_the_code_solves_nothing(name):
     assert played(debugging("max(", "min("), name).step.info["score"] == -0.9

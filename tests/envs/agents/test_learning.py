@@ -3,6 +3,7 @@ from statistics import fmean
 import pytest
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.envs.agents.agent import can_play
 from reviewlab.envs.agents.checkpoint import open_checkpoint, read_checkpoint, read_checkpoint_for
 from reviewlab.envs.agents.evaluation import Evaluation
 from reviewlab.envs.agents.qlearning import QTable, Transition
@@ -98,8 +99,9 @@ def test_the_learner_matches_the_heuristic_over_five_seeds(tmp_path, environment
     for seed in range(5):
         trained(runner, path := tmp_path / f"{seed}.json", 1500, seed)
         learners[f"seed {seed}"] = make_agent("q-learning", environment, checkpoint=path)
-    rewards = rewards_on_test(runner, {"heuristic": builtin.heuristic, **learners, **builtin.blind})
+    blind = {name: agent for name, agent in builtin.blind.items() if can_play(agent, runner.tasks.choose())}
+    rewards = rewards_on_test(runner, {"heuristic": builtin.heuristic, **learners, **blind})
     print(rewards)
     assert fmean(rewards[name] for name in learners) >= rewards["heuristic"] - 1e-9
     worst = min(rewards[name] for name in ["heuristic", *learners])
-    assert worst >= max(rewards[name] for name in builtin.blind) + CLEAR_MARGIN
+    assert worst >= max(rewards[name] for name in blind) + CLEAR_MARGIN
