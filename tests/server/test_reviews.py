@@ -60,6 +60,24 @@ def test_bad_input_gets_a_cause_and_a_next_step(server, body, status):
     assert all(answer.json()[part] for part in ("error", "remedy"))
 
 
+@pytest.mark.parametrize(
+    ("path", "body", "error"),
+    [
+        ("/api/review", {"diff": DIFF, "title": "é" * 301}, "'title' has 301 characters, and the limit is 300"),
+        ("/api/review", {"diff": 1}, "'diff' must be a string"),
+        ("/api/review", {}, "the key 'diff' is missing"),
+        ("/api/review", {"diff": DIFF, "reviewers": [1]}, "'reviewers[0]' must be a string"),
+        ("/api/review", {"diff": DIFF, "fail_on": "majr"}, "'fail_on' cannot be 'majr'"),
+        ("/api/reset", {"index": -1}, "'index' must be at least 0"),
+        ("/api/reset?seed=x", {}, "'seed' must be a whole number"),
+        ("/api/reset", {"sed": 1}, "unknown key 'sed'"),
+        ("/api/nothing", {}, "there is no such route"),
+    ],
+)
+def test_a_refusal_is_in_plain_words(server, path, body, error):
+    assert server.plain("POST", path, json=body).json()["error"] == error
+
+
 def test_a_caller_cannot_name_a_reviewer_that_reads_a_file(server):
     assert server.plain("POST", "/api/review", json={"diff": DIFF, "reviewers": ["sarif:x"]}).status_code == 403
 

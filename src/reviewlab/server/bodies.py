@@ -9,7 +9,7 @@ from fastapi import FastAPI, Request
 from pydantic import BaseModel, ValidationError
 
 from reviewlab.core.text import decode
-from reviewlab.server.errors import SEE_DOCS, ApiError, describe_first_error
+from reviewlab.server.errors import SEE_DOCS, ApiError, make_invalid_error
 
 
 def complete_openapi(app: FastAPI, *, needs_token: bool) -> None:
@@ -50,7 +50,8 @@ async def read_json(request: Request) -> dict[str, Any]:
         # JSON can spell half of a surrogate pair, which could not be written back as UTF-8.
         value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError) as error:
-        raise ApiError(422, f"the body is not JSON: {error}", SEE_DOCS) from error
+        place = f" from line {error.lineno}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise ApiError(422, f"the body cannot be read as JSON{place}", SEE_DOCS) from error
     if not isinstance(value, dict):
         raise ApiError(422, "the body is not a JSON object", SEE_DOCS)
     return value
@@ -69,7 +70,7 @@ def validate(model: type[_Model], value: Mapping[str, Any]) -> _Model:
     try:
         return model.model_validate(value)
     except ValidationError as error:
-        raise ApiError(422, describe_first_error(error), SEE_DOCS) from error
+        raise make_invalid_error(error) from error
 
 
 def describe_body(models: Mapping[str, type[BaseModel]], *, required: bool = True) -> dict[str, Any]:

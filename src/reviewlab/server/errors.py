@@ -14,9 +14,11 @@ from starlette.requests import ClientDisconnect
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.secrets import mask_secrets
 from reviewlab.core.text import printable
+from reviewlab.core.validation import explain_invalid
 from reviewlab.envs.environment import NoEpisodeError
 
 _MAX_MESSAGE_LENGTH = 2000
+_CAUSES = {"Not Found": "there is no such route", "Method Not Allowed": "this route does not take that method"}
 SEE_DOCS = "The routes are described at /docs."
 
 
@@ -68,18 +70,21 @@ def explain_error(error: BaseException) -> tuple[int, ErrorBody]:
         case HTTPException(__cause__=ReviewlabError() as cause):  # FastAPI wraps what reading a body raises
             return explain_error(cause)
         case HTTPException():
-            return error.status_code, _make_body(str(error.detail).lower(), SEE_DOCS)
+            return error.status_code, _make_body(_CAUSES.get(error.detail, str(error.detail).lower()), SEE_DOCS)
         case RequestValidationError():
-            return 422, _make_body(describe_first_error(error), SEE_DOCS)
+            return explain_error(make_invalid_error(error))
         case ClientDisconnect():
             return 400, _make_body("the request was cut short")
     logging.getLogger("reviewlab").error("a request failed", exc_info=error)
     return 500, _make_body("a bug in reviewlab", "The server's log has the details. Please report them.")
 
 
-def describe_first_error(error: RequestValidationError | ValidationError) -> str:
+def make_invalid_error(error: RequestValidationError | ValidationError) -> ApiError:
     fault = error.errors()[0]
-    return f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}"
+    # FastAPI puts "query" or "path" before the name.
+    place = fault["loc"][1:] if isinstance(error, RequestValidationError) else fault["loc"]
+    explained = explain_invalid({**fault, "loc": place})
+    return ApiError(422, explained.cause, explained.remedy or SEE_DOCS)
 
 
 def _make_body(cause: str, remedy: str = "") -> ErrorBody:

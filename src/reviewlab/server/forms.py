@@ -12,10 +12,12 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 
 from reviewlab.core.case import FileTexts
+from reviewlab.core.change import Change, FileChange
 from reviewlab.core.errors import ReviewlabError, suggest
-from reviewlab.core.text import MAX_FILE_BYTES, decode, decode_line, is_binary, one_line
+from reviewlab.core.text import MAX_FILE_BYTES, abridge, decode, decode_line, is_binary, one_line
 from reviewlab.server.errors import ApiError
 from reviewlab.server.limits import MAX_DESCRIPTION, MAX_DIFF_BYTES, MAX_FILES, MAX_NAME, MAX_TITLE, MEGABYTE
+from reviewlab.server.patches import add_whole_texts, has_patch_name, is_patch, read_patches
 
 MULTIPART = "multipart/form-data"
 
@@ -59,9 +61,9 @@ class Form:
 
     def extend(self, data: bytes) -> None:
         part = self.parts[-1]
-        limit = MAX_DIFF_BYTES if part.field == "diff" else MAX_FILE_BYTES
+        limit = MAX_DIFF_BYTES if part.field == "diff" or has_patch_name(part.file_name or "") else MAX_FILE_BYTES
         if len(part.data) + len(data) > limit:
-            raise ApiError(413, f"{part.label} is larger than the limit of {limit // MEGABYTE} MB", "Leave it out.")
+            raise _make_too_large(part.label, limit)
         part.data += data
 
 
@@ -127,42 +129,76 @@ class ChangeDescription(BaseModel, extra="forbid"):
 
 
 class FilesForm(ChangeDescription):
-    """Changed files. One with no original counts as new."""
+    """Changed files. One with no original counts as new, unless it is a diff, which is read as one."""
 
-    files: list[File] = Field([], max_length=MAX_FILES, description="Each may have up to 1 MB.")
+    files: list[File] = Field([], max_length=MAX_FILES, description="Each may have up to 1 MB, and a diff 10 MB.")
     original_files: list[File] = Field([], max_length=MAX_FILES, description="Paired with `files` by name.")
 
 
+def read_change(form: Form) -> tuple[Change, tuple[str, ...]]:
+    """The change that a form's files make. Also returns notes on what was assumed."""
+    patched, texts, notes = _read_uploads(form)
+    whole = Change.from_texts({name: (pair.before, pair.after) for name, pair in texts.items()})
+    return Change((*patched, *whole.files), origin="the uploaded files"), notes
+
+
 def read_files(form: Form) -> tuple[dict[str, FileTexts], tuple[str, ...]]:
-    """Pairs a form's changed files with their originals. Also returns notes on what was assumed."""
-    changed, originals = _read_texts(form.all("files")), _read_texts(form.all("original_files"))
-    if not changed:
+    """As `read_change`, for what needs both texts of every file."""
+    patched, texts, notes = _read_uploads(form)
+    if partial := [file.path for file in patched if not file.whole]:
+        cause = f"an episode needs whole files, and the diff has only parts of {abridge(partial)}"
+        raise ReviewlabError(cause, "Send the original of each too.")
+    return {file.path: FileTexts(file.before, file.after) for file in patched} | texts, notes
+
+
+def _read_uploads(form: Form) -> tuple[list[FileChange], dict[str, FileTexts], tuple[str, ...]]:
+    """What the diffs among the files change, and the other files paired with their originals."""
+    sent, originals = _name_parts(form.all("files")), _name_parts(form.all("original_files"))
+    if not sent:
         raise ReviewlabError("no file was sent", "Put each changed file in the field 'files'.")
-    notes: tuple[str, ...] = ()
-    if len(changed) == len(originals) == 1 and changed.keys() != originals.keys():
-        (name,), ((other, text),) = changed, originals.items()
-        originals, notes = {name: text}, (f"{other} was taken as the original of {name}.",)
-    if unpaired := [name for name in originals if name not in changed]:
+    # A diff that comes with an earlier version of itself is the file under review.
+    revised = sent if len(sent) == len(originals) == 1 and is_patch(*next(iter(originals.items()))) else originals
+    patches = {name: data for name, data in sent.items() if name not in revised and is_patch(name, data)}
+    patched = list(read_patches(patches))
+    before = add_whole_texts(patched, {name: _decode(name, data) for name, data in originals.items()}, "old")
+    others = {name: _decode(name, data) for name, data in sent.items() if name not in patches}
+    after = add_whole_texts(patched, others, "new")
+    notes = [f"{name} was read as a diff." for name in patches]
+    if len(after) == len(before) == 1 and after.keys() != before.keys():
+        (name,), ((other, text),) = after, before.items()
+        before = {name: text}
+        notes.append(f"{other} was taken as the original of {name}.")
+    if unpaired := [name for name in before if name not in after]:
         raise ReviewlabError(f"the original {unpaired[0]} has no partner", "Give it the name of its changed file.")
-    if changed == originals:
-        raise ReviewlabError(f"nothing differs from the original in {', '.join(changed)}", "Send the changed version.")
-    return {name: FileTexts(originals.get(name), text) for name, text in changed.items()}, notes
+    if not patched and after == before:
+        raise ReviewlabError(f"nothing differs from the original in {', '.join(sent)}", "Send the changed version.")
+    return patched, {name: FileTexts(before.get(name), text) for name, text in after.items()}, tuple(notes)
 
 
-def _read_texts(parts: Sequence[FormPart]) -> dict[str, str]:
-    texts: dict[str, str] = {}
+def _name_parts(parts: Sequence[FormPart]) -> dict[str, bytes]:
+    named: dict[str, bytes] = {}
     for part in parts:
-        steps, data = re.split(r"[/\\]", part.file_name or ""), bytes(part.data)
+        steps = re.split(r"[/\\]", part.file_name or "")
         name = one_line("/".join(step for step in steps if step not in ("", ".", "..")))
         if not name:
             remedy = f"With curl, write -F {part.field}=@PATH."
             raise ReviewlabError(f"a part of '{part.field}' has no file name", remedy)
         if len(name) > MAX_NAME:
             raise ReviewlabError(f"the name {name[:40]}… has more than {MAX_NAME} characters", "Shorten it.")
-        if name in texts:
+        if name in named:
             raise ReviewlabError(f"{name} was sent twice in '{part.field}'", "Give each file a name of its own.")
-        if is_binary(data, name):
-            raise ReviewlabError(f"{name} is a binary file", "Send only text.")
-        text = decode(data)
-        texts[name] = text.replace("\r\n" if "\n" in text else "\r", "\n")
-    return texts
+        named[name] = bytes(part.data)
+    return named
+
+
+def _decode(name: str, data: bytes) -> str:
+    if is_binary(data, name):
+        raise ReviewlabError(f"{name} is a binary file", "Send only text.")
+    if len(data) > MAX_FILE_BYTES:  # its name let it in as a diff
+        raise _make_too_large(name, MAX_FILE_BYTES)
+    text = decode(data)
+    return text.replace("\r\n" if "\n" in text else "\r", "\n")
+
+
+def _make_too_large(name: str, limit: int) -> ApiError:
+    return ApiError(413, f"{name} is larger than the limit of {limit // MEGABYTE} MB", "Leave it out.")

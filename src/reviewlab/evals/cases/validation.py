@@ -13,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from reviewlab.core.case import Case, Edit, FileTexts, Label, TaskTest
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.text import count, split_lines, split_words
+from reviewlab.core.validation import explain_invalid
 
 _Record = TypeVar("_Record")
 
@@ -21,11 +22,6 @@ _COMMIT_ID = re.compile(r"[0-9a-fA-F]{7,64}")
 # Ignoring one of these would quietly lose a label's place, or a side of a file.
 _KEY_ALIASES = {
     "file": "path", "filename": "path", "file_path": "path", "line": "start_line", "old": "before", "new": "after",
-}  # fmt: skip
-_EXPECTED_TYPES = {
-    "string_type": "a string", "dict_type": "an object", "dataclass_type": "an object", "tuple_type": "a list",
-    "list_type": "a list", "int_type": "a whole number", "int_parsing": "a whole number",
-    "int_from_float": "a whole number", "float_type": "a number", "float_parsing": "a number",
 }  # fmt: skip
 
 
@@ -58,7 +54,7 @@ def validate_as(cls: type[_Record], value: object) -> _Record:
     try:
         return cast(_Record, get_adapter(cast(type, cls)).validate_python(value))
     except ValidationError as error:
-        raise _explain(error) from error
+        raise explain_invalid(error.errors()[0]) from error
 
 
 def keep_known_keys(cls: type, record: Any, where: str = "") -> Any:
@@ -121,20 +117,6 @@ def build_record(cls: type[_Record], known: dict[str, Any]) -> _Record:
     if isinstance(name := known.get("id"), str) and not name.strip():
         raise ReviewlabError("'id' is empty", "Give each line an id of its own.")
     return validate_as(cls, known)
-
-
-def _explain(error: ValidationError) -> ReviewlabError:
-    first = error.errors()[0]
-    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"]).removeprefix(".")
-    if not key:
-        return ReviewlabError("it is not an object")
-    if first["type"] == "missing":
-        return ReviewlabError(f"the key '{key}' is missing")
-    if first["type"] == "literal_error":
-        given, choices = str(first["input"])[:40], first["ctx"]["expected"].split("'")[1::2]
-        return ReviewlabError(f"'{key}' cannot be {given!r}", suggest(given, choices))
-    wanted = _EXPECTED_TYPES.get(first["type"])
-    return ReviewlabError(f"'{key}' must be {wanted}" if wanted else f"'{key}' does not fit: {first['msg']}")
 
 
 def _check_origin(case: Case) -> None:

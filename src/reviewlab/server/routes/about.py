@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from reviewlab import __version__
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import MAX_FILE_BYTES
-from reviewlab.server.limits import MAX_DIFF_BYTES, MAX_FILES
+from reviewlab.server.limits import MAX_DESCRIPTION, MAX_DIFF_BYTES, MAX_FILES, MAX_TITLE
 from reviewlab.server.options import Mode
 from reviewlab.server.services import ServicesDep
 
@@ -27,6 +27,8 @@ class UploadLimits(BaseModel):
     files: int
     file_bytes: int
     diff_bytes: int
+    title_characters: int
+    description_characters: int
     upload_seconds: float
 
 
@@ -66,6 +68,11 @@ def about(services: ServicesDep) -> ServerInfo:
         sandbox=sandbox,
         shows_results=not options.public,
         limits=UploadLimits(
-            files=MAX_FILES, file_bytes=MAX_FILE_BYTES, diff_bytes=MAX_DIFF_BYTES, upload_seconds=options.upload_seconds
+            files=MAX_FILES,
+            file_bytes=MAX_FILE_BYTES,
+            diff_bytes=MAX_DIFF_BYTES,
+            title_characters=MAX_TITLE,
+            description_characters=MAX_DESCRIPTION,
+            upload_seconds=options.upload_seconds,
         ),
     )

@@ -22,9 +22,9 @@ from reviewlab.engine.sources.target import parse_supplied_diff
 from reviewlab.reports.dismissing import DismissalHint
 from reviewlab.reports.html import FileDiff, build_page_data
 from reviewlab.server.bodies import JSON, describe_body, read_json, validate
-from reviewlab.server.errors import ApiError, ErrorBody, explain_error
-from reviewlab.server.forms import MULTIPART, ChangeDescription, File, FilesForm, is_form, read_files, read_form
-from reviewlab.server.limits import MAX_DIFF_BYTES, MAX_DIFF_FILES, MEGABYTE
+from reviewlab.server.errors import ErrorBody, explain_error
+from reviewlab.server.forms import MULTIPART, ChangeDescription, File, FilesForm, is_form, read_change, read_form
+from reviewlab.server.patches import check_diff_size, check_file_count
 from reviewlab.server.reviewing import ReviewJob
 from reviewlab.server.services import ServicesDep
 
@@ -189,19 +189,13 @@ async def _parse_form(request: Request) -> tuple[_ReviewFields, Change, tuple[st
         if len(diffs) > 1 or form.all("files") or form.all("original_files"):
             raise ReviewlabError("the form has more than one thing to review", "Send one diff, or files.")
         return choices, await run_in_threadpool(_parse_diff, bytes(diffs[0].data)), ()
-    files, notes = await run_in_threadpool(read_files, form)
-    versions = {name: (texts.before, texts.after) for name, texts in files.items()}
-    change = await run_in_threadpool(Change.from_texts, versions)
-    return choices, replace(change, origin="the uploaded files"), notes
+    return choices, *await run_in_threadpool(read_change, form)
 
 
 def _parse_diff(diff: bytes) -> Change:
-    remedy = "Review it in parts, or with the command line."
-    if len(diff) > MAX_DIFF_BYTES:
-        raise ApiError(413, f"the diff is larger than the limit of {MAX_DIFF_BYTES // MEGABYTE} MB", remedy)
+    check_diff_size(len(diff))
     change = parse_supplied_diff(diff)
-    if len(change.files) > MAX_DIFF_FILES:
-        raise ApiError(413, f"the diff has more than {count(MAX_DIFF_FILES, 'file')}", remedy)
+    check_file_count(change.files)
     return change
 
 
