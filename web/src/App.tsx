@@ -5,6 +5,7 @@ import { useResource } from "./api/useResource";
 import { ReviewPage } from "./review/ReviewPage";
 import { href, usePlaces, ViewContext } from "./route";
 import { useSignal } from "./signal";
+import { StorageFooter, StorageWarning } from "./storage/StorageNotices";
 import { openStore } from "./storage/store";
 import { Boundary } from "./ui/Boundary";
 import { Masthead } from "./ui/Masthead";
@@ -40,6 +41,7 @@ export function App() {
         </nav>
       </Masthead>
       <main>
+        <StorageWarning />
         {refusal && <TokenForm refusal={refusal} />}
         <div hidden={!!refusal}>
           {server.error ? (
@@ -51,6 +53,7 @@ export function App() {
           )}
         </div>
       </main>
+      <StorageFooter />
       <Undo />
     </>
   );

@@ -9,6 +9,7 @@ import "./styles/controls.css";
 import "./styles/notices.css";
 import "./styles/diff.css";
 import "./styles/review.css";
+import "./styles/history.css";
 import "./styles/play.css";
 import "./styles/results.css";
 import type { ReviewReport } from "./api/types";

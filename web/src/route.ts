@@ -43,6 +43,8 @@ export function navigate(address: string, { replace = false } = {}) {
   remember(address, shown);
 }
 
+export const addressOf = (view: string) => places.get().addresses[view];
+
 export const usePlaces = () => useSignal(places);
 
 export const ViewContext = createContext("");

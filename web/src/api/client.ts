@@ -1,4 +1,4 @@
-import { TAB } from "../storage/tab";
+import { SESSION } from "../storage/tab";
 import { askForToken, token } from "./token";
 import type { ReviewReport, Schema } from "./types";
 
@@ -14,8 +14,18 @@ export class ApiError extends Error {
   }
 
   static of(error: unknown): ApiError {
-    return error instanceof ApiError ? error : new ApiError(String(error), "Reload the page.");
+    if (error instanceof ApiError) return error;
+    console.error(error);
+    return new ApiError("something went wrong in this page", "Reload it. The browser's console has the details.");
   }
+}
+
+const CHECK_SERVER = "Check that `reviewlab serve` is still running, and try again.";
+
+function failAs(cause: string): () => never {
+  return () => {
+    throw new ApiError(cause, CHECK_SERVER);
+  };
 }
 
 interface Request {
@@ -35,41 +45,41 @@ async function send(path: string, request: Request): Promise<Response> {
     body: isJson ? JSON.stringify(body) : body,
     headers: {
       Accept: accept,
-      // With the cookie, two tabs would take turns in one episode.
-      "X-Session-Id": TAB,
+      "X-Session-Id": SESSION,
       ...(isJson && { "Content-Type": "application/json" }),
       ...(token && { Authorization: `Bearer ${token}` }),
     },
-  }).catch(() => {
-    throw new ApiError("the server did not answer", "Check that `reviewlab serve` is still running.");
-  });
+  }).catch(failAs("the server did not answer"));
   if (response.ok) return response;
   const problem = (await response.json().catch(() => ({}))) as Partial<Schema["ErrorBody"]>;
   const cause = problem.error ?? `the server answered with status ${response.status}`;
-  if (response.status !== 401) throw new ApiError(cause, problem.remedy ?? "", response.status);
+  if (response.status !== 401) throw new ApiError(cause, problem.remedy ?? CHECK_SERVER, response.status);
   await askForToken(cause);
   return send(path, request);
 }
 
 export async function call<Answer>(path: string, request: Request = {}): Promise<Answer> {
-  return (await (await send(path, request)).json()) as Answer;
+  const response = await send(path, request);
+  return (await response.json().catch(failAs("the server's answer was cut short"))) as Answer;
 }
 
 export async function requestReview(body: FormData, signal: AbortSignal, tell: (message: string) => void) {
   const response = await send("/api/review", { method: "POST", body, signal, accept: "application/x-ndjson" });
-  for await (const line of linesOf(response)) {
+  const failAsCut = failAs("the connection was lost before the review was finished");
+  for await (const line of linesOf(response, failAsCut)) {
     const event = JSON.parse(line) as Schema["StreamLine"];
     if (event.event === "review") return event.review satisfies ReviewReport;
     if (event.event === "error") throw new ApiError(event.error, event.remedy ?? "");
     tell(event.message);
   }
-  throw new ApiError("the server stopped before the review was finished", "Try again.");
+  return failAsCut();
 }
 
-async function* linesOf(response: Response) {
+async function* linesOf(response: Response, onCut: () => never) {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
-  for (let piece = await reader?.read(); piece && !piece.done; piece = await reader?.read()) {
+  const next = () => reader?.read().catch(onCut);
+  for (let piece = await next(); piece && !piece.done; piece = await next()) {
     const lines = piece.value.split("\n");
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? "";

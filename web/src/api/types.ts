@@ -4,6 +4,7 @@ import type { components } from "./schema";
 export type Schema = components["schemas"];
 
 export type ServerInfo = Schema["ServerInfo"];
+export type Limits = ServerInfo["limits"];
 export type ReviewReport = Schema["ReviewReport"];
 export type Finding = Schema["Finding"];
 export type Hunk = Schema["Hunk"];

@@ -1,100 +1,122 @@
-import { useState } from "react";
+import type { DragEvent, SubmitEvent } from "react";
 import type { ServerInfo } from "../api/types";
-import { AboutFields, EMPTY_DRAFT, FileFields, formOf } from "../ui/ChangeFields";
+import { href, navigate } from "../route";
+import { useSignal } from "../signal";
+import { forget, stored } from "../storage/store";
+import { AboutFields, FileFields } from "../ui/ChangeFields";
 import { Choice } from "../ui/Choice";
+import { dropped } from "../ui/droppedFiles";
+import { Busy, Problem } from "../ui/Notices";
+import { offerUndo } from "../ui/Undo";
+import { useFileList } from "../ui/useFileList";
+import { DraftNotice } from "./DraftNotice";
+import { draftAddress, draftKey, editDraft, isBlank, readDraft, type ReviewDraft } from "./drafts";
 import { EXAMPLE_DIFF, EXAMPLE_TITLE } from "./example";
+import { Reviewers } from "./Reviewers";
+import { jobs, setJob, startReview } from "./reviews";
 
-interface Props {
-  server: ServerInfo;
-  isBusy: boolean;
-  onSubmit: (makeForm: () => FormData) => void;
-}
+const SOURCES = { diff: "Paste a diff", files: "Drop files" };
 
-export function ReviewForm({ server, isBusy, onSubmit }: Props) {
-  const [source, setSource] = useState<"diff" | "files">("diff");
-  const [diff, setDiff] = useState("");
-  const [draft, setDraft] = useState(EMPTY_DRAFT);
-  const [panel, setPanel] = useState(server.reviewers);
-  const isReady = panel.length > 0 && (source === "diff" ? diff.trim() !== "" : draft.files.length > 0);
+export function ReviewForm({ id, server }: { id: string; server: ServerInfo }) {
+  useSignal(stored);
+  const draft = readDraft(id);
+  const { progress, cancel, error } = useSignal(jobs)[id] ?? {};
+  // A server that has been restarted may have only reviewers that were left out.
+  const leftOut = server.reviewers.length > 1 ? draft.leftOut : [];
+  const hasInput = draft.source === "diff" ? /\S/.test(draft.diff) : draft.files.length > 0;
+  const isReady = hasInput && server.reviewers.some((name) => !leftOut.includes(name));
+  const isAboutInput = error?.status === 400 || error?.status === 413;
+  const strays = useFileList(
+    draft.files,
+    (files) => edit({ files, ...(files.length && { source: "files" }) }),
+    server.limits,
+  );
 
-  function makeForm() {
-    const form = formOf(draft, server.limits, source === "diff" ? diff : undefined);
-    form.append("reviewers", panel.join(","));
-    return form;
+  function edit(changes: Partial<ReviewDraft>) {
+    editDraft(id, { ...changes, isUnfinished: false });
+    if (error) setJob(id);
+    navigate(draftAddress(id), { replace: true });
   }
 
-  function fillInExample() {
-    setSource("diff");
-    setDiff(EXAMPLE_DIFF);
-    setDraft({ ...draft, title: EXAMPLE_TITLE });
+  function clear() {
+    const restore = forget(draftKey(id));
+    navigate(href(["review"]), { replace: true });
+    offerUndo("Cleared the form", () => {
+      restore();
+      navigate(draftAddress(id));
+    });
+  }
+
+  function submit(event: SubmitEvent<HTMLFormElement>) {
+    event.preventDefault();
+    const invalid = event.currentTarget.querySelector<HTMLElement>('[aria-invalid="true"]');
+    if (invalid) invalid.focus();
+    else void startReview(id, server);
+  }
+
+  /** Left to the browser, a file that is dropped beside a picker would be opened in place of the page. */
+  function catchFiles(event: DragEvent) {
+    if (event.isDefaultPrevented() || !event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    if (event.type === "drop" && !progress) void strays.add(dropped(event.dataTransfer));
   }
 
   return (
-    <form
-      className="card form"
-      onSubmit={(event) => {
-        event.preventDefault();
-        onSubmit(makeForm);
-      }}
-    >
-      <div className="row apart">
-        <Choice
-          label="Source"
-          options={{ diff: "Paste a diff", files: "Drop files" }}
-          value={source}
-          onChange={setSource}
-        />
-        {!diff && (
-          <button type="button" className="link" onClick={fillInExample}>
-            Try an example
-          </button>
-        )}
-      </div>
-      {source === "diff" ? (
-        <textarea
-          className="pasted"
-          aria-label="Diff"
-          placeholder="The output of git diff, or any other unified diff"
-          wrap="off"
-          spellCheck={false}
-          value={diff}
-          onChange={(event) => setDiff(event.target.value)}
-        />
-      ) : (
-        <FileFields draft={draft} onChange={setDraft} limits={server.limits} />
-      )}
-      <AboutFields draft={draft} onChange={setDraft} />
-      <div className="row apart">
-        {server.reviewers.length > 1 ? (
-          <div className="row" role="group" aria-label="Reviewers">
-            {server.reviewers.map((name) => (
-              <label key={name} className="tick">
-                <input
-                  type="checkbox"
-                  checked={panel.includes(name)}
-                  onChange={({ target }) =>
-                    setPanel(target.checked ? [...panel, name] : panel.filter((other) => other !== name))
-                  }
-                />
-                {name}
-              </label>
-            ))}
-          </div>
+    <form className="card form" onSubmit={submit} onDragOver={catchFiles} onDrop={catchFiles}>
+      <DraftNotice id={id} />
+      <fieldset className="stack" disabled={!!progress} inert={!!progress}>
+        <div className="row apart">
+          <Choice label="Source" options={SOURCES} value={draft.source} onChange={(source) => edit({ source })} />
+          {isBlank(draft) ? (
+            <button
+              type="button"
+              className="link"
+              onClick={() => edit({ source: "diff", diff: EXAMPLE_DIFF, title: EXAMPLE_TITLE })}
+            >
+              Try an example
+            </button>
+          ) : (
+            <button type="button" className="link" onClick={clear}>
+              Clear
+            </button>
+          )}
+        </div>
+        {draft.source === "diff" ? (
+          <textarea
+            className="pasted"
+            aria-label="Diff"
+            placeholder="The output of git diff, or any other unified diff"
+            wrap="off"
+            spellCheck={false}
+            value={draft.diff}
+            onChange={(event) => edit({ diff: event.target.value })}
+          />
         ) : (
-          <p className="muted">
-            Reviewer: {server.reviewers[0]}.
-            {server.mode !== "public" && (
-              <>
-                {" "}
-                For a panel, start the server with <code>--with builtin,claude</code>.
-              </>
-            )}
-          </p>
+          <FileFields
+            draft={draft}
+            onChange={({ files, originals }) => edit({ files, originals })}
+            limits={server.limits}
+          />
         )}
-        <button className="primary" disabled={isBusy || !isReady}>
-          Review
-        </button>
-      </div>
+        <Problem error={isAboutInput ? error : strays.error} />
+        <AboutFields draft={draft} onChange={edit} limits={server.limits} />
+      </fieldset>
+      <Problem error={isAboutInput ? undefined : error} />
+      {progress ? (
+        <div className="row apart">
+          <Busy>{progress}</Busy>
+          <button key="cancel" type="button" onClick={cancel}>
+            Cancel
+          </button>
+        </div>
+      ) : (
+        <div className="row apart">
+          <Reviewers server={server} leftOut={leftOut} onChange={(leftOut) => edit({ leftOut })} />
+          <button key="review" className="primary" disabled={!isReady}>
+            Review
+          </button>
+        </div>
+      )}
     </form>
   );
 }

@@ -1,48 +1,24 @@
-import { useRef, useState } from "react";
-import { requestReview } from "../api/client";
-import type { ReviewReport, ServerInfo } from "../api/types";
-import { useWork } from "../api/useWork";
-import { Busy, Problem } from "../ui/Notices";
-import { Report } from "./Report";
+import { useMemo } from "react";
+import type { ServerInfo } from "../api/types";
+import { useRoute } from "../route";
+import { newId } from "../storage/tab";
+import { History } from "./History";
 import { ReviewForm } from "./ReviewForm";
+import { StoredReview } from "./StoredReview";
 
+/** `#/review` is a new form, `#/review?draft=ID` one that has been typed in, and `#/review/ID` a review. */
 export function ReviewPage({ server }: { server: ServerInfo }) {
-  const [report, setReport] = useState<ReviewReport>();
-  const [progress, setProgress] = useState("");
-  const request = useRef<AbortController>(null);
-  const { isBusy, error, run } = useWork();
-
-  function review(makeForm: () => FormData) {
-    const { signal } = (request.current = new AbortController());
-    setProgress("Sending");
-    void run(() =>
-      requestReview(makeForm(), signal, setProgress).then(setReport, (failure) => {
-        if (!signal.aborted) throw failure;
-      }),
-    );
-  }
-
+  const { path, query } = useRoute();
+  const draftId = useMemo(() => query.draft ?? newId(), [query]);
+  if (path[0]) return <StoredReview key={path[0]} id={path[0]} />;
   return (
-    <>
-      <div hidden={!!report} className="stack medium">
-        <div>
-          <h1>Review a change</h1>
-          <p className="muted">Findings appear in the diff, each with its reason and its evidence.</p>
-        </div>
-        <ReviewForm server={server} isBusy={isBusy} onSubmit={review} />
-        {isBusy && (
-          <div className="notice">
-            <Busy>{progress}</Busy>
-            <button onClick={() => request.current?.abort()}>Cancel</button>
-          </div>
-        )}
-        <Problem error={error} />
+    <div className="stack medium">
+      <div>
+        <h1>Review a change</h1>
+        <p className="muted">Findings appear in the diff, each with its reason and its evidence.</p>
       </div>
-      {report && (
-        <Report report={report}>
-          <button onClick={() => setReport(undefined)}>Review another change</button>
-        </Report>
-      )}
-    </>
+      <ReviewForm key={draftId} id={draftId} server={server} />
+      <History shownDraft={draftId} />
+    </div>
   );
 }

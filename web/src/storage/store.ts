@@ -3,10 +3,13 @@ import { createStore, entries, promisifyRequest } from "idb-keyval";
 import { signal } from "../signal";
 
 export const KEPT_DAYS = 7;
+const HOUR = 3_600_000;
 
 interface Entry {
   value: unknown;
   written: number;
+  /** In this tab's memory alone. */
+  isTransient?: boolean;
 }
 
 const database = createStore("reviewlab", "kept");
@@ -38,27 +41,51 @@ async function save(key: string, entry: Entry | undefined) {
     if (entry) failure = (error as Error | null)?.name === "QuotaExceededError" ? "full" : "refused";
   }
   if (failure !== unsaved.get().get(key)) unsaved.set(changed(unsaved.get(), key, failure));
+  return !failure;
+}
+
+function put(key: string, entry: Entry | undefined) {
+  stored.set(changed(stored.get(), key, entry));
+  const lasting = entry?.isTransient ? undefined : entry;
+  otherTabs?.postMessage([key, lasting]);
+  return save(key, lasting);
 }
 
 export const read = <Value>(key: string) => stored.get().get(key)?.value as Value | undefined;
 
+/** Whether a key was written to the disk in the last hour. */
+export function isFreshlyStored(key: string) {
+  const entry = stored.get().get(key);
+  return !!entry && !entry.isTransient && Date.now() - entry.written < HOUR;
+}
+
 /** Keeps anything that `structuredClone` takes. `undefined` removes the key. */
 export function write(key: string, value: unknown) {
-  const entry = value === undefined ? undefined : { value, written: Date.now() };
-  stored.set(changed(stored.get(), key, entry));
-  otherTabs?.postMessage([key, entry]);
-  void save(key, entry);
+  void put(key, value === undefined ? undefined : { value, written: Date.now() });
 }
+
+/** As `write`, and says when it is done whether the value will survive a reload. */
+export const writeAndWait = (key: string, value: unknown) => put(key, { value, written: Date.now() });
+
+const under = (prefixes: string[]) => [...stored.get()].filter(([key]) => prefixes.some((one) => key.startsWith(one)));
 
 /** Removes the keys that begin with any of `prefixes`, and returns what puts them back. */
 export function forget(...prefixes: string[]) {
-  const removed = [...stored.get()].filter(([key]) => prefixes.some((prefix) => key.startsWith(prefix)));
-  for (const [key] of removed) write(key, undefined);
-  return () => removed.forEach(([key, { value }]) => write(key, value));
+  const removed = under(prefixes);
+  for (const [key] of removed) void put(key, undefined);
+  saveAgain();
+  return () => removed.forEach(([key, entry]) => void put(key, entry));
+}
+
+/** Takes the keys that begin with `prefix` off the disk. This tab can read them until it is reloaded. */
+export function forgetAtReload(prefix: string) {
+  for (const [key, entry] of under([prefix])) void put(key, { ...entry, isTransient: true });
 }
 
 export function saveAgain() {
-  for (const key of unsaved.get().keys()) void save(key, stored.get().get(key));
+  for (const [key, entry] of stored.get()) {
+    if (unsaved.get().has(key) && !entry.isTransient) void save(key, entry);
+  }
 }
 
 /** Reads what earlier visits kept. Where that is refused, the first write says so. */
@@ -71,6 +98,6 @@ export async function openStore() {
   }
   otherTabs.onmessage = ({ data: [key, entry] }) => stored.set(changed(stored.get(), key, entry));
   for (const [key, { written }] of stored.get()) {
-    if (Date.now() - written > KEPT_DAYS * 86_400_000) write(key, undefined);
+    if (Date.now() - written > KEPT_DAYS * 24 * HOUR) write(key, undefined);
   }
 }

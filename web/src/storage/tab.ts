@@ -10,8 +10,11 @@ export function unlessRefused<Result>(work: () => Result): Result | undefined {
 /** `crypto.randomUUID` is missing on a plain HTTP address. */
 export const newId = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("");
 
-const KEY = "reviewlab-tab";
+function keepId(key: string, storage: () => Storage) {
+  const id = unlessRefused(() => storage().getItem(key)) ?? newId();
+  unlessRefused(() => storage().setItem(key, id));
+  return id;
+}
 
-/** This tab's id, which a reload keeps. */
-export const TAB = unlessRefused(() => sessionStorage.getItem(KEY)) ?? newId();
-unlessRefused(() => sessionStorage.setItem(KEY, TAB));
+/** By this the server knows whose episodes and uploads are whose. */
+export const SESSION = keepId("reviewlab-session", () => localStorage);

@@ -1,19 +1,25 @@
 import { useState, type DragEvent } from "react";
+import type { Limits } from "../api/types";
+import { chosen, dropped } from "./droppedFiles";
+import { moment } from "./format";
+import { Problem } from "./Notices";
+import { useFileList } from "./useFileList";
 
 interface Props {
   label: string;
   hint: string;
+  limits: Limits;
   files: File[];
   onChange: (files: File[]) => void;
 }
 
-export function FilePicker({ label, hint, files, onChange }: Props) {
+export function FilePicker({ label, hint, limits, files, onChange }: Props) {
   const [isUnderDrag, setIsUnderDrag] = useState(false);
-  const add = (added: FileList | null) => onChange([...files, ...(added ?? [])]);
+  const { add, remove, error } = useFileList(files, onChange, limits);
   function drag(event: DragEvent) {
     event.preventDefault();
     setIsUnderDrag(event.type === "dragover");
-    if (event.type === "drop") add(event.dataTransfer.files);
+    if (event.type === "drop") void add(dropped(event.dataTransfer));
   }
   return (
     <div className="picker">
@@ -25,21 +31,18 @@ export function FilePicker({ label, hint, files, onChange }: Props) {
           multiple
           className="unseen"
           onChange={(event) => {
-            add(event.target.files);
+            void add(Array.from(event.target.files ?? [], chosen));
             event.target.value = "";
           }}
         />
       </label>
+      <Problem error={error} />
       <ul>
-        {files.map((file, index) => (
-          <li key={index}>
-            <span className="path">{file.name}</span>
-            <button
-              type="button"
-              className="quiet"
-              aria-label={`Remove ${file.name}`}
-              onClick={() => onChange(files.toSpliced(index, 1))}
-            >
+        {files.map((file) => (
+          <li key={file.name}>
+            <span className="path spacer">{file.name}</span>
+            <span className="muted">saved {moment(file.lastModified)}</span>
+            <button type="button" className="quiet" aria-label={`Remove ${file.name}`} onClick={() => remove(file)}>
               ×
             </button>
           </li>

@@ -12,4 +12,5 @@ export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text
 /** A message may begin with a file's name, whose case must stay. */
 export const asSentence = (message: string) => (/^[a-z]+ /.test(message) ? capitalised(message) : message);
 
-export const moment = (time: string) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const moment = (time: string | number) =>
+  new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
