@@ -1,5 +1,6 @@
-"""Real Chromium on the built page. Every test fails on a script error, a dialog or a request to anywhere else."""
+"""Real browsers on the built page. Every test fails on a script error, a dialog or a request to anywhere else."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -7,22 +8,36 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.serving import serve, server  # noqa: F401
+from tests.support.tools import skip_outside_ci
 
 AXE = Path(__file__).parents[2] / "web/node_modules/axe-core/axe.min.js"
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-NAMES = ("chromium", "chromium-browser", "google-chrome")
+PROGRAMS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
+QUIET_CHROMIUM = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+QUIET_FIREFOX = {
+    "network.dns.disabled": True,  # the tests use addresses, so this stops whatever the others miss
+    "network.trr.mode": 5,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "browser.region.network.url": "",
+    "dom.push.connection.enabled": False,
+    "extensions.systemAddon.update.enabled": False,
+}
 
 expect.set_options(timeout=60_000)
 
 
 # Playwright keeps an event loop running, which other modules' tests could not share.
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, NAMES)), None)
+@pytest.fixture(scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.heavy)])
+def browser(request, tmp_path_factory):
+    program = next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)
     if not program:
-        pytest.skip("the web UI's tests need Chromium or Chrome on PATH")
+        skip_outside_ci(f"the web UI's tests need {' or '.join(PROGRAMS[request.param])} on PATH")
+    options = {"args": QUIET_CHROMIUM}
+    if request.param == "firefox":  # a stock one, over WebDriver BiDi
+        environment = os.environ | {"HOME": str(tmp_path_factory.mktemp("firefox"))}
+        options = {"channel": "moz-firefox", "firefox_user_prefs": QUIET_FIREFOX, "env": environment}
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET, timeout=120_000)
+        yield playwright[request.param].launch(executable_path=program, timeout=120_000, **options)
 
 
 @pytest.fixture
@@ -36,7 +51,7 @@ def page(browser):
     with browser.new_context(viewport={"width": 1360, "height": 900}) as context:
         context.set_default_timeout(60_000)
         tab = context.new_page()
-        tab.on("pageerror", faults.append)
+        tab.on("pageerror", lambda error: faults.append(error))
         tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         tab.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
         tab.on("request", check_request)
@@ -63,7 +78,7 @@ def check_looks(page):
             ] == []
         size = page.viewport_size
         page.set_viewport_size({"width": 375, "height": 700})
-        assert page.evaluate("document.documentElement.scrollWidth") == 375
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
         page.set_viewport_size(size)
 
     return check
