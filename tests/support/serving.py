@@ -37,10 +37,10 @@ class Running:
 
 
 @contextmanager
-def running(**options):
-    """It listens on loopback, whatever host the options name."""
+def running(port=0, /, **options):
+    """It listens on loopback, whatever host the options name. Give a `port` only to restart a server."""
     server = make_server(replace(ServerOptions(), **options))
-    with socket.create_server(("127.0.0.1", 0), backlog=512) as listener:
+    with socket.create_server(("127.0.0.1", port), backlog=512) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

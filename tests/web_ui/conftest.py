@@ -22,6 +22,9 @@ QUIET_FIREFOX = {
     "dom.push.connection.enabled": False,
     "extensions.systemAddon.update.enabled": False,
 }
+# Over WebDriver BiDi, Playwright fills a field by assigning to it, which React does not take for typing.
+TYPE_FOR_REAL = """Object.defineProperty(window, "__pw_bidiInsertText", {
+    get: () => (text) => void document.execCommand("insertText", false, text), set() {} })"""
 
 expect.set_options(timeout=60_000)
 
@@ -50,6 +53,7 @@ def page(browser):
 
     with browser.new_context(viewport={"width": 1360, "height": 900}) as context:
         context.set_default_timeout(60_000)
+        context.add_init_script(TYPE_FOR_REAL)
         tab = context.new_page()
         tab.on("pageerror", lambda error: faults.append(error))
         tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
