@@ -6,8 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from reviewlab.core.case import DebugTask, TaskTest
+from reviewlab.evals.cases.files import write_tasks
 from tests.support.model_server import ModelServer
-from tests.support.repository_tasks import FIX, PATH, RIGHT, SOURCE, SPECIAL_CASE, WRONG, write_task_file
+from tests.support.repository_tasks import FIX, PATH, RIGHT, SOURCE, SPECIAL_CASE, WRONG, make_task
 from tests.support.sandboxes import sandbox_or_skip
 from tests.support.serving import running
 from tests.web_ui.playing import holding, press, steps_of, type_at_end
@@ -33,7 +34,8 @@ def server(tmp_path_factory, model):
     folder = tmp_path_factory.mktemp("debugging")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("REVIEWLAB_HOME", str(folder / "home"))
-        with running(debug_tasks=write_task_file(folder, SMALL), reviewers=("builtin", MODEL)) as started:
+        write_tasks(tasks := folder / "tasks.jsonl", [make_task(folder, {"README.md": "# Shop\r\n"}), SMALL])
+        with running(debug_tasks=tasks, reviewers=("builtin", MODEL)) as started:
             yield started
 
 
@@ -138,14 +140,14 @@ def test_a_person_fixes_a_repository(page, server, check_looks):
     press(page, f"{PATH}:4 def total")
     expect(editor).to_contain_text(WRONG)
     editor.fill(SOURCE.replace(RIGHT, SPECIAL_CASE["new_text"]))
-    page.get_by_label("Command", exact=True).fill("echo made > made.txt; cat README.md")
+    page.get_by_label("Command", exact=True).fill("echo made > made.txt; cat -v README.md")
     page.reload()
     expect(editor).to_contain_text("3 if prices")
     expect(page.get_by_text("unsaved", exact=True)).to_have_count(2)
     expect(steps).to_have_count(0)
 
     press(page, "Run")
-    expect(page.get_by_label("Commands")).to_contain_text("A note.")
+    expect(page.get_by_label("Commands")).to_contain_text("# Shop^M A note.^M")
     expect(steps).to_contain_text(["Edit README.md", f"Edit {PATH}", "made.txt added"])
     expect(page.get_by_role("button", name="File made.txt")).to_be_visible()
     press(page, "Try as a fix")
@@ -157,8 +159,13 @@ def test_a_person_fixes_a_repository(page, server, check_looks):
     press(page, "The diff so far")
     expect(page.get_by_label("Workspace").locator(".diff-code-delete")).to_contain_text(WRONG)
     expect(output).to_contain_text("stale")
+    episode = re.search(r"episode=\w+", page.url)[0]
+    server.client().post(f"/api/debug/reset/double?{episode}")  # the server no longer has this page's episode
+    press(page, "Submit")
+    press(page, "Resume")
     press(page, "Submit")
     expect(outcome_of(page)).to_have_text("Solved")
+    expect(steps).to_have_count(6)
     press(page, "File made.txt")
     expect(editor).to_have_text("made")
 

@@ -43,7 +43,9 @@ export default function PlayPage({ server }: { server: ServerInfo }) {
 
 /** A task's own address leads to the episode that is under way on it, or else to a new one. */
 function ToEpisode({ environment, taskId }: Omit<Address, "id">) {
-  const last = useEpisodes().find((kept) => kept.environment === environment && servedId(kept.taskId) === taskId);
+  const last = useEpisodes().find(
+    (kept) => kept.environment === environment && servedId(kept.taskId) === servedId(taskId),
+  );
   const unfinished = last?.moves.at(-1)?.done ? undefined : last;
   useEffect(() => navigate(hrefOf(unfinished ?? { environment, taskId, id: newId() }), { replace: true }));
   return null;

@@ -97,8 +97,8 @@ def list_tasks(services: ServicesDep, session: SessionDep) -> TaskList:
     tasks = [ListedTask(**task.model_dump(), is_custom_upload=False) for task in services.review_tasks.facts()]
     for upload in services.uploads.list_active():
         if shows_all or upload.is_from(session.id):
-            facts = ReviewTasks([upload.case]).facts()[0].model_dump() | {"split": "upload"}
-            tasks.append(ListedTask(**facts, is_custom_upload=True, expires_at=upload.expiry))
+            facts = ReviewTasks([upload.case]).facts()[0].model_copy(update={"split": "upload"})
+            tasks.append(ListedTask(**facts.model_dump(), is_custom_upload=True, expires_at=upload.expiry))
     return TaskList(tasks=tasks)
 
 

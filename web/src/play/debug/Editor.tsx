@@ -5,6 +5,7 @@ import { Annotation, EditorState } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { useEffect, useEffectEvent, useRef } from "react";
+import { sharedEnds } from "./drafts";
 
 interface Props {
   path: string;
@@ -54,9 +55,12 @@ export function Editor({ path, code, line, isLocked, onChange }: Props) {
   }, [path, isLocked, isMixed]);
 
   useEffect(() => {
-    const shown = view.current?.state.doc.toString();
+    const shown = view.current?.state.doc.toString() ?? text;
     if (shown === text) return;
-    view.current?.dispatch({ changes: { from: 0, to: shown?.length, insert: text }, annotations: notTyped.of(true) });
+    // Only what differs is replaced, so that the cursor and the scroll stay.
+    const [from, tail] = sharedEnds(shown, text);
+    const changes = { from, to: shown.length - tail, insert: text.slice(from, text.length - tail) };
+    view.current?.dispatch({ changes, annotations: notTyped.of(true) });
   }, [text]);
 
   useEffect(() => {

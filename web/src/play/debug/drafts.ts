@@ -15,14 +15,20 @@ export function discard(draft: CodeDraft | undefined, set: (draft?: CodeDraft) =
   offerUndo("Discarded your edits", () => set(draft));
 }
 
+/** How many characters or lines two versions share at their start, and how many more at their end. */
+export function sharedEnds(one: string | string[], other: string | string[]) {
+  const most = Math.min(one.length, other.length);
+  let [head, tail] = [0, 0];
+  while (head < most && one[head] === other[head]) head++;
+  while (head + tail < most && one.at(-1 - tail) === other.at(-1 - tail)) tail++;
+  return [head, tail] as const;
+}
+
 /** The lines that differ, with as many around them as it takes to be unique. Edits elsewhere in the file stay. */
 export function asReplacement({ base, code }: CodeDraft) {
   if (!base) return { code };
   const [before, after] = [base.split(/(?<=\n)/), code.split(/(?<=\n)/)];
-  const shared = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shared && before[head] === after[head]) head++;
-  while (head + tail < shared && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const [head, tail] = sharedEnds(before, after);
   for (let context = 1; ; context *= 2) {
     const part = (lines: string[]) => lines.slice(Math.max(head - context, 0), lines.length - tail + context).join("");
     const old_text = part(before);
