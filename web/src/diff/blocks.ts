@@ -1,8 +1,9 @@
 /** Hunks as react-diff-view takes them, cut into blocks that can be drawn one at a time. */
 import type { ChangeData, HunkData } from "react-diff-view";
-import type { Hunk, Side } from "../api/types";
+import type { Hunk, Schema, Side } from "../api/types";
 
 const BLOCK_LINES = 100;
+const CONTEXT_LINES = 3;
 
 export interface Place {
   side: Side;
@@ -16,6 +17,9 @@ export interface Block {
 }
 
 export const linesOf = (text: string) => text.replace(/\n$/, "").split("\n");
+
+export const lineRange = (start: number, end?: number | null) =>
+  end && end !== start ? `${start}–${end}` : `${start}`;
 
 export function lineOf(change: ChangeData, side: Side): number | undefined {
   if (change.type === "normal") return side === "old" ? change.oldLineNumber : change.newLineNumber;
@@ -96,3 +100,33 @@ export function hunksIn(diff: string): Hunk[] {
   }
   return hunks;
 }
+
+/** The hunks, and around each of these lines of `text`, the new file, the few lines that they leave out. */
+export function withLines(hunks: Hunk[], text: string | null, lines: number[]): Hunk[] {
+  if (!text || !lines.length) return hunks;
+  const shown = new Set(newLinesOf(hunks).keys());
+  const hidden = lines.filter((line) => !shown.has(line));
+  if (!hidden.length) return hunks;
+  for (const line of hidden) for (let step = -CONTEXT_LINES; step <= CONTEXT_LINES; step++) shown.add(line + step);
+  const headings = new Map(hunks.map((hunk) => [hunk.new_start, hunk.heading]));
+  const widened: Hunk[] = [];
+  let [old, fresh, wasShown] = [1, 1, false];
+  for (const line of wholeFile(hunks, text).flatMap((hunk) => hunk.lines)) {
+    const isShown = line[0] !== " " || shown.has(fresh);
+    if (isShown && !wasShown) {
+      widened.push({ old_start: old, new_start: fresh, heading: headings.get(fresh) ?? "", lines: [] });
+    }
+    if (isShown) widened.at(-1)?.lines.push(line);
+    [old, fresh, wasShown] = [old + Number(line[0] !== "+"), fresh + Number(line[0] !== "-"), isShown];
+  }
+  return widened;
+}
+
+/** The file that a path names: the one that now has it, or else the one that had it. -1 if there is none. */
+export function indexOfPath(diffs: Schema["FileDiff"][], path: string | null): number {
+  const index = diffs.findIndex((diff) => diff.path === path);
+  return index < 0 && path !== null ? diffs.findIndex((diff) => diff.old_path === path) : index;
+}
+
+export const titleOf = ({ path, old_path }: Schema["FileDiff"]) =>
+  old_path !== null && old_path !== path ? `${old_path} → ${path}` : path;

@@ -1,18 +1,24 @@
-import { useState } from "react";
 import type { ServerInfo } from "../api/types";
+import { href, navigate, useRoute } from "../route";
 import { Choice } from "../ui/Choice";
 import { Empty } from "../ui/Notices";
 import { Curves } from "./Curves";
 import { Runs } from "./Runs";
 
 export default function ResultsPage({ server }: { server: ServerInfo }) {
-  const [kind, setKind] = useState<"runs" | "curves">("runs");
+  const [place] = useRoute().path;
+  const kind = place === "training" ? place : "runs";
   return (
     <div className="stack">
       <div className="row apart">
         <h1>Results</h1>
         {server.shows_results && (
-          <Choice label="Kind" options={{ runs: "Benchmarks", curves: "Training" }} value={kind} onChange={setKind} />
+          <Choice
+            label="Kind"
+            options={{ runs: "Benchmarks", training: "Training" }}
+            value={kind}
+            onChange={(chosen) => navigate(href(chosen === "runs" ? ["results"] : ["results", chosen]))}
+          />
         )}
       </div>
       {!server.shows_results ? (
@@ -22,7 +28,7 @@ export default function ResultsPage({ server }: { server: ServerInfo }) {
           </p>
         </Empty>
       ) : kind === "runs" ? (
-        <Runs />
+        <Runs chosen={place} />
       ) : (
         <Curves />
       )}

@@ -1,110 +1,89 @@
 import { useCallback, useState } from "react";
 import type { RunReport, Schema } from "../api/types";
 import { useResource } from "../api/useResource";
-import { Choice } from "../ui/Choice";
-import { capitalised, count, percent } from "../ui/format";
+import { count, moment } from "../ui/format";
 import { Busy, Problem } from "../ui/Notices";
-import { Cases } from "./Cases";
+import { CaseList } from "./CaseList";
+import { CaseView } from "./CaseView";
 import { Chart } from "./Chart";
-import { calibrationPlot, scoresPlot } from "./plots";
+import { Comparison, Standings } from "./Comparison";
+import { calibrationPlot } from "./plots";
+import { Reviewers, ScoreChart } from "./ScoreChart";
+import { ScoreTable } from "./ScoreTable";
+import { useRunPlace, type RunPlace } from "./useRunPlace";
 
-const UNITS: Record<string, (value: number) => string> = {
-  share: percent,
-  score: (value) => value.toFixed(3),
-  dollars: (value) => `$${value.toFixed(4)}`,
-  seconds: (value) => `${value.toFixed(2)} s`,
-};
+interface Props {
+  run: Schema["RunEntry"];
+  caseSet?: string | null;
+  others: Schema["RunEntry"][];
+}
 
-export function RunView({ id }: { id: string }) {
-  const path = `/api/runs/${encodeURIComponent(id)}`;
-  const { data: run, error, reload } = useResource<RunReport>(path);
-  if (error) return <Problem error={error} onRetry={reload} />;
-  if (!run) return <Busy>Grading the run</Busy>;
+export function RunView({ run, caseSet, others }: Props) {
+  const place = useRunPlace(run.id);
+  const { data: report, error, reload } = useResource<RunReport>(place.api);
+  const { case: opened, against } = place.query;
+  const [lastOpened, setLastOpened] = useState(opened);
+  if (opened && opened !== lastOpened) setLastOpened(opened);
   return (
     <div className="stack">
-      <div>
-        <h2 className="large">{run.name}</h2>
-        <p className="muted">
-          {count(run.scored, "case")} scored, {run.failed} failed and {run.not_run} not run. Intervals are 95%, from
-          resampling {run.resampled}.{run.judge && ` Judged by ${run.judge}.`}
-        </p>
-      </div>
-      <Plots run={run} />
-      <Scores run={run} />
-      <Cases path={`${path}/cases`} />
-    </div>
-  );
-}
-
-function Plots({ run }: { run: RunReport }) {
-  const scores = useCallback((width: number) => scoresPlot(run, width), [run]);
-  const calibration = useCallback((width: number) => calibrationPlot(run.reliability, width), [run]);
-  return (
-    <div className="pair">
-      <Chart
-        title="Scores"
-        caption="With their intervals. For false alarms and blocks, less is better."
-        draw={scores}
-      />
-      {run.reliability.length > 0 && (
-        <Chart title="Calibration" caption="On the diagonal, confidence equals precision." draw={calibration} />
-      )}
-    </div>
-  );
-}
-
-function Scores({ run }: { run: RunReport }) {
-  const [facet, setFacet] = useState("overall");
-  const facets = Object.fromEntries(["overall", ...Object.keys(run.by)].map((name) => [name, capitalised(name)]));
-  const columns = Object.entries<Schema["RunScores"]>(
-    run.by[facet] ?? { [run.name]: run.overall, ...run.overall.baselines },
-  );
-  const metrics = Object.entries(run.metrics).filter(([name]) => run.overall.metrics[name]?.value != null);
-  return (
-    <section className="card">
-      <div className="bar">
-        <h3 className="spacer">{facet === "overall" ? "Beside the trivial baselines" : `By ${facet}`}</h3>
-        <Choice label="Group" options={facets} value={facet} onChange={setFacet} />
-      </div>
-      <div className="scrolling" role="group" aria-label="Table of scores" tabIndex={0}>
-        <table className="ruled">
-          <thead>
-            <tr>
-              <th scope="col">Measure</th>
-              {columns.map(([name]) => (
-                <th key={name} scope="col" className="number">
-                  {name}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {metrics.map(([metric, { title, unit }]) => (
-              <tr key={metric}>
-                <th scope="row">{capitalised(title)}</th>
-                {columns.map(([name, scores]) => (
-                  <Estimate key={name} estimate={scores.metrics[metric]} written={UNITS[unit] ?? String} />
-                ))}
-              </tr>
+      <div className="row apart">
+        <div>
+          <h2 className="large">
+            {run.name}
+            {caseSet && <span className="muted"> on {caseSet}</span>}
+          </h2>
+          {report && (
+            <p className="muted">
+              {count(report.scored, "case")} scored, {report.failed} failed and {report.not_run} not run.
+              {report.judge && ` Judged by ${report.judge}.`}
+            </p>
+          )}
+        </div>
+        {!opened && others.length > 0 && (
+          <select
+            aria-label="Compare with"
+            value={against ?? ""}
+            onChange={(event) => place.go({ against: event.target.value })}
+          >
+            <option value="">Compare with another run</option>
+            {others.map((other) => (
+              <option key={other.id} value={other.id}>
+                {other.name}, {other.file}, {moment(other.modified)}
+              </option>
             ))}
-          </tbody>
-        </table>
+          </select>
+        )}
       </div>
-    </section>
+      {opened && <CaseView key={opened} id={opened} place={place} />}
+      {/* Kept, so that Back finds the list where it was. */}
+      <div className="stack" hidden={!!opened}>
+        <Problem error={error} onRetry={reload} />
+        {!report && !error && <Busy>Working out the scores</Busy>}
+        {report && against && <Comparison run={report} place={place} other={against} />}
+        {report && report.scored > 0 && <Scores run={report} place={place} />}
+        {!error && <CaseList place={place} returnTo={opened ? undefined : lastOpened} hasScores={!!report} />}
+      </div>
+    </div>
   );
 }
 
-function Estimate({ estimate, written }: { estimate?: Schema["MetricEstimate"]; written: (value: number) => string }) {
-  if (estimate?.value == null) return <td className="number muted">unknown</td>;
-  const { value, low, high } = estimate;
+function Scores({ run, place }: { run: RunReport; place: RunPlace }) {
+  const calibration = useCallback((width: number) => calibrationPlot(run, width), [run]);
   return (
-    <td className="number">
-      {low !== null && high !== null && low < high && (
-        <small className="muted">
-          {written(low)}–{written(high)}
-        </small>
-      )}{" "}
-      {written(value)}
-    </td>
+    <>
+      <Standings label="Against the baselines" standings={run.standings} />
+      <div className="pair">
+        <ScoreChart run={run} />
+        {run.reliability.length > 0 && (
+          <Chart
+            title="Calibration"
+            caption="Findings grouped by the confidence that they state, against the share that were right. On the diagonal, the two agree."
+            legend={<Reviewers run={run} meaning="The larger the dot, the more findings it stands for." />}
+            draw={calibration}
+          />
+        )}
+      </div>
+      <ScoreTable run={run} place={place} />
+    </>
   );
 }

@@ -1,35 +1,38 @@
-import { dot, frame, gridX, gridY, line, plot, ruleY, text } from "@observablehq/plot";
+import { dot, frame, gridY, line, plot } from "@observablehq/plot";
 import type { RunReport, Schema } from "../api/types";
-import { capitalised, count, percent } from "../ui/format";
+import { count, percent } from "../ui/format";
 
 const HEIGHT = 280;
-const [ACCENT, GOOD, BAD, MUTED] = ["var(--accent)", "var(--good)", "var(--bad)", "var(--muted)"] as const;
+const [ACCENT, GOOD, WARNING, MUTED] = ["var(--accent)", "var(--good)", "var(--warning)", "var(--muted)"] as const;
 const SHARES = { domain: [0, 1], tickFormat: percent, ticks: 5 };
 const STYLE = { fontSize: "12px", fontFamily: "inherit" };
 
-export function scoresPlot(run: RunReport, width: number) {
-  const rows = Object.entries(run.metrics).flatMap(([name, { title, unit, more_is_better }]) => {
-    const estimate = run.overall.metrics[name];
-    if (unit !== "share" || estimate?.value == null) return [];
-    return [{ ...estimate, title: capitalised(title), colour: more_is_better ? ACCENT : BAD }];
-  });
-  return plot({
-    width,
-    height: HEIGHT,
-    style: STYLE,
-    marginLeft: 115,
-    x: { ...SHARES, label: null },
-    y: { domain: rows.map((row) => row.title), label: null, tickSize: 0 },
-    color: { type: "identity" },
-    marks: [
-      gridX({ ticks: 5 }),
-      ruleY(rows, { y: "title", x1: "low", x2: "high", stroke: "colour", strokeWidth: 6, strokeOpacity: 0.3 }),
-      dot(rows, { y: "title", x: "value", fill: "colour", r: 4.5 }),
-    ],
-  });
-}
+/** As the markers in results.css. */
+const BASELINE_MARKERS = [
+  { symbol: "square", stroke: MUTED },
+  { symbol: "diamond2", fill: WARNING },
+] as const;
 
-export function calibrationPlot(bins: Schema["ReliabilityPoint"][], width: number) {
+export const CURVES = [
+  { y: "reward", name: "Reward", meaning: "The mean reward of a round's episodes.", stroke: ACCENT },
+  {
+    y: "solve_rate",
+    name: "Solved",
+    meaning: "The share of a round's episodes that were solved.",
+    stroke: GOOD,
+    strokeDasharray: "7 4",
+  },
+  {
+    y: "exploration",
+    name: "Exploration",
+    meaning: "The chance that the agent took a random action in place of its best one.",
+    stroke: MUTED,
+    strokeDasharray: "2 4",
+  },
+];
+
+export function calibrationPlot(run: RunReport, width: number) {
+  const place = { x: "confidence", y: "precision" };
   const title = (bin: Schema["ReliabilityPoint"]) =>
     `${count(bin.findings, "finding")} at ${percent(bin.confidence)}: ${percent(bin.precision)} right`;
   return plot({
@@ -45,32 +48,29 @@ export function calibrationPlot(bins: Schema["ReliabilityPoint"][], width: numbe
     marks: [
       gridY({ ticks: 5 }),
       line([0, 1], { x: Number, y: Number, stroke: MUTED, strokeDasharray: "4 4", strokeWidth: 1 }),
-      dot(bins, { x: "confidence", y: "precision", r: "findings", fill: ACCENT, fillOpacity: 0.8, title }),
+      ...Object.values(run.baseline_reliability).map((bins, at) =>
+        dot(bins, { ...place, ...BASELINE_MARKERS[at], r: 4, title }),
+      ),
+      dot(run.reliability, { ...place, r: "findings", fill: ACCENT, fillOpacity: 0.8, title }),
     ],
   });
 }
 
 export function learningPlot(points: Schema["CurvePoint"][], width: number) {
-  const series = [
-    ["reward", "Reward", ACCENT],
-    ["solve_rate", "Solved", GOOD],
-    ["exploration", "Exploration", MUTED],
-  ] as const;
   return plot({
     width,
     height: HEIGHT,
     style: STYLE,
-    marginRight: 85,
+    marginRight: 28,
     marginBottom: 40,
     x: { label: "Episodes", labelArrow: false, ticks: width / 120 },
     y: { label: null, zero: true, nice: true, ticks: 5 },
     marks: [
       gridY({ ticks: 5 }),
       frame({ anchor: "bottom", stroke: MUTED }),
-      ...series.flatMap(([y, name, colour]) => [
-        line(points, { x: "episodes", y, stroke: colour, strokeWidth: 2, marker: points.length < 3 }),
-        text(points.slice(-1), { x: "episodes", y, text: () => name, fill: colour, textAnchor: "start", dx: 8 }),
-      ]),
+      ...CURVES.map(({ y, stroke, strokeDasharray }) =>
+        line(points, { x: "episodes", y, stroke, strokeDasharray, strokeWidth: 2, marker: points.length < 3 }),
+      ),
     ],
   });
 }

@@ -1,38 +1,43 @@
-import { useMemo, useState } from "react";
+import { use, useMemo, useState } from "react";
 import type { ViewType } from "react-diff-view";
-import type { Finding, Schema } from "../api/types";
-import { wholeFile } from "../diff/blocks";
+import type { Finding, ReviewReport, Schema } from "../api/types";
+import { titleOf, wholeFile, withLines } from "../diff/blocks";
 import { DiffView } from "../diff/DiffView";
 import { capitalised, spaced } from "../ui/format";
 import { Prose } from "../ui/Prose";
 import { FindingCard } from "./FindingCard";
+import { FlowContext } from "./Flow";
+import { marksOf, testedIn, TestedLines } from "./TestedLines";
 
 interface Props {
   id: string;
+  report: ReviewReport;
   diff: Schema["FileDiff"];
   result?: Schema["FileResult"];
   findings: Finding[];
   layout: ViewType;
 }
 
-export function FileCard({ id, diff, result, findings, layout }: Props) {
+export function FileCard({ id, report, diff, result, findings, layout }: Props) {
   const [isWhole, setIsWhole] = useState(false);
-  const hunks = useMemo(
-    () => (isWhole && diff.after ? wholeFile(diff.hunks, diff.after) : diff.hunks),
-    [diff, isWhole],
-  );
+  const targets = use(FlowContext).get(diff.path);
+  const hunks = useMemo(() => {
+    if (isWhole && diff.after) return wholeFile(diff.hunks, diff.after);
+    const cited = findings.filter((finding) => finding.side === "new").map((finding) => finding.start_line);
+    return withLines(diff.hunks, diff.hunks.length ? diff.after : null, [...cited, ...(targets?.keys() ?? [])]);
+  }, [diff, isWhole, findings, targets]);
+  const tested = testedIn(report, diff.path);
   const notes = findings.map((finding, index) => ({
     key: String(index),
     side: finding.side,
     from: finding.start_line,
     line: finding.end_line,
-    content: <FindingCard finding={finding} />,
+    content: <FindingCard finding={finding} dismissals={report.dismissals} />,
   }));
-  const isMoved = diff.old_path !== null && diff.old_path !== diff.path;
   return (
     <article className="card" id={id} tabIndex={-1}>
       <div className="bar">
-        <h2 className="path">{isMoved ? `${diff.old_path} → ${diff.path}` : diff.path}</h2>
+        <h2 className="path">{titleOf(diff)}</h2>
         <span className="added">+{result?.added_lines.length}</span>
         <span className="removed">−{result?.removed_lines.length}</span>
         {diff.status !== "modified" && <span className="tag">{spaced(diff.status)}</span>}
@@ -50,7 +55,16 @@ export function FileCard({ id, diff, result, findings, layout }: Props) {
           <Prose text={capitalised(result.reason)} />
         </p>
       )}
-      <DiffView path={diff.path} hunks={hunks} before={diff.before} layout={layout} notes={notes} />
+      <TestedLines tested={tested} />
+      <DiffView
+        path={diff.path}
+        hunks={hunks}
+        before={diff.before}
+        layout={layout}
+        notes={notes}
+        marks={marksOf(tested)}
+        targets={targets}
+      />
     </article>
   );
 }

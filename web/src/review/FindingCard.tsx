@@ -1,26 +1,30 @@
-import type { Finding, Schema } from "../api/types";
-import { count, percent, spaced } from "../ui/format";
+import type { Finding, ReviewReport } from "../api/types";
+import { lineRange } from "../diff/blocks";
+import { percent, spaced } from "../ui/format";
 import { Prose } from "../ui/Prose";
+import { Dismissal } from "./Dismissal";
+import { Flow, stepsOf } from "./Flow";
+import { Debate, Evidence, Proof } from "./Support";
 
 export const anchorOf = (finding: Finding) => `finding-${finding.fingerprint}-${finding.start_line}`;
-
-const lines = (start: number, end?: number | null) => (end && end !== start ? `${start}–${end}` : String(start));
 
 interface Props {
   finding: Finding;
   showsPlace?: boolean;
   /** Why it was held back. */
   withheld?: string;
+  /** Given if the finding is one that can be dismissed. */
+  dismissals?: ReviewReport["dismissals"];
 }
 
-export function FindingCard({ finding, showsPlace, withheld }: Props) {
-  const { evidence, fix, proof, measured } = finding;
+export function FindingCard({ finding, showsPlace, withheld, dismissals }: Props) {
+  const { fix, proof, measured } = finding;
+  const steps = stepsOf(finding);
   const facts = [
-    `${finding.side === "old" ? "old " : ""}line ${lines(finding.start_line, finding.end_line)}`,
+    `${finding.side === "old" ? "old " : ""}line ${lineRange(finding.start_line, finding.end_line)}`,
     finding.rule,
     finding.cwe ? `CWE-${finding.cwe}` : spaced(finding.category),
     `by ${finding.reviewers.join(", ")}`,
-    finding.debate && `${finding.debate} in debate`,
     measured
       ? `measured precision ${percent(measured.right / measured.total)} (${measured.right} of ${measured.total})`
       : `confidence ${percent(finding.confidence)}`,
@@ -54,36 +58,12 @@ export function FindingCard({ finding, showsPlace, withheld }: Props) {
           {fix.replacement && <ins>{fix.replacement}</ins>}
         </div>
       )}
-      {proof && (
-        <details>
-          <summary>
-            Test run, {spaced(proof.result)}: {proof.test}
-          </summary>
-          {proof.source && <pre>{proof.source}</pre>}
-          {proof.output && <pre>{proof.output}</pre>}
-        </details>
-      )}
-      {evidence.length > 0 && (
-        <details>
-          <summary>{count(evidence.length, "piece")} of evidence</summary>
-          {evidence.map((item, index) => (
-            <Evidence key={index} evidence={item} />
-          ))}
-        </details>
-      )}
+      {steps.length > 0 && <Flow steps={steps} />}
+      {proof && <Proof proof={proof} />}
+      <Debate finding={finding} />
+      <Evidence finding={finding} />
+      {dismissals && <Dismissal finding={finding} hint={dismissals[finding.fingerprint]} />}
       <p className="facts">{facts.filter(Boolean).join(" · ")}</p>
     </div>
-  );
-}
-
-function Evidence({ evidence: { note, path, start_line, end_line, text } }: { evidence: Schema["Evidence"] }) {
-  return (
-    <>
-      <p>
-        <Prose text={note} />{" "}
-        {path && <span className="path muted">{start_line ? `${path}:${lines(start_line, end_line)}` : path}</span>}
-      </p>
-      {text && <pre>{text}</pre>}
-    </>
   );
 }

@@ -1,19 +1,7 @@
 import type { Finding, ReviewReport } from "../api/types";
+import { goTo } from "../diff/goTo";
 import { Prose } from "../ui/Prose";
 import { anchorOf } from "./FindingCard";
-
-const SETTLING_MS = 150;
-
-/** Goes twice: the lines around the target are drawn only once it is near, and that moves it. */
-function goTo(id: string, block: ScrollLogicalPosition) {
-  function arrive() {
-    const target = document.getElementById(id);
-    target?.scrollIntoView({ block });
-    target?.focus({ preventScroll: true });
-  }
-  arrive();
-  setTimeout(arrive, SETTLING_MS);
-}
 
 export function Outline({ report, byFile }: { report: ReviewReport; byFile: Map<number, Finding[]> }) {
   const entries = (index: number) =>

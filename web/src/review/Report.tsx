@@ -1,22 +1,27 @@
-import type { ReactNode } from "react";
-import type { ReviewReport } from "../api/types";
+import { useMemo, type ReactNode } from "react";
+import type { Finding, ReviewReport } from "../api/types";
+import { indexOfPath } from "../diff/blocks";
 import { useLayout } from "../diff/useLayout";
 import { Choice } from "../ui/Choice";
 import { capitalised, count } from "../ui/format";
 import { useFocusOnArrival } from "../ui/useFocusOnArrival";
 import { FileCard } from "./FileCard";
 import { FindingCard } from "./FindingCard";
+import { findFlowLines, FlowContext } from "./Flow";
 import { Outline } from "./Outline";
 import { Verdict } from "./Verdict";
+
+const NO_FINDINGS: Finding[] = [];
 
 /** A whole review. `children` stand beside its title. */
 export function Report({ report, children }: { report: ReviewReport; children?: ReactNode }) {
   const layout = useLayout();
   const heading = useFocusOnArrival<HTMLHeadingElement>();
-  const byFile = Map.groupBy(report.findings, (finding) => {
-    const index = report.diffs.findIndex((diff) => diff.path === finding.path);
-    return index < 0 ? report.diffs.findIndex((diff) => diff.old_path === finding.path) : index;
-  });
+  const byFile = useMemo(
+    () => Map.groupBy(report.findings, (finding) => indexOfPath(report.diffs, finding.path)),
+    [report],
+  );
+  const flowLines = useMemo(() => findFlowLines(report), [report]);
   return (
     <div className="stack">
       <div className="row apart">
@@ -24,7 +29,12 @@ export function Report({ report, children }: { report: ReviewReport; children?: 
           <h1 ref={heading} tabIndex={-1}>
             {report.title || "Review"}
           </h1>
-          <p className="muted description">{report.description || capitalised(report.origin)}</p>
+          <p className="muted">{capitalised(report.origin)}</p>
+          {report.description && (
+            <p className="muted description" tabIndex={0}>
+              {report.description}
+            </p>
+          )}
         </div>
         <div className="row">
           <Choice {...layout} />
@@ -34,39 +44,42 @@ export function Report({ report, children }: { report: ReviewReport; children?: 
       <Verdict report={report} />
       <div className="columns">
         <Outline report={report} byFile={byFile} />
-        <div className="stack">
-          {byFile.has(-1) && (
-            <section className="card" id="file--1">
-              <h2 className="bar">In files that the change does not touch</h2>
-              {byFile.get(-1)?.map((finding, index) => (
-                <FindingCard key={index} finding={finding} showsPlace />
-              ))}
-            </section>
-          )}
-          {report.diffs.map((diff, index) => (
-            <FileCard
-              key={index}
-              id={`file-${index}`}
-              diff={diff}
-              result={report.files[index]}
-              findings={byFile.get(index) ?? []}
-              layout={layout.value}
-            />
-          ))}
-          {report.withheld.length > 0 && (
-            <details className="card">
-              <summary className="bar">{count(report.withheld.length, "withheld finding")}</summary>
-              {report.withheld.map((held, index) => (
-                <FindingCard
-                  key={index}
-                  finding={held}
-                  withheld={held.added_by_change ? `${held.why} (by this change)` : held.why}
-                  showsPlace
-                />
-              ))}
-            </details>
-          )}
-        </div>
+        <FlowContext value={flowLines}>
+          <div className="stack">
+            {byFile.has(-1) && (
+              <section className="card" id="file--1">
+                <h2 className="bar">In files that the change does not touch</h2>
+                {byFile.get(-1)?.map((finding, index) => (
+                  <FindingCard key={index} finding={finding} showsPlace />
+                ))}
+              </section>
+            )}
+            {report.diffs.map((diff, index) => (
+              <FileCard
+                key={index}
+                id={`file-${index}`}
+                report={report}
+                diff={diff}
+                result={report.files[index]}
+                findings={byFile.get(index) ?? NO_FINDINGS}
+                layout={layout.value}
+              />
+            ))}
+            {report.withheld.length > 0 && (
+              <details className="card">
+                <summary className="bar">{count(report.withheld.length, "withheld finding")}</summary>
+                {report.withheld.map((held, index) => (
+                  <FindingCard
+                    key={index}
+                    finding={held}
+                    withheld={held.added_by_change ? `${held.why} (by this change)` : held.why}
+                    showsPlace
+                  />
+                ))}
+              </details>
+            )}
+          </div>
+        </FlowContext>
       </div>
     </div>
   );

@@ -1,15 +1,9 @@
 import type { ReviewReport } from "../api/types";
 import { asSentence, capitalised, count } from "../ui/format";
 import { Prose } from "../ui/Prose";
+import { Spending } from "./Spending";
 
 const TONES = { approve: "good", reject: "bad", escalate: "warning" };
-
-function spending({ usage }: ReviewReport) {
-  if (!usage.calls && !usage.cached_calls) return "";
-  const cost = usage.cost_usd === null ? "cost unknown" : `$${usage.cost_usd.toFixed(4)}`;
-  const cached = usage.cached_calls ? ` and ${usage.cached_calls} from the cache` : "";
-  return ` ${count(usage.calls, "model call")}${cached}, ${cost}, ${usage.seconds.toFixed(1)} s.`;
-}
 
 export function Verdict({ report }: { report: ReviewReport }) {
   const { decision, files, reviewers } = report;
@@ -26,9 +20,9 @@ export function Verdict({ report }: { report: ReviewReport }) {
         </strong>
         <p>
           {having("reviewed")} of {count(files.length, "file")} reviewed, by {reviewers.join(", ")}
-          {unread}.{spending(report)}
-          {report.withheld.length > 0 && ` ${count(report.withheld.length, "finding")} withheld.`}
+          {unread}.{report.withheld.length > 0 && ` ${count(report.withheld.length, "finding")} withheld.`}
         </p>
+        <Spending usage={report.usage} />
         {report.notes.map((note, index) => (
           <p key={index}>
             <Prose text={note} />

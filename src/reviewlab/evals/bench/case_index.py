@@ -1,5 +1,6 @@
 """A run's cases, graded once and kept in memory, so that a filter or a search need not read the run again."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from operator import add
@@ -15,17 +16,19 @@ from reviewlab.evals.bench.case_results import (
     explain_case,
     find_secrets,
 )
-from reviewlab.evals.bench.case_source import MissingCode, find_code, title_source
+from reviewlab.evals.bench.case_source import MissingCode, find_code, title_cases
 from reviewlab.evals.bench.metrics import MetricCounts
 from reviewlab.evals.bench.paired import choose_headline
-from reviewlab.evals.bench.runfile import RunFile, read_record
+from reviewlab.evals.bench.runfile import Record, RunFile, read_record
 from reviewlab.evals.bench.scoring import Scorer
 from reviewlab.reports.html import FileDiff
+
+_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True)
 class RunSummary:
-    """What tells a run from others. `case_set` is null for a run that does not name it; `score` is of `measure`."""
+    """What tells a run from others. `case_set` is null if nothing names it, and `score` is of `measure`."""
 
     case_set: str | None
     cases: int
@@ -58,6 +61,7 @@ class CaseDetail:
 class _Row(NamedTuple):
     result: CaseResult
     filters: list[Filter]
+    names: str
     words: str
     offset: int
 
@@ -79,12 +83,10 @@ class CaseIndex:
                     result = explain_case(record, answer.grade)
                     if not scorer.is_apart(record):
                         total = MetricCounts(*map(add, total, answer.to_counts()))
-                remarks = (f"{remark.place} {remark.text}" for remark in result.list_remarks())
-                words = " ".join([case.id, case.title, case.repo or "", failure or "", *record.blocks, *remarks])
-                self._rows[case.id] = _Row(result, result.list_filters(), words.casefold(), run.offsets[case.id])
+                self._rows[case.id] = _make_row(record, result, run.offsets[case.id])
         measure = choose_headline(total)
         score = (measure.title, measure.compute(total)) if measure else (None, None)
-        self.summary = RunSummary(title_source(self._source), len(run.planned), scored, *score)
+        self.summary = RunSummary(title_cases(run, scorer.repos), len(run.planned), scored, *score)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -113,7 +115,20 @@ class CaseIndex:
         return CaseDetail(result, list(build_diffs(code, result.list_remarks())), None, previous, following)
 
     def _search(self, search: str) -> list[_Row]:
+        """Texts match only by whole words. They are not yet masked, and a secret could be spelled out by its parts."""
         rows = list(self._rows.values())
-        for word in set(search.casefold().split()):
-            rows = [row for row in rows if word in row.words]
+        for term in set(search.casefold().split()):
+            words = _split_words(term)
+            rows = [row for row in rows if term in row.names or words in row.words]
         return rows
+
+
+def _make_row(record: Record, result: CaseResult, offset: int) -> _Row:
+    remarks = result.list_remarks()
+    names = " ".join([result.id, record.case.repo or "", *record.blocks, *(remark.place for remark in remarks)])
+    texts = " ".join([result.title, result.failure or "", *(remark.text for remark in remarks)])
+    return _Row(result, result.list_filters(), names.casefold(), _split_words(texts.casefold()), offset)
+
+
+def _split_words(text: str) -> str:
+    return f" {' '.join(_WORD.findall(text))} "

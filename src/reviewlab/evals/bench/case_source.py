@@ -2,18 +2,21 @@
 
 import os
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from reviewlab.core.case import Case
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import abridge
 from reviewlab.evals.bench.digests import digest_case, digest_code
-from reviewlab.evals.bench.runfile import CaseSource, Record
+from reviewlab.evals.bench.runfile import CaseSource, Record, RunFile
 from reviewlab.evals.cases.bundled import JAVA_HUNKS, load_bundled_cases
 from reviewlab.evals.cases.validation import parse_case
 from reviewlab.runtime.jsonl import read_objects
 
+_BUNDLED = "bundled cases"
 _RESUME = "run the same `reviewlab bench run` again, with the same `-o`"
 
 
@@ -34,11 +37,13 @@ def name_source(cases: Path | None, run: Path) -> CaseSource:
     return CaseSource(str(path), os.path.relpath(path, run.resolve().parent) if on_same_drive else None)
 
 
-def title_source(source: CaseSource | None) -> str | None:
-    """A short name for the set of cases, with no folder in it."""
-    if not source:
-        return None
-    return "bundled cases" if source.bundled == "scenarios" else source.bundled or Path(source.path or "").name
+def title_cases(run: RunFile, repos: Collection[str]) -> str | None:
+    """A short name for a run's set of cases, with no folder in it. An older run's is told from the cases themselves."""
+    if source := run.source:
+        return _BUNDLED if source.bundled == "scenarios" else source.bundled or Path(source.path or "").name
+    if run.planned and {case.id for case in load_bundled_cases()}.issuperset(run.planned):
+        return _BUNDLED
+    return abridge(sorted(repos), 2) or None
 
 
 def find_code(record: Record, source: CaseSource | None, run: Path) -> Case | MissingCode:

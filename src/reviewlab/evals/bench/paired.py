@@ -92,7 +92,7 @@ def describe_difference(measure: Measure, names: Sequence[str], difference: Diff
         return f"{names[0]} and {names[reviewer]} cannot be compared on {measure.title}."
     if (gap > 0) == METRICS[measure.metric].more_is_better and gap:
         pair.reverse()
-    (winner, better), (loser, worse) = ((names[at], f"{difference.values[at]:.1%}") for at in pair)
+    (winner, better), (loser, worse) = ((names[at], f"{difference.values[at]:z.1%}") for at in pair)
     if gap:
         lead = f"{winner} did better than {loser} on {measure.title}, {better} against {worse}."
     else:

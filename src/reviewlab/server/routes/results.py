@@ -77,7 +77,7 @@ def _find_run(run_id: str, services: ServicesDep) -> Path:
 
 _Run = Annotated[Path, Depends(_find_run)]
 _Filter = Annotated[Filter, Query(alias="filter")]
-_Search = Annotated[str, Query(max_length=500, description="Words that a case's id, title, paths or texts must hold.")]
+_Search = Annotated[str, Query(max_length=500, description="Parts of a case's id or paths, or words of its texts.")]
 
 
 @router.get("/api/runs")
