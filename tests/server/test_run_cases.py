@@ -40,7 +40,7 @@ def test_filters_and_search_go_through_every_case_and_follow_the_file(get, tmp_p
 
     page = get("tool", "/cases", filter="missed", limit=2)
     assert ([case["id"] for case in page["cases"]], page["total"], page["has_more"]) == (["bad7", "bad8"], 3, True)
-    assert page["counts"] == {"all": 60, "matched": 27, "missed": 3, "false": 2, "wrong-decision": 0, "failed": 1}
+    assert page["counts"] == {"all": 60, "matched": 27, "missed": 3, "false": 2, "wrong-decision": 2, "failed": 1}
     assert (ids(filter="missed", offset=2), ids(filter="failed")) == (["bad9"], ["good9"])
     assert ids(search="SHORT name") == ids(filter="false") == ["bad8", "good8"]
     case = get("tool", "/case", id="bad8", filter="false")

@@ -28,7 +28,7 @@ def test_findings_stand_under_their_lines_in_both_layouts(page, server, check_lo
         row_after = page.locator(f".diff-{layout.lower()} .diff-line:has-text('db.execute') + tr")
         expect(row_after).to_contain_text("sql-injection")
     expect(page.locator(".token.keyword").first).to_have_text("from")
-    row_after.get_by_text("of evidence").click()
+    row_after.get_by_text("Data flow").click()
     expect(row_after.get_by_text("billing/views.py:11").first).to_be_visible()
     check_looks()
 

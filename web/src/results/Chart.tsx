@@ -17,7 +17,7 @@ export function Chart({ title, caption, legend, draw }: Props) {
       if (!element.clientWidth || element.clientWidth === width) return;
       const plot = draw((width = element.clientWidth));
       // Plot names its groups of marks, which ARIA allows only to what has a role.
-      for (const group of plot.querySelectorAll("g[aria-label]")) group.removeAttribute("aria-label");
+      for (const group of plot.querySelectorAll("[aria-label]")) group.removeAttribute("aria-label");
       element.replaceChildren(plot);
     });
     watch.observe(element);

@@ -2,7 +2,7 @@ import type { RunReport, Schema } from "../api/types";
 import { useResource } from "../api/useResource";
 import { count } from "../ui/format";
 import { Busy, Problem } from "../ui/Notices";
-import { Estimate, MeasureTable, MetricName } from "./Measures";
+import { Estimate, MeasureTable, MetricHeader } from "./Measures";
 import type { RunPlace } from "./useRunPlace";
 
 const TONES: Record<string, string> = { better: "good", worse: "bad" };
@@ -46,9 +46,7 @@ export function Comparison({ run, place, other }: { run: RunReport; place: RunPl
               ));
               return (
                 <tr key={key}>
-                  <th scope="row">
-                    <MetricName metric={metric} />
-                  </th>
+                  <MetricHeader metric={metric} />
                   {cells.slice(0, 2)}
                   <td>
                     <Estimate estimate={difference.change} unit={metric.unit.replace("share", "points")} plus="+" />{" "}

@@ -22,6 +22,15 @@ export function MetricName({ metric }: { metric: Schema["MetricInfo"] }) {
   );
 }
 
+/** It has a label, since a cell takes no name from a `details` in it. */
+export function MetricHeader({ metric }: { metric: Schema["MetricInfo"] }) {
+  return (
+    <th scope="row" aria-label={capitalised(metric.title)}>
+      <MetricName metric={metric} />
+    </th>
+  );
+}
+
 interface EstimateProps {
   estimate?: Partial<Schema["MetricEstimate"]>;
   unit: string;
@@ -67,7 +76,7 @@ export function MeasureTable({ label, columns, baselines, children }: TableProps
               </th>
             ))}
             {Object.entries(baselines).map(([name, meaning]) => (
-              <th key={name} scope="col">
+              <th key={name} scope="col" aria-label={name}>
                 <Term meaning={meaning}>{name}</Term>
               </th>
             ))}

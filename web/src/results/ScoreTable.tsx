@@ -1,7 +1,7 @@
 import type { RunReport, Schema } from "../api/types";
 import { Choice } from "../ui/Choice";
 import { capitalised, count } from "../ui/format";
-import { Estimate, MeasureTable, MetricName } from "./Measures";
+import { Estimate, MeasureTable, MetricHeader } from "./Measures";
 import type { RunPlace } from "./useRunPlace";
 
 const NOTES: Record<string, string> = {
@@ -59,9 +59,7 @@ function Group({
       </tr>
       {known.map(([key, metric]) => (
         <tr key={key}>
-          <th scope="row">
-            <MetricName metric={metric} />
-          </th>
+          <MetricHeader metric={metric} />
           {columns.map((scores, index) => (
             <td key={index}>
               <Estimate estimate={scores.metrics[key]} unit={metric.unit} />
