@@ -35,7 +35,8 @@ class Overlay(Repository):
         if patch:
             run = self.attempt("apply", "--cached", "--whitespace=nowarn", *options, stdin=encode_patch(patch))
             if run.returncode:
-                raise PatchError(decode_line(run.stderr).strip().split("\n")[0].removeprefix("error: "))
+                reason = decode_line(run.stderr).strip().split("\n")[0].removeprefix("error: ")
+                raise PatchError("it holds no diff" if reason.startswith("No valid patches") else reason)
         return self.write_tree()
 
     def replace(self, tree: str, files: Mapping[str, tuple[bytes, str] | None]) -> str:

@@ -171,9 +171,9 @@ def test_validate_names_every_task_that_cannot_be_played(run, tmp_path):
     faults = {
         "'a' fails its own test 1": replace(TOTAL, id="a", solution=TOTAL.buggy_code),
         "'b' passes all its tests": replace(TOTAL, id="b", buggy_code=TOTAL.solution),
-        "'c' cannot be opened: commit abc1234": replace(task, id="c", commit="abc1234"),
+        "task c cannot be played: commit abc1234": replace(task, id="c", commit="abc1234"),
         "the solution of task d does not apply": replace(task, id="d", bug_patch=""),
-        f"'e' passes {PASSING}": replace(task, id="e", fail_to_pass=(HIDDEN, PASSING), pass_to_pass=()),
+        f"task e passes {PASSING}": replace(task, id="e", fail_to_pass=(HIDDEN, PASSING), pass_to_pass=()),
     }
     write_tasks("tasks.jsonl", faults.values())
     assert "4 of 5 tasks cannot be played" in run("cases validate tasks.jsonl", code=2)

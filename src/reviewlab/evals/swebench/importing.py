@@ -10,6 +10,7 @@ from typing import Any
 
 from reviewlab.core.case import RepositoryTask
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import abridge
 from reviewlab.evals.cases.files import to_record
 from reviewlab.evals.cases.importers.sources import ImportSummary
 from reviewlab.evals.cases.task_validation import parse_repository_task
@@ -19,6 +20,7 @@ from reviewlab.evals.swebench.patches import normalise_patch
 from reviewlab.evals.swebench.records import Instance, parse_instance, read_records
 from reviewlab.evals.swebench.verifying import verify_tests
 from reviewlab.evals.tasks.batches import run_batch
+from reviewlab.evals.tasks.grading import SolutionFails
 from reviewlab.evals.tasks.hiding import choose_hidden
 from reviewlab.evals.tasks.patches import apply_patch, make_patch
 from reviewlab.evals.tasks.runner import TaskRunner
@@ -85,7 +87,11 @@ def _import_one(runner: TaskRunner, instance: Instance) -> dict[str, Any]:
     task = replace(task, fail_to_pass=verified.fail_to_pass, pass_to_pass=verified.pass_to_pass)
     task = replace(task, hidden_tests=_choose_hidden(task, runner), clone=str(runner.find_clone(task)))
     record = to_record(parse_repository_task(to_record(task)))
-    if not (verdict := runner.grade(task, task.solution)).solved:
+    try:
+        verdict = runner.grade(task, task.solution)
+    except SolutionFails as error:
+        return {"left_out": f"with its patch, {abridge(error.failed, 1)} passed once, but not when it was graded"}
+    if not verdict.solved:
         return {"left_out": f"its own patch is not graded as a fix: {verdict.reason}"}
     return {"task": record, "dropped": verified.dropped}
 

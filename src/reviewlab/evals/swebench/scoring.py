@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, Literal, get_args
 
 from reviewlab.core.case import RepositoryTask
@@ -91,7 +92,8 @@ class PredictionScores:
         yield Table(f"Predictions of {', '.join(self.models) or 'an unnamed model'}", note, ["status", "tasks"], rows)
         missed = [id_ for status in ("unscored", "error", "unresolved") for id_ in self._list(status)]
         rows = [
-            [id_, self.scores[id_].status, mask_secrets(self.scores[id_].why)[:_MAX_WHY]] for id_ in missed[:_MAX_ROWS]
+            [id_, self.scores[id_].status, shorten(mask_secrets(self.scores[id_].why), _MAX_WHY)]
+            for id_ in missed[:_MAX_ROWS]
         ]
         if rows:
             note = f"The first {_MAX_ROWS}. --format json gives all." if len(missed) > _MAX_ROWS else ""

@@ -34,7 +34,7 @@ def find_unfit(tasks: Iterable[RepositoryTask], runner: TaskRunner) -> Iterator[
         try:
             by_clone[runner.find_clone(task)].append(task)
         except ReviewlabError as error:
-            yield task.id, ReviewlabError(f"the task {task.id!r} cannot be opened: {error.cause}", error.remedy)
+            yield task.id, _name_task(task, error)
     for clone, own in by_clone.items():
         with Repository.containing(clone) as repository:
             for task in own:
@@ -43,7 +43,7 @@ def find_unfit(tasks: Iterable[RepositoryTask], runner: TaskRunner) -> Iterator[
                         project = runner.load(task)
                         project.with_tests(project.solved)
                 except ReviewlabError as error:
-                    yield task.id, error
+                    yield task.id, _name_task(task, error)
 
 
 def run_solutions(
@@ -54,19 +54,24 @@ def run_solutions(
     results = run_batch(partial(_run_solution, runner), tasks, len(tasks), key=key, verb="Ran", workers=workers)
     for task, result in zip(tasks, results, strict=True):
         if isinstance(result, ReviewlabError):
-            faults[task.id] = ReviewlabError(f"the task {task.id!r} cannot be run: {result.cause}", result.remedy)
+            faults[task.id] = _name_task(task, result)
         elif result["fault"]:
             faults[task.id] = ReviewlabError(result["fault"], "Check the test command and what it needs installed.")
     return faults
 
 
+def _name_task(task: RepositoryTask, error: ReviewlabError) -> ReviewlabError:
+    is_named = f"task {task.id} " in error.cause
+    return error if is_named else ReviewlabError(f"task {task.id} cannot be played: {error.cause}", error.remedy)
+
+
 def _run_solution(runner: TaskRunner, task: RepositoryTask) -> dict[str, Any]:
     if not (verdict := runner.grade(task, task.solution)).solved:
-        return {"fault": f"the solution of the task {task.id!r} fails: {verdict.reason}"}
+        return {"fault": f"the solution of task {task.id} fails: {verdict.reason}"}
     project = runner.load(task)
     run = project.run_tests(project.with_tests(project.buggy), list(task.fail_to_pass))
     passing = [id_ for id_ in task.fail_to_pass if has_passed(run.results.get(id_))]
-    return {"fault": passing and f"the buggy code of the task {task.id!r} passes {abridge(passing)}"}
+    return {"fault": passing and f"the buggy code of task {task.id} passes {abridge(passing)}"}
 
 
 def _fits_named_files(task: RepositoryTask, repository: Repository) -> bool:
