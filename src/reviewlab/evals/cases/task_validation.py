@@ -2,6 +2,8 @@
 
 import keyword
 import re
+import sys
+from dataclasses import replace
 from typing import Any
 
 from reviewlab.core.case import DebugTask, RepositoryTask, Task, TaskTest
@@ -83,7 +85,8 @@ def parse_repository_task(record: dict[str, Any]) -> RepositoryTask:
         raise ReviewlabError(f"{min(both)!r:.200} is in both 'fail_to_pass' and 'pass_to_pass'", "Remove one.")
     if strays := set(task.hidden_tests) - failing:
         raise ReviewlabError(f"{min(strays)!r:.200} is in 'hidden_tests' but not in 'fail_to_pass'", "Add it there.")
-    return task
+    # The tasks of a repository list nearly the same tests, so one copy of each id serves them all.
+    return replace(task, pass_to_pass=tuple(map(sys.intern, task.pass_to_pass)))
 
 
 def _check_test_ids(tests: tuple[str, ...], key: str) -> None:
