@@ -8,6 +8,8 @@ from reviewlab.evals.cases.validation import parse_case
 from tests.evals.bench.bench_scene import finding, results, write_lines
 from tests.support.manual import blocks, walk
 from tests.support.model_server import ModelServer
+from tests.support.repository_tasks import write_task_file
+from tests.support.sandboxes import sandbox_or_skip
 
 BARE = "def mean(xs):\n    return sum(xs) / len(xs)\n"
 GUARDED = "def mean(xs):\n    if not xs:\n        return 0\n    return sum(xs) / len(xs)\n"
@@ -54,6 +56,16 @@ def test_cases(repo, clone, tmp_path):
         [case] = read_cases(tmp_path / name)
         assert (case.files["mean.py"].after, case.labels[0].text) == (GUARDED, "0 is no mean")
     assert [task.id for task in read_tasks(tmp_path / "tasks.jsonl")] == ["quixbugs-mean"]
+
+
+def test_swe_bench(tmp_path):
+    sandbox_or_skip()
+    [task] = read_tasks(write_task_file(tmp_path))
+    (tmp_path / "predictions.jsonl").write_text(json.dumps({"instance_id": task.id, "model_patch": task.solution}))
+    printed = walk("swe-bench.md", tmp_path, replace={"path/to/clone": "shop"})
+    assert "Resolved 100.0% of 1 task" in printed
+    assert "3 passed" in printed
+    assert [imported.id for imported in read_tasks(tmp_path / "imported.jsonl")] == [task.id]
 
 
 def test_whole_tree(clone, tmp_path):

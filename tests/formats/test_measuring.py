@@ -56,6 +56,14 @@ def test_debugging_tasks_open():
     assert ("x + 2" in task.buggy_code, "x * 2" in task.solution) == (True, True)
 
 
+def test_tasks_with_an_exception_or_a_repository_open():
+    [small], [whole] = (read_tasks(SAMPLES / f"debug-tasks-v{version}/tasks.jsonl") for version in (2, 3))
+    assert small.tests == (TaskTest([0], 0), TaskTest([-1], raises="ValueError"))
+    assert (whole.repo, whole.test_command, whole.clone) == ("acme/shop", "pytest -q", "/home/me/shop")
+    assert (whole.hidden_tests, whole.pass_to_pass) == (whole.fail_to_pass[1:], ("test_quota.py::test_equal",))
+    assert ("+    return used >" in whole.bug_patch, "+    return used <" in whole.solution) == (True, True)
+
+
 def test_a_run_is_graded_again():
     run = results("report", RUN)
     assert (run["name"], run["scored"], run["failed"]) == ("openai:scripted", 3, 1)

@@ -11,7 +11,7 @@ from reviewlab.git.repository import GitError, Repository
 
 # The same tree gives the same commit, for anyone and at any time.
 _IDENTITY = {"NAME": "reviewlab", "EMAIL": "", "DATE": "946684800 +0000"}
-_NO_CONVERSION = "* -text -ident -filter -working-tree-encoding !diff !merge\n"
+_NO_CONVERSION = "* -text -ident -filter -working-tree-encoding diff=overlay !merge\n"
 
 
 class PatchError(GitError):
@@ -67,7 +67,7 @@ class Overlay(Repository):
         try:
             return self.run(*command).decode()
         except UnicodeError:
-            return self.run("-c", "core.bigFileThreshold=1", *command).decode()
+            return self.run("-c", "diff.overlay.binary=true", *command).decode()
 
     def commit(self, tree: str, message: str) -> str:
         """A commit with no parent."""

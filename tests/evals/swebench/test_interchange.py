@@ -10,8 +10,11 @@ import pytest
 
 from reviewlab.cli import reviewlab
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.envs.debug import DebugTasks
 from reviewlab.evals.cases.files import read_tasks, write_tasks
 from reviewlab.evals.swebench import scoring
+from reviewlab.evals.tasks.patches import make_patch
+from reviewlab.evals.tasks.snapshots import File
 from reviewlab.runtime.jsonl import write_objects
 from tests.support.debugging import TOTAL
 from tests.support.repo import Repo
@@ -76,6 +79,21 @@ def test_an_export_works_with_plain_git_and_comes_back_as_the_same_task(run, tmp
     assert theirs.split == task.split
 
 
+def test_a_file_in_a_legacy_encoding_with_crlf_survives_the_round_trip(run, tmp_path):
+    source = f"# coding: latin-1\n{SOURCE}".replace("- discount", "- discount  # é").replace("\n", "\r\n")
+    right, wrong = ({PATH: File(text.encode("latin-1"))} for text in (source, source.replace(RIGHT, WRONG)))
+    task = make_task(tmp_path)
+    commit = (shop := Repo(tmp_path / "shop")).commit({PATH: right[PATH].data})
+    task = replace(task, commit=commit, bug_patch=make_patch(right, wrong), solution=make_patch(wrong, right))
+    write_tasks("tasks.jsonl", [task])
+    run("cases export tasks.jsonl")
+    run("cases import swe-bench instances.jsonl --repo shop -o back.jsonl")
+    assert list(read_tasks("back.jsonl")) == [task]
+    shop.write({PATH: wrong[PATH].data, "patch": read_lines(tmp_path / "instances.jsonl")[0]["patch"]})
+    shop.git("apply", "patch")
+    assert (shop.root / PATH).read_bytes() == right[PATH].data
+
+
 OLD_TESTS = '''import unittest
 from shop.cart import count, total
 
@@ -114,13 +132,14 @@ def test_instances_are_checked_by_running_and_the_rest_are_reported(run, tmp_pat
         "'PASS_TO_PASS' is text, and not valid JSON": {"PASS_TO_PASS": "a, b"},
     }
     bad = (good | fault | {"instance_id": f"bad-{number}"} for number, fault in enumerate(faults.values()))
-    write_objects(tmp_path / "in.jsonl", [good, *bad, smith])
+    write_objects(tmp_path / "in.jsonl", [good, *bad, smith, smith | {"instance_id": "renamed", "base_commit": fixed}])
     command = "cases import swe-bench in.jsonl --clones clones -o tasks.jsonl"
     assert "Give --test-command" in run(command, code=2)
     report = run(command, "--test-command", UNITTEST)
-    assert [reason for reason in [*faults, "test_needs_a_printer", "Imported: 2"] if reason not in report] == []
+    assert [reason for reason in [*faults, "test_needs_a_printer", "Imported: 3"] if reason not in report] == []
 
-    first, second = read_tasks("tasks.jsonl")
+    first, second, renamed = read_tasks("tasks.jsonl")
+    assert renamed.solution == second.solution
     assert first.fail_to_pass == first.hidden_tests == second.fail_to_pass == ("test_cart.py::CartTest::test_total",)
     assert first.pass_to_pass == ("test_cart.py::CartTest::test_count",)
     assert (second.repo, second.commit, second.bug_kind) == ("acme/shop", fixed, "func_basic")
@@ -176,6 +195,8 @@ def test_validate_names_every_task_that_cannot_be_played(run, tmp_path):
         f"task e passes {PASSING}": replace(task, id="e", fail_to_pass=(HIDDEN, PASSING), pass_to_pass=()),
     }
     write_tasks("tasks.jsonl", faults.values())
+    with pytest.raises(ReviewlabError, match="the solution of task d does not apply"):
+        DebugTasks([task, faults["the solution of task d does not apply"]])
     assert "4 of 5 tasks cannot be played" in run("cases validate tasks.jsonl", code=2)
     report = run("cases validate tasks.jsonl --run", code=2)
     assert [fault for fault in faults if fault not in report] == []

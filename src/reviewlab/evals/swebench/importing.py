@@ -82,6 +82,11 @@ def write_imported(path: Path, tasks: list[RepositoryTask]) -> int:
 def _import_one(runner: TaskRunner, instance: Instance) -> dict[str, Any]:
     task = _restore(instance, runner) or _convert(instance, runner)
     verified = verify_tests(runner.load(task))
+    if isinstance(verified, str) and not (task.test_patch or task.bug_patch):
+        # With another id than SWE-smith's, only a run can tell that the patch makes the bug.
+        turned = _turn_around(task, runner.load(task).buggy)
+        if not isinstance(again := verify_tests(runner.load(turned)), str):
+            task, verified = turned, again
     if isinstance(verified, str):
         return {"left_out": verified}
     task = replace(task, fail_to_pass=verified.fail_to_pass, pass_to_pass=verified.pass_to_pass)
@@ -111,11 +116,11 @@ def _restore(instance: Instance, runner: TaskRunner) -> RepositoryTask | None:
         return None
     with suppress(ReviewlabError):
         record = to_record(_start_task(instance, runner, instance.environment_setup_commit))
-        own = {key: instance.reviewlab.get(key) for key in OWN_KEYS if key != "test_command"}
+        own = {key: value for key, value in instance.reviewlab.items() if key in (*OWN_KEYS, "solution")}
         project = runner.load(task := parse_repository_task(record | own))
         with open_overlay(Repository.containing(project.clone)) as overlay:
             base = make_base(project, overlay)
-        if (base["base_commit"], base["test_patch"]) == (instance.base_commit, instance.test_patch):
+        if all(getattr(instance, key) == value for key, value in base.items()):
             return task
     return None
 
@@ -126,7 +131,7 @@ def _convert(instance: Instance, runner: TaskRunner) -> RepositoryTask:
         raise ReviewlabError("the key 'base_commit' is missing")
     task = _start_task(instance, runner, smith[3] if smith else instance.base_commit)
     try:
-        clone = runner.find_clone(replace(task, repo=f"{smith[1]}/{smith[2]}") if smith else task)
+        clone = runner.find_clone(task)
     except ReviewlabError as error:
         raise ReviewlabError(f"no clone has its commit of {instance.repo}") from error
     commit = Repository.containing(clone).commit_id(task.commit) or task.commit
@@ -141,11 +146,16 @@ def _convert(instance: Instance, runner: TaskRunner) -> RepositoryTask:
     if not (patch := normalise("patch", files)):
         raise ReviewlabError("its 'patch' changes nothing")
     if smith:
-        undo, repo = make_patch(apply_patch(files, patch), files), f"{smith[1]}/{smith[2]}"
-        return replace(task, repo=repo, commit=commit, bug_patch=patch, solution=undo, bug_kind=smith[4])
+        repo = f"{smith[1]}/{smith[2]}"
+        return _turn_around(replace(task, repo=repo, commit=commit, solution=patch, bug_kind=smith[4]), files)
     own = {key: instance.reviewlab[key] for key in ("hidden_tests", "split", "bug_kind") if key in instance.reviewlab}
     record = vars(task) | own | {"commit": commit, "solution": patch, "test_patch": normalise("test_patch", files)}
     return validate_as(RepositoryTask, record)
+
+
+def _turn_around(task: RepositoryTask, files: Snapshot) -> RepositoryTask:
+    """The task whose bug is this one's `solution`."""
+    return replace(task, bug_patch=task.solution, solution=make_patch(apply_patch(files, task.solution), files))
 
 
 def _choose_hidden(task: RepositoryTask, runner: TaskRunner) -> tuple[str, ...]:
