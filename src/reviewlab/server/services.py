@@ -68,7 +68,8 @@ def _load_debug_tasks(options: ServerOptions) -> DebugTasks | None:
         raise ReviewlabError(
             "--public serves no repository task, which would give anyone a shell", "Use a token instead."
         )
-    return tasks
+    # Where there is no sandbox, the solutions could not be checked on loading.
+    return DebugEnvironment(tasks, no_sandbox=options.no_sandbox).tasks
 
 
 async def _get_services(request: Request) -> Services:
