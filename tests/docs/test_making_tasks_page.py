@@ -20,4 +20,4 @@ def test_making_tasks(tmp_path):
         check_text(task)
         assert task.split in ("train", "test")
         assert task.pass_to_pass
-        assert not re.search("fails_anyway|passes_once", str(task.fail_to_pass + task.pass_to_pass))
+        assert not re.search("fails_anyway|passes_once|dated", str(task.fail_to_pass + task.pass_to_pass))

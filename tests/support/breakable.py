@@ -34,7 +34,9 @@ NAMES = """def tidy(name):
 %s    return name.strip().lower()
 """
 GUARD = '    # A form may leave it out.\n    if name is None:\n        return ""\n'
-TESTS = """import pytest
+TESTS = """import datetime
+
+import pytest
 
 from shop.names import tidy
 from shop.prices import is_free, total
@@ -82,6 +84,11 @@ def test_two_missing_names():
 
 def test_fails_anyway():
     assert total([1]) == 2
+
+
+@pytest.mark.parametrize("day", [str(datetime.date.today())])
+def test_dated(day):
+    assert total([7, 8]) == 15
 
 
 def test_passes_once():

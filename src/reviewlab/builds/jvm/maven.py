@@ -54,9 +54,10 @@ class Maven(JvmBuildSystem):
         if request.only is not None:
             patterns = ",".join(name.replace(".", "/") for name in select_classes(request.only))
             properties += [f"-Dtest={patterns}", "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false"]
+        if request.only is not None or request.own_dependencies:
+            properties.append(_QUICK_START)
         if request.own_dependencies:
             home.write(".m2/settings.xml", _build_download_settings())
-            properties.append(_QUICK_START)
         elif request.sandbox.options.network:  # downloads go to the writable default in the scratch home
             home.write(".m2/settings.xml", tostring(Element("settings")))
             properties.append(f"-Dmaven.repo.local.tail={cache}")

@@ -114,5 +114,5 @@ def test_a_command_that_reports_no_tests_is_refused(repo, tmp_path, monkeypatch)
     sandbox_or_skip()
     (project := PROJECTS["exit code"]).set_up(repo, monkeypatch)
     repo.commit(project.write_code() | project.write_tests(**WORKS))
-    with pytest.raises(ReviewlabError, match="gave no test results"):
+    with pytest.raises(ReviewlabError, match="does not report on each test"):
         make(repo, tmp_path / "tasks.jsonl", project.command)

@@ -3,13 +3,15 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from time import strftime
 
-from reviewlab.builds import FileCoverage, TestRun
+from reviewlab.builds import FileCoverage, RunStatus, TestRun, is_known_runner
 from reviewlab.core.errors import ReviewlabError
-from reviewlab.engine.prove.results import list_passed
+from reviewlab.engine.prove.results import list_passed, strip_parameters
 from reviewlab.engine.prove.runner import explain_inconclusive, hit_a_limit
 
 _SLOWDOWN, _SPARE_SECONDS = 4, 3
+_MIN_OVERHEAD = 0.25  # of the whole suite's time
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Baseline:
     def of(cls, plain: TestRun, measured: TestRun) -> "Baseline":
         """From a run without coverage and one with it. A test counts only if it passed in both."""
         first, second = list_passed(plain), list_passed(measured)
-        stable = (first[id_] for id_ in sorted(first) if id_ in second)
+        stable = (first[id_] for id_ in sorted(first) if id_ in second and not _may_be_dated(id_))
         tests = tuple(PassingTest(test.id, test.file or "", test.seconds or 0) for test in stable)
         indexes = {test.id: index for index, test in enumerate(tests)}
         groups: dict[frozenset[str], int] = {frozenset(): 0}
@@ -64,25 +66,29 @@ class Baseline:
         return [self.groups[index] for index in sorted({ran[line] for line in lines if line in ran})]
 
     def allow_seconds(self, tests: Collection[PassingTest]) -> float:
-        """How long these tests may take before the code is taken to hang. A tool may run all of their files' tests."""
-        files = {test.file for test in tests}
-        left_out = sum(seconds for file, seconds in self._seconds_by_file.items() if file not in files)
-        # Tests that ran side by side add up to more than their run took.
-        expected = max(self.seconds - left_out, sum(test.seconds for test in tests))
-        return _SLOWDOWN * expected + _SPARE_SECONDS
+        """How long these tests may take before the code is taken to hang."""
+        return _SLOWDOWN * (self._overhead + sum(test.seconds for test in tests)) + _SPARE_SECONDS
 
     @cached_property
-    def _seconds_by_file(self) -> dict[str, float]:
-        seconds: dict[str, float] = {}
-        for test in self.tests:
-            seconds[test.file] = seconds.get(test.file, 0) + test.seconds
-        return seconds
+    def _overhead(self) -> float:
+        """The time to build and to start. Tests that ran side by side add up to more than their run, and hide it."""
+        return max(self.seconds - sum(test.seconds for test in self.tests), _MIN_OVERHEAD * self.seconds)
 
 
 def is_usable(run: TestRun) -> bool:
     return bool(list_passed(run)) and not hit_a_limit(run)
 
 
-def check_usable(run: TestRun, commit: str) -> None:
+def check_usable(run: TestRun, command: str, commit: str) -> None:
+    if run.status is RunStatus.NO_REPORT and run.exit_code == 0 and not is_known_runner(command):
+        cause = "the test command passes, but does not report on each test"
+        raise ReviewlabError(
+            cause, "Give one that starts pytest, unittest, Maven, Gradle, Go, Cargo or a Node.js runner."
+        )
     if not is_usable(run):
         raise ReviewlabError(explain_inconclusive(run, f"at commit {commit[:8]}"))
+
+
+def _may_be_dated(test_id: str) -> bool:
+    """Whether a parameter may be today's date, with which the test would have another id tomorrow."""
+    return strftime("%Y") in test_id.removeprefix(strip_parameters(test_id))

@@ -54,7 +54,7 @@ class SourceFile:
             is_whole_line = mutant.original.strip(" \t\r;,") == mutant.old
             if not mutant.new and is_whole_line and self._has_neighbour(mutant.line):
                 yield mutant.line, None
-            elif not mutant.new and not is_whole_line and mutant.effect.endswith("is not passed on"):
+            elif not mutant.new and not is_whole_line and re.match(r"\w+=", mutant.old):
                 yield mutant.line, mutant.mutated
 
     def _has_neighbour(self, line: int) -> bool:

@@ -122,7 +122,7 @@ def _measure(tester: Tester, paths: list[str], pool: _Pool, journal: Journal) ->
                 raise ReviewlabError("a worker died while it ran the tests", "Check that there is memory enough.")
             runs[result[0]] = result[1]
             if not covers[result[0]]:
-                check_usable(result[1], tester.commit)
+                check_usable(result[1], tester.runner.command, tester.commit)
         return [runs[index] for index in range(len(covers))]
 
     log(f"Running the tests of commit {tester.commit[:8]}, with and without coverage")

@@ -6,6 +6,7 @@ from posixpath import basename
 
 from reviewlab.analysis.mutation.mutations import parse_mutable
 from reviewlab.core.case import Edit
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.hunks import match_lines
 from reviewlab.core.text import decode, split_lines
 from reviewlab.evals.mining.edits import diff_lines
@@ -54,9 +55,13 @@ def _revert(current: Snapshot, files: dict[str, list[str]], tests: list[str]) ->
         text = read_text(current, path)
         if not (text and before and after and (undone := undo(path, before, after, text))):
             return None
+        try:
+            broken = read_text(Bug(tuple(undone)).apply(current), path) or ""
+        except ReviewlabError:  # the file's encoding cannot hold the old lines
+            return None
         edits += undone
         if document := parse_mutable(path, text):
-            if not parse_mutable(path, read_text(Bug(tuple(undone)).apply(current), path) or ""):
+            if not parse_mutable(path, broken):
                 return None
             functions += (found.name for edit in undone if (found := document.definition_at(edit.start_line)))
     return Bug(tuple(edits), tuple(dict.fromkeys(functions)), tuple(tests))

@@ -17,7 +17,7 @@ from reviewlab.evals.tasks.snapshots import Snapshot, read_text
 # Loading a file of tests costs more than running a few of them.
 _MAX_FILES, _MAX_TESTS = 3, 40
 _MAX_GUARD_FILES, _MAX_GUARDS = 2, 30
-_MAX_GUESSED = 400
+_MAX_GUESSED_FILES, _MAX_GUESSED = 8, 400
 
 _Item = TypeVar("_Item")
 
@@ -92,19 +92,26 @@ class TestChooser:
 
     def _guess(self, bug: Bug) -> list[PassingTest]:
         """Every test of the files that have most to do with the bug's, since most tools run a file's tests together."""
-        scores = {file: self._relate(file, bug) for file in self._by_file}
+        stems = [_get_stem(path) for path in bug.paths]
+        callers = [_get_stem(path) for path in self._baseline.lines if any(map(self._read_words(path).get, stems))]
+        scores = {file: self._relate(file, bug, stems, callers) for file in self._by_file}
         ranked = sorted(scores, key=lambda file: (-scores[file], file))
-        files = [file for file in ranked if 4 * scores[file] >= scores[ranked[0]]][:_MAX_FILES]
+        files = [file for file in ranked if scores[file] > 1][:_MAX_GUESSED_FILES] or ranked[:_MAX_FILES]
         names = [function.lower().strip("_") for function in bug.functions]
-        indexes = take_turns((index for file in files for index in self._by_file[file]), lambda i: self._tests[i].file)
+        indexes = [index for file in files for index in self._by_file[file]]
+        indexes = take_turns(indexes, lambda index: self._tests[index].file)
         indexes.sort(key=lambda index: not any(name in self._tests[index].id.lower() for name in names))
         return [self._tests[index] for index in indexes[:_MAX_GUESSED]]
 
-    def _relate(self, file: str, bug: Bug) -> int:
-        words, stems = self._read_words(file) if file else Counter[str](), [_get_stem(path) for path in bug.paths]
-        uses = [min(sum(words[name] for name in names), 5) for names in (stems, bug.functions)]
+    def _relate(self, file: str, bug: Bug, stems: Sequence[str], callers: Sequence[str]) -> int:
+        """Counts its name, its mentions of the bug's files, functions and callers, and, as 1, being in their folder."""
+        words = self._read_words(file)
+        own, functions, others = (
+            min(sum(words[name] for name in names), 5) for names in (stems, bug.functions, callers)
+        )
         is_its_test = file in bug.likely_tests or file in bug.paths or _is_named_after(file, stems)
-        return 30 * is_its_test + sum(uses) + uses[0] * uses[1] + (dirname(file) in map(dirname, bug.paths))
+        named = 40 * is_its_test + 10 * _is_named_after(file, callers)
+        return named + (2 + functions) * own + functions + others + (dirname(file) in map(dirname, bug.paths))
 
 
 def _get_stem(path: str) -> str:

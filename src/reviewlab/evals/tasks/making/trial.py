@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
@@ -51,10 +50,12 @@ class _Trial:
         self.flaky: list[str] = []
 
     def make_task(self) -> RepositoryTask:
+        tried = list(dict.fromkeys(test.id for part in self._candidate.parts for test in part.suspects))
+        if not choose_hidden(tried, self._read):
+            raise _Dropped("none of the tests that run the code can be hidden")
         caught, first = self._try_parts()
         bug = Bug.join(caught)
         files = bug.apply(self._tester.files)
-        tried = list(dict.fromkeys(test.id for part in self._candidate.parts for test in part.suspects))
         # Each part's own failures take turns, so that a fix of only some of the parts leaves one of them failing.
         mixed = (id_ for ids in zip_longest(*caught.values()) for id_ in ids if id_)
         failing = list(dict.fromkeys(mixed))[:_MAX_FAILING]
@@ -130,7 +131,7 @@ class _Trial:
         tester, hidden = self._tester, self._choose_hidden(failing)
         patch, name = make_patch(tester.files, files), re.sub(r"[^\w.-]+", "-", tester.repo.rpartition("/")[2])
         failures = [(first.results[id_], second.results[id_]) for id_ in failing if id_ not in hidden]
-        task = RepositoryTask(
+        return RepositoryTask(
             id=f"{name}-{draw(tester.commit, patch).hex()[:12]}",
             repo=tester.repo,
             commit=tester.commit,
@@ -141,8 +142,9 @@ class _Trial:
             hidden_tests=hidden,
             bug_patch=patch,
             description=write_report(bug, failures, hidden, self._read),
+            clone=str(tester.clone),
+            bug_kind=self._candidate.kind,
         )
-        return replace(task, clone=str(tester.clone), bug_kind=self._candidate.kind)
 
 
 def _has_load_error(run: TestRun, tests: Collection[str]) -> bool:
