@@ -1,6 +1,8 @@
 """Repository tasks in other languages than Python."""
 
+import subprocess
 from functools import partial
+from pathlib import Path
 
 from reviewlab.core.case import RepositoryTask
 from reviewlab.evals.tasks.hiding import choose_hidden
@@ -10,6 +12,7 @@ from reviewlab.evals.tasks.snapshots import read_commit, read_text
 from tests.support import java_projects
 from tests.support.runner_projects import RunnerProject
 from tests.support.sandboxes import outcomes
+from tests.support.tools import TOOLS
 
 CHECKS = {"small": ("share(2)", 5), "large": ("share(6)", 7), "doubles": ("twice(4)", 8)}
 JAVA = RunnerProject(
@@ -32,6 +35,8 @@ def make_language_task(repo, project, monkeypatch, files=None):
     """A task in which `share` subtracts. Its tests' ids come from running them."""
     project.set_up(repo, monkeypatch)
     commit = repo.commit(files or project.write_code() | project.write_tests(**CHECKS))
+    if project.source.endswith(".java"):
+        _download_dependencies(repo, project.command, monkeypatch)
     right = read_commit(repo.root, commit)
     source = right[project.source]
     wrong = {**right, project.source: source.edited(source.text.replace("n + 6", "n - 6"))}
@@ -45,3 +50,11 @@ def make_language_task(repo, project, monkeypatch, files=None):
     )
     assert passing, run.output_tail
     return task(failing, passing, choose_hidden(failing, partial(read_text, wrong)))
+
+
+def _download_dependencies(repo, command, monkeypatch):
+    monkeypatch.setenv("GRADLE_USER_HOME", str(TOOLS / "gradle-home"))
+    monkeypatch.setenv("MAVEN_OPTS", f"-Dmaven.repo.local={TOOLS / 'maven-repository'}")
+    settings = f"<settings><localRepository>{TOOLS / 'maven-repository'}</localRepository></settings>"
+    repo.write({Path.home() / ".m2/settings.xml": settings})
+    subprocess.run([*command.split(), *["--no-daemon"] * ("gradle" in command)], cwd=repo.root, check=True)

@@ -120,6 +120,7 @@ def test_mavens_installed_copy(tmp_path, monkeypatch):
     task = make_language_task(Repo.create(tmp_path / "sums"), JAVA, monkeypatch)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     jar = tmp_path / "home/.m2/repository/shop/lib/1/lib-1-sources.jar"
+    jar.parent.mkdir(parents=True)
     Path(shutil.make_archive(str(jar), "zip", f"{task.clone}/lib/src/main/java")).rename(jar)
     assert play(task, "copy-installed") == (0, "")
     monkeypatch.setattr(project, "find_copies", lambda *_: [])

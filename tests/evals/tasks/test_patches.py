@@ -73,7 +73,7 @@ def test_git_agrees_both_ways(repo):
 
 def test_a_hunk_goes_to_the_nearest_place_that_fits():
     files = {"a": File(b"x\n1\n2\n3\n4\nx\n5\n")}
-    assert apply_patch(files, "--- a/a\n+++ b/a\n@@ -5 +5 @@\n-x\n+y\n")["a"].data == b"x\n1\n2\n3\n4\ny\n5\n"
+    assert apply_patch(files, "--- a/a\n+++ b/a\n@@ -5 +5 @@\n-x \n+y\n")["a"].data == b"x\n1\n2\n3\n4\ny\n5\n"
 
 
 @pytest.mark.parametrize(

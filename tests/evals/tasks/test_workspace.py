@@ -6,7 +6,9 @@ from dataclasses import replace
 import pytest
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.evals.tasks.junk import Junk
 from reviewlab.evals.tasks.runner import TaskRunner
+from reviewlab.evals.tasks.snapshots import File
 from tests.support.repository_tasks import PASSING, PATH, RIGHT, SOURCE, VISIBLE, WRONG, make_task
 from tests.support.sandboxes import outcomes, sandbox_or_skip
 
@@ -97,3 +99,10 @@ def test_a_task_that_cannot_be_laid_out_is_an_error(task, fields, cause):
         TaskRunner().open(replace(task, **fields))
     with pytest.raises(ReviewlabError, match=cause):
         TaskRunner().grade(replace(task, **fields), "")
+
+
+def test_what_counts_as_junk():
+    original = {".gitignore": File(b"lib/\n*.log\n"), "a/.gitignore": File(b"!kept.log\n"), "pom.xml": File(b"")}
+    junk = Junk(original | {"a/lib/old.py": File(b"")})
+    paths = ["a/lib/new.py", "a/kept.log", "a/target/B.java", "lib/new.py", "a/run.log", "target/x.xml", "a/B.class"]
+    assert list(filter(junk.is_file, paths)) == paths[3:]

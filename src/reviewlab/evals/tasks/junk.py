@@ -13,7 +13,7 @@ _FOLDERS = re.compile(
     r"|htmlcov|.*\.(egg|dist)-info",
     re.I,
 )
-_FILES = re.compile(r".*\.(py[cod]|class|so|o|a|jar|orig|rej|swp)|\.coverage(\..*)?|core(\.\d+)?|hs_err_pid\d+\.log")
+_FILES = re.compile(r".*\.(py[cod]|class|so|o|a|jar|orig|rej|swp)|\.coverage(\..*)?|hs_err_pid\d+\.log|Cargo\.lock")
 _OUTPUT_FOLDERS = {
     "target": ("pom.xml", "Cargo.toml"),
     "build": ("build.gradle", "build.gradle.kts", "setup.py", "pyproject.toml"),
@@ -42,6 +42,11 @@ class Junk:
         )
 
     def _is_ignored(self, path: str) -> bool:
+        """In a folder that was committed although a pattern such as `lib/` names it, new files count."""
+        committed = [folder for folder in list_folders(path.rstrip("/")) if folder in self._folders]
+        return self._matches(path) and not (committed and self._matches(f"{committed[-1]}/"))
+
+    def _matches(self, path: str) -> bool:
         for folder in reversed(["", *list_folders(path.rstrip("/"))]):
             spec = _compile(read_text(self._original, join(folder, ".gitignore")) or "")
             if (ignored := spec.check_file(path[len(folder) :].lstrip("/")).include) is not None:

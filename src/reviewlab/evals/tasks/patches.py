@@ -1,6 +1,6 @@
 """Applies and makes git diffs in memory, so that no patch can make the host write anywhere.
 
-A hunk fits where its lines match, whatever their ends and encoding, nearest to the line that it names.
+A hunk fits where its lines match, whatever their encoding, ends and trailing spaces, nearest to the line that it names.
 """
 
 import base64
@@ -85,14 +85,14 @@ def _apply_section(files: dict[str, File], section: str) -> None:
 def _apply_hunks(file: File, change: FileChange, bodies: Iterator[str]) -> File:
     text = file.text
     lines = _LINE.findall(file.data.decode(file.encoding) if text is None else text)
-    bare = list(map(_strip, lines))
+    bare = [_strip(line).rstrip() for line in lines]
     result: list[str] = []
     done = shift = 0
     keeps_mark = False
     for hunk in change.hunks:
         marked = _read_marked_lines(hunk, next(bodies, ""), file.encoding)
         before = [line[1:] for line in marked if line[0] != "+"]
-        at = _locate(bare, list(map(_strip, before)), hunk.old_start - 1 + shift, done)
+        at = _locate(bare, [_strip(line).rstrip() for line in before], hunk.old_start - 1 + shift, done)
         if at is None:
             raise ReviewlabError(f"{change.path} lacks the lines of the hunk at line {hunk.old_start}")
         is_exact = lines[at : at + len(before)] == before
@@ -124,6 +124,8 @@ def _read_marked_lines(hunk: Hunk, body: str, encoding: str) -> list[str]:
 
 
 def _locate(lines: Sequence[str], wanted: list[str], near: int, first: int) -> int | None:
+    if first <= near <= len(lines) and lines[near : near + len(wanted)] == wanted:
+        return near
     places = sorted(range(first, len(lines) - len(wanted) + 1), key=lambda at: abs(at - near))
     return next((at for at in places if all(lines[at + i] == line for i, line in enumerate(wanted))), None)
 
