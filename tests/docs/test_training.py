@@ -1,7 +1,10 @@
 import re
 
+import pytest
+
 from tests.support.manual import walk
 from tests.support.model_server import ModelServer
+from tests.support.repository_tasks import FIX, write_task_file
 from tests.support.serving import server  # noqa: F401
 
 
@@ -27,6 +30,18 @@ def test_replacements(tmp_path):
 
 def test_debugging_environment(tmp_path):
     assert re.search(r"^-0\.[235] \[.+\] 1$", walk("debugging-environment.md", tmp_path), re.M)
+
+
+@pytest.mark.heavy
+def test_repository_tasks(tmp_path):
+    write_task_file(tmp_path)
+    with ModelServer({"action_type": "submit", **FIX}) as model:
+        printed = walk("repository-tasks.md", tmp_path, env=model.environment)
+    assert re.search(r"^oracle +1 +1.000 .*\nsubmit-unchanged +1 +0.000", printed, re.M)
+    assert "Score 1.000, solved" in printed
+    assert "2 passed" in printed
+    assert "1.0 diff --git a/shop/cart.py" in printed
+    assert '"model_patch": "diff --git' in (tmp_path / "predictions.jsonl").read_text()
 
 
 def test_training(tmp_path, server):  # noqa: F811
