@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from reviewlab.core.secrets import mask_secrets
-from reviewlab.core.text import count, one_line
+from reviewlab.core.text import count, one_line, printable, split_lines
 from reviewlab.envs.agents.checkpoint import Checkpoint
 from reviewlab.envs.agents.evaluation import AgentScores
 from reviewlab.envs.agents.rollouts import Rollout
 from reviewlab.evals.bench.tables import Table, format_usage
 from reviewlab.runtime.outputs import write_output
+
+_MAX_QUOTED_LINES = 30
 
 
 def format_rollout(rollout: Rollout, describe: Callable[[Any], str], width: int) -> str:
@@ -26,16 +28,18 @@ def format_rollout(rollout: Rollout, describe: Callable[[Any], str], width: int)
         return textwrap.fill(text, max(width, 60), initial_indent=head, subsequent_indent=indent, max_lines=4) or head
 
     start = rollout.transcript.start
-    task = describe(start) if rollout.patch is None else start.description
-    lines = [wrap("", f"{job.agent} on {job.task_id}: {task}", "  ")]
+    if rollout.patch is None:
+        lines = [wrap("", f"{job.agent} on {job.task_id}: {describe(start)}", "  ")]
+    else:
+        lines = [one_line(f"{job.agent} on {job.task_id}:"), *_quote_start(start.description)]
     for number, (action, step) in enumerate(turns, 1):
         name = "(invalid)" if step.info["invalid"] else action["action_type"]
-        command = f"`{action['command']:.100}`: " if name == "run" else ""
+        command = f"`{textwrap.shorten(mask_secrets(action['command']), 100)}`: " if name == "run" else ""
         lines.append(
             wrap(f"{number:>3}  {step.reward:+.3f}  {name:<14}", command + describe(step.observation), " " * 27)
         )
     if rollout.patch:
-        lines.append(textwrap.indent(rollout.transcript.observation.diff, " " * 5))
+        lines += _quote_start(rollout.transcript.observation.diff)
     if rollout.score is None:
         return "\n".join([*lines, wrap("  ", f"Unscored: {rollout.failure}", "  ")]) + "\n"
     verdict = {True: ", solved", False: ", not solved", None: ""}[rollout.solved]
@@ -44,6 +48,12 @@ def format_rollout(rollout: Rollout, describe: Callable[[Any], str], width: int)
     missed = (f"Missed at {label['place']}: {label['text']}" for label in labels if not label["found"])
     ending = [f"Score {rollout.score:.3f}{verdict}. {breakdown.get('summary', '')}", *missed]
     return "\n".join([*lines, *(wrap("  ", text, "  ") for text in ending)]) + "\n"
+
+
+def _quote_start(text: str) -> list[str]:
+    lines = split_lines(printable(mask_secrets(text)).rstrip())
+    more = [f"[and {count(len(lines) - _MAX_QUOTED_LINES, 'more line')}]"] * (len(lines) > _MAX_QUOTED_LINES)
+    return [f"     {line}".rstrip() for line in [*lines[:_MAX_QUOTED_LINES], *more]]
 
 
 def build_score_tables(title: str, scores: Sequence[AgentScores], *, by_task: bool = False) -> Iterator[Table]:

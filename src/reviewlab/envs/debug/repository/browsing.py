@@ -170,7 +170,7 @@ def _list_folder(folder: str, files: Sequence[str]) -> Page:
 def _list_definitions(path: str, text: str, after: int) -> list[str]:
     """Says where the classes and functions further down begin, which saves paging through a long file."""
     if language := language_of(path):
-        with suppress(Unparsable):
+        with suppress(Unparsable, RecursionError):
             outline = Document(language, text).outline
             later = (found for found in outline if found.line > after and found.kind in ("class", "function"))
             first: dict[str, int] = {}  # of overloads

@@ -144,7 +144,7 @@ def _find_syntax_error(path: str, text: str | None) -> tuple[int, str] | None:
         errors = (error for error in lint.after if error["code"] == SYNTAX_ERROR)
         return next(((error["location"]["row"], error["message"]) for error in errors), None)
     if language := language_of(path):
-        with suppress(Unparsable):
+        with suppress(Unparsable, RecursionError):
             if fault := (document := Document(language, text)).fault:
                 return document.find_line(fault.offset), fault.message
     elif (error := find_data_error(path, text)) and error.is_certain:
