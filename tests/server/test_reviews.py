@@ -71,11 +71,19 @@ def test_bad_input_gets_a_cause_and_a_next_step(server, body, status):
         ("/api/reset", {"index": -1}, "'index' must be at least 0"),
         ("/api/reset?seed=x", {}, "'seed' must be a whole number"),
         ("/api/reset", {"sed": 1}, "unknown key 'sed'"),
+        ("/api/reset?episode=a%20b", {}, "'episode' cannot be 'a b'"),
         ("/api/nothing", {}, "there is no such route"),
     ],
 )
 def test_a_refusal_is_in_plain_words(server, path, body, error):
     assert server.plain("POST", path, json=body).json()["error"] == error
+
+
+def test_a_bad_action_is_explained_in_plain_words(server):
+    client = server.client()
+    client.post("/api/reset/easy_auth_001")
+    error = client.post("/api/step", json={"action_type": "aprove"}).json()["observation"]["error"]
+    assert error == "'action_type' cannot be 'aprove'. Did you mean 'approve'?"
 
 
 def test_a_caller_cannot_name_a_reviewer_that_reads_a_file(server):

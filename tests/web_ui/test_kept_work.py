@@ -95,7 +95,12 @@ def test_a_running_review_outlasts_another_view_and_its_input_a_reload(page, ser
     model.wait_for_calls(1)
     page.reload()
     expect(page.get_by_text("The review was not finished")).to_be_visible()
-    assert model.calls[0].abandoned.wait(60)
+    press(page, "Review")
+    model.wait_for_calls(2)
+    press(page, "Cancel")
+    expect(page.get_by_label("Diff", exact=True)).to_be_editable()
+    expect(page.locator(".notice")).to_have_count(0)
+    assert all(call.abandoned.wait(60) for call in model.calls)
 
     may_answer = threading.Event()
     model.script = lambda call: may_answer.wait(120) and {"findings": []}
@@ -107,7 +112,7 @@ def test_a_running_review_outlasts_another_view_and_its_input_a_reload(page, ser
     expect(page.get_by_role("heading", name="Results", exact=True)).to_be_visible()
     go_to(page, "Review")
     expect(page.get_by_label("Decision")).to_contain_text("by openai:m")
-    assert len(model.calls) == 2
+    assert len(model.calls) == 3
 
 
 def test_a_server_that_stops_and_comes_back_with_a_token_loses_nothing(page, model):  # noqa: F811

@@ -34,6 +34,8 @@ def explain_invalid(fault: Mapping[str, Any]) -> ReviewlabError:
         return ReviewlabError(f"'{key}' has {size}, and needs at least {context['min_length']:,}")
     if bound := next((name for name in _BOUNDS if name in context), None):
         return ReviewlabError(f"'{key}' must be {_BOUNDS[bound]} {context[bound]}")
-    if kind != "string_pattern_mismatch" and (wanted := _TYPES.get(kind.partition("_")[0])):
+    if "pattern" in context:
+        return ReviewlabError(f"'{key}' cannot be {fault['input'][:40]!r}", f"It must match `{context['pattern']}`.")
+    if wanted := _TYPES.get(kind.partition("_")[0]):
         return ReviewlabError(f"'{key}' must be {wanted}")
     return ReviewlabError(f"'{key}' does not fit: {context.get('error', fault['msg'])}")

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from reviewlab.core.errors import ReviewlabError, suggest
 from reviewlab.core.usage import Usage
+from reviewlab.core.validation import explain_invalid
 from reviewlab.envs.selection import TaskSet
 
 if TYPE_CHECKING:
@@ -33,13 +34,13 @@ def read_action(model: type[_Action], action: BaseModel | Mapping[str, Any]) -> 
         # OpenEnv's clients add `metadata` to every action.
         return model.model_validate({key: value for key, value in fields.items() if key != "metadata"})
     except ValidationError as error:
-        problems = error.errors(include_url=False, include_input=False)
+        problems = error.errors(include_url=False)
         # A mistyped name also leaves a field missing, and is the more useful error to report.
         if unknown := [f"{problem['loc'][0]!s:.80}" for problem in problems if problem["type"] == "extra_forbidden"]:
             remedy = suggest(unknown[0], model.model_fields)
             raise BadActionError(f"an action has no field {unknown[0]!r}", remedy) from None
-        first = problems[0]
-        raise BadActionError(f"{'.'.join(map(str, first['loc'])):.80}: {first['msg']}") from None
+        first = explain_invalid(problems[0])
+        raise BadActionError(first.cause, first.remedy) from None
 
 
 _Observation_co = TypeVar("_Observation_co", bound=BaseModel, covariant=True)

@@ -18,7 +18,7 @@ from reviewlab.core.validation import explain_invalid
 from reviewlab.envs.environment import NoEpisodeError
 
 _MAX_MESSAGE_LENGTH = 2000
-_CAUSES = {"Not Found": "there is no such route", "Method Not Allowed": "this route does not take that method"}
+_CAUSES = {"not found": "there is no such route", "method not allowed": "this route does not take that method"}
 SEE_DOCS = "The routes are described at /docs."
 
 
@@ -70,7 +70,8 @@ def explain_error(error: BaseException) -> tuple[int, ErrorBody]:
         case HTTPException(__cause__=ReviewlabError() as cause):  # FastAPI wraps what reading a body raises
             return explain_error(cause)
         case HTTPException():
-            return error.status_code, _make_body(_CAUSES.get(error.detail, str(error.detail).lower()), SEE_DOCS)
+            detail = str(error.detail).lower()
+            return error.status_code, _make_body(_CAUSES.get(detail, detail), SEE_DOCS)
         case RequestValidationError():
             return explain_error(make_invalid_error(error))
         case ClientDisconnect():
@@ -81,6 +82,8 @@ def explain_error(error: BaseException) -> tuple[int, ErrorBody]:
 
 def make_invalid_error(error: RequestValidationError | ValidationError) -> ApiError:
     fault = error.errors()[0]
+    if fault["type"] == "json_invalid":
+        return ApiError(422, "the body cannot be read as JSON", SEE_DOCS)
     # FastAPI puts "query" or "path" before the name.
     place = fault["loc"][1:] if isinstance(error, RequestValidationError) else fault["loc"]
     explained = explain_invalid({**fault, "loc": place})

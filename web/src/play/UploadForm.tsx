@@ -2,7 +2,7 @@ import type { ServerInfo } from "../api/types";
 import { useWork } from "../api/useWork";
 import { href, navigate } from "../route";
 import { useStored } from "../storage/useStored";
-import { AboutFields, EMPTY_DRAFT, FileFields } from "../ui/ChangeFields";
+import { AboutFields, EMPTY_DRAFT, FileFields, refreshed } from "../ui/ChangeFields";
 import { count } from "../ui/format";
 import { Problem } from "../ui/Notices";
 import { upload } from "./uploads";
@@ -11,7 +11,7 @@ export function UploadForm({ server }: { server: ServerInfo }) {
   const [draft, setDraft] = useStored("play/upload-form", EMPTY_DRAFT);
   const { isBusy, error, run } = useWork();
   async function play() {
-    const taskId = await upload(draft, server);
+    const taskId = await upload(await refreshed(draft), server);
     setDraft((now) => (now === draft ? EMPTY_DRAFT : now));
     navigate(href(["play", "review", taskId]));
   }
@@ -24,7 +24,7 @@ export function UploadForm({ server }: { server: ServerInfo }) {
       }}
     >
       <FileFields draft={draft} onChange={setDraft} limits={server.limits} />
-      <AboutFields draft={draft} onChange={setDraft} />
+      <AboutFields draft={draft} onChange={setDraft} limits={server.limits} />
       <Problem error={error} />
       <div className="row apart">
         <p className="muted">

@@ -9,6 +9,7 @@ import { dropped } from "../ui/droppedFiles";
 import { Busy, Problem } from "../ui/Notices";
 import { offerUndo } from "../ui/Undo";
 import { useFileList } from "../ui/useFileList";
+import { useFocusOnArrival } from "../ui/useFocusOnArrival";
 import { DraftNotice } from "./DraftNotice";
 import { draftAddress, draftKey, editDraft, isBlank, readDraft, type ReviewDraft } from "./drafts";
 import { EXAMPLE_DIFF, EXAMPLE_TITLE } from "./example";
@@ -58,7 +59,7 @@ export function ReviewForm({ id, server }: { id: string; server: ServerInfo }) {
   function catchFiles(event: DragEvent) {
     if (event.isDefaultPrevented() || !event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    if (event.type === "drop" && !progress) void strays.add(dropped(event.dataTransfer));
+    if (event.type === "drop" && !progress) strays.add(dropped(event.dataTransfer));
   }
 
   return (
@@ -103,20 +104,27 @@ export function ReviewForm({ id, server }: { id: string; server: ServerInfo }) {
       </fieldset>
       <Problem error={isAboutInput ? undefined : error} />
       {progress ? (
-        <div className="row apart">
-          <Busy>{progress}</Busy>
-          <button key="cancel" type="button" onClick={cancel}>
-            Cancel
-          </button>
-        </div>
+        <Progress message={progress} onCancel={cancel} />
       ) : (
         <div className="row apart">
           <Reviewers server={server} leftOut={leftOut} onChange={(leftOut) => edit({ leftOut })} />
-          <button key="review" className="primary" disabled={!isReady}>
+          <button className="primary" disabled={!isReady}>
             Review
           </button>
         </div>
       )}
     </form>
+  );
+}
+
+function Progress({ message, onCancel }: { message: string; onCancel?: () => void }) {
+  const row = useFocusOnArrival<HTMLDivElement>();
+  return (
+    <div className="row apart" ref={row} tabIndex={-1}>
+      <Busy>{message}</Busy>
+      <button type="button" onClick={onCancel}>
+        Cancel
+      </button>
+    </div>
   );
 }

@@ -6,6 +6,8 @@ import { signal } from "../signal";
 import { forgetAtReload, writeAndWait } from "../storage/store";
 import { newId } from "../storage/tab";
 import { formOf, refreshed } from "../ui/ChangeFields";
+import { withdrawUndo } from "../ui/Undo";
+import { whenFilesAdded } from "../ui/useFileList";
 import { draftAddress, draftKey, editDraft, readDraft } from "./drafts";
 
 export interface KeptReview {
@@ -37,7 +39,9 @@ export async function startReview(draftId: string, server: ServerInfo) {
   const control = new AbortController();
   const tell = (progress: string) => setJob(draftId, { progress, cancel: () => control.abort() });
   tell("Sending");
+  withdrawUndo();
   try {
+    await whenFilesAdded();
     editDraft(draftId, { ...(await refreshed(readDraft(draftId))), isUnfinished: true });
     const draft = readDraft(draftId);
     const form = formOf(draft, server.limits, draft.source === "diff" ? draft.diff : undefined);

@@ -17,10 +17,11 @@ export const EMPTY_DRAFT: Draft = { title: "", description: "", files: [], origi
 
 interface Props {
   draft: Draft;
+  limits: Limits;
   onChange: (draft: Draft) => void;
 }
 
-export function FileFields({ draft, onChange, limits }: Props & { limits: Limits }) {
+export function FileFields({ draft, onChange, limits }: Props) {
   return (
     <div className="pair">
       <FilePicker
@@ -41,13 +42,13 @@ export function FileFields({ draft, onChange, limits }: Props & { limits: Limits
   );
 }
 
-export function AboutFields({ draft, onChange, limits }: Props & { limits?: Limits }) {
+export function AboutFields({ draft, onChange, limits }: Props) {
   return (
     <div className="pair">
       <TextField
         label="Title"
         placeholder="Optional"
-        most={limits?.title_characters}
+        most={limits.title_characters}
         value={draft.title}
         onChange={(title) => onChange({ ...draft, title })}
       />
@@ -55,7 +56,7 @@ export function AboutFields({ draft, onChange, limits }: Props & { limits?: Limi
         label="Description"
         placeholder="Optional: what the change is meant to do"
         isLong
-        most={limits?.description_characters}
+        most={limits.description_characters}
         value={draft.description}
         onChange={(description) => onChange({ ...draft, description })}
       />
@@ -67,13 +68,13 @@ interface TextFieldProps {
   label: string;
   placeholder: string;
   isLong?: boolean;
-  most?: number;
+  most: number;
   value: string;
   onChange: (value: string) => void;
 }
 
 /** `maxLength` would cut a pasted text without a word. */
-function TextField({ label, placeholder, isLong, most = Infinity, value, onChange }: TextFieldProps) {
+function TextField({ label, placeholder, isLong, most, value, onChange }: TextFieldProps) {
   const errorId = useId();
   const Control = isLong ? "textarea" : "input";
   const length = [...value.trim()].length;

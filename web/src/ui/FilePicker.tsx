@@ -19,7 +19,7 @@ export function FilePicker({ label, hint, limits, files, onChange }: Props) {
   function drag(event: DragEvent) {
     event.preventDefault();
     setIsUnderDrag(event.type === "dragover");
-    if (event.type === "drop") void add(dropped(event.dataTransfer));
+    if (event.type === "drop") add(dropped(event.dataTransfer));
   }
   return (
     <div className="picker">
@@ -31,7 +31,7 @@ export function FilePicker({ label, hint, limits, files, onChange }: Props) {
           multiple
           className="unseen"
           onChange={(event) => {
-            void add(Array.from(event.target.files ?? [], chosen));
+            add(Array.from(event.target.files ?? [], chosen));
             event.target.value = "";
           }}
         />
@@ -40,8 +40,10 @@ export function FilePicker({ label, hint, limits, files, onChange }: Props) {
       <ul>
         {files.map((file) => (
           <li key={file.name}>
-            <span className="path spacer">{file.name}</span>
-            <span className="muted">saved {moment(file.lastModified)}</span>
+            <div className="row apart spacer">
+              <span className="path">{file.name}</span>
+              <span className="muted">saved {moment(file.lastModified)}</span>
+            </div>
             <button type="button" className="quiet" aria-label={`Remove ${file.name}`} onClick={() => remove(file)}>
               ×
             </button>

@@ -25,7 +25,8 @@ export function dropped({ items }: DataTransfer): Given[] {
 export function checkSize(file: File, limits: Limits) {
   const most = /\.(diff|patch)(\.gz)?$/i.test(file.name) ? limits.diff_bytes : limits.file_bytes;
   if (file.size <= most) return file;
-  throw new ApiError(`${file.name} is larger than the limit of ${most / 1e6} MB`, "Leave it out.", 413);
+  const remedy = "Go on without it, or send a smaller diff.";
+  throw new ApiError(`${file.name} is larger than the limit of ${most / 1e6} MB`, remedy, 413);
 }
 
 async function copyOf(file: File, source: Given) {
