@@ -182,11 +182,13 @@ def test_a_report_has_the_steps_up_to_the_failure_and_avoids_the_faulty_function
     assert "_round" not in report("t.py", PYTHON_TESTS, bug, direct)
 
 
-def test_a_report_has_nothing_of_a_java_trace_but_the_error():
+@pytest.mark.parametrize("runs_in", ["CartTest", "ItsSubclassTest"])
+def test_a_report_has_nothing_of_a_java_trace_but_the_error(runs_in):
     path, bug = "src/test/java/CartTest.java", Bug((Edit("src/main/java/Cart.java", 3, 3),), ("sum",))
     text = "class CartTest {\n  @Test\n  void adds() {\n    assertEquals(3, shop.total());\n    later();\n  }\n}\n"
     trace = 'java.lang.NullPointerException: Cannot read "this.items"\n\tat Cart.sum(Cart.java:3)\n'
-    result = TestResult("CartTest#adds", path, Result.ERROR, "Cannot", f"{trace}\tat CartTest.adds(CartTest.java:4)")
+    trace += "\tat CartTest.adds(CartTest.java:4)"
+    result = TestResult(f"{runs_in}#adds", path.replace("CartTest", runs_in), Result.ERROR, "Cannot", trace)
     written = report(path, text, bug, result)
     assert "    assertEquals(3, shop.total());\n\nExpected: it runs with no NullPointerException." in written
     assert written.endswith("with:\n\n    java.lang.NullPointerException\n")

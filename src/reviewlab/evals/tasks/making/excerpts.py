@@ -1,10 +1,12 @@
 """The part of a test that leads up to its failure, as steps that a user could take. It goes by indentation alone."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from reviewlab.builds import TestResult
 from reviewlab.core.text import find_words, split_lines
+from reviewlab.engine.prove.outlines import find_test
 from reviewlab.engine.prove.results import parse_traceback
 from reviewlab.evals.tasks.hiding import ReadFile, locate_test
 
@@ -26,7 +28,7 @@ class Excerpt(NamedTuple):
 
 
 def find_excerpt(result: TestResult, read_file: ReadFile) -> Excerpt | None:
-    if not (place := locate_test(result.id, read_file)):
+    if not (place := locate_test(result.id, read_file) or _locate_inherited(result, read_file)):
         return None
     path, span = place
     source = "\n".join(split_lines(read_file(path) or "")[span.start - 1 : span.stop - 1])
@@ -53,6 +55,16 @@ def normalize(text: str) -> str:
     text = re.sub(r"(?<=<)(\w+\.)+(?=\w+ object)", "", text)
     text = re.sub(r" at 0x[0-9a-fA-F]*(\.\.\.[0-9a-fA-F]*)?|(?<=\w)@[0-9a-f]{6,8}\b", "", text)
     return re.sub(r"[\w/.-]*/pytest-of-\w+/pytest-\d+/[\w.-]+|(?<![\w/])/tmp/(tmp|junit)[\w-]+", "/tmp/dir", text)
+
+
+def _locate_inherited(result: TestResult, read_file: ReadFile) -> tuple[str, range] | None:
+    """The test in a base class, by its frame. A JVM's frame has the path from its folder of sources."""
+    sources = re.match(r".*\bsrc/\w+/java/", result.file or "")
+    for frame in reversed(parse_traceback(result.output)):
+        path = f"{sources[0] if sources else ''}{frame.path}"
+        if frame.line in (span := find_test(replace(result, file=path), read_file(path))):
+            return path, span
+    return None
 
 
 def _split_statements(lines: list[tuple[int, str]]) -> list[tuple[int, list[str]]]:
