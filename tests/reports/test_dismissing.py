@@ -43,6 +43,12 @@ def test_the_command_in_a_repositorys_report_works_there(repo, flags):
     assert repo.review(*flags, stdin=diff)["findings"] == []
 
 
+def test_a_report_with_a_subject_can_be_written_over(repo, tmp_path):
+    repo.commit({"a.py": "x = 1\n"}, "Set x")
+    for _ in range(2):
+        assert repo.run("review", "--commit", "HEAD", "--format", "html", "-o", tmp_path / "out.html").returncode == 0
+
+
 def test_a_title_hides_a_secret_that_only_its_file_shows_to_be_one():
     change = reviewlab.Change.from_texts({"a.py": (None, 'password = "hunter2-Xk29vLq7"\n')}, "Use hunter2-Xk29vLq7")
     title = build_page_data(reviewlab.review(change))["title"]

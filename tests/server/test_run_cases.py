@@ -128,6 +128,13 @@ def test_the_code_is_found_again_or_its_loss_is_explained(get, tmp_path):
     assert find_loss() is None
 
 
+def test_text_that_is_not_unicode_does_not_stop_a_case_from_opening(get, tmp_path):
+    label = {"path": "caf\udce9.py", "start_line": 1, "text": "It is \udce9"}
+    case = {"id": "odd", "title": "\udce9", "files": {label["path"]: {"after": "x = '\udce9'\n"}}, "labels": [label]}
+    saved_run(tmp_path, "tool", [case], {"odd": []})
+    assert get("tool", "/cases")["total"] == len(get("tool", "/case", id="odd")["diffs"]) == 1
+
+
 def rewrite(path, edit):
     write_lines(path, [edit(json.loads(line)) for line in path.read_text().splitlines()])
 
@@ -143,7 +150,7 @@ def test_bundled_cases_are_shown_only_if_they_are_those_that_were_reviewed(get, 
     rewrite(Path(shutil.copy(path, tmp_path / "old.run")), as_format_2)
     for name in ("own", "old"):
         assert get(name, "/case", id=case["id"])["diffs"]
-        assert get(name, "/summary")["case_set"] == "bundled cases"
+        assert get(name, "/summary")["case_set"] == "the bundled set"
     rewrite(path, lambda line: line | {"code_digest": "of other code"} if "case" in line else line)
     assert get("own", "/case", id=case["id"])["missing"]["kind"] == "other release"
 

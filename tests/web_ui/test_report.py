@@ -41,7 +41,7 @@ def test_a_commits_report_shows_its_subject_a_flow_tested_lines_and_the_command(
     )
     page.goto(report.as_uri())
     expect(page.get_by_role("heading", level=1)).to_have_text("Find <orders> by name")
-    expect(page).to_have_title("Find <orders> by name: reject")
+    expect(page).to_have_title("reviewlab: reject · Find <orders> by name")
 
     flow = page.get_by_role("list", name="Data flow")
     expect(flow.get_by_role("listitem")).to_contain_text(['request.args["name"]', "find(name)", "SELECT"])

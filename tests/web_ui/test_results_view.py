@@ -14,7 +14,7 @@ def test_a_first_run_is_scored_beside_the_baselines_and_explained(page, serve, c
     expect(page.locator(".empty pre")).to_have_text("reviewlab bench run")
     bench("run", "--max-cases", 6, "--workers", 1)
     page.get_by_role("button", name="Look again").click()
-    expect(page.get_by_label("Runs").get_by_role("link")).to_contain_text("%bundled cases, 6 cases")
+    expect(page.get_by_label("Runs").get_by_role("link")).to_contain_text("%6 cases of the bundled set")
     expect(page.get_by_label("Against the baselines")).to_contain_text("Too few cases")
 
     chart, table = page.get_by_role("figure", name="Scores"), page.get_by_label("Table of scores")
@@ -40,7 +40,9 @@ def test_filters_and_cases_have_addresses_and_a_case_shows_its_code(page, serve,
     answers = {case["id"]: RIGHT if case["id"].startswith("bad") else [] for case in cases}
     saved_run(tmp_path, "sharp", cases, answers | {"bad8": [stray], "bad9": []})
     page.goto(f"{serve(results=tmp_path).url}/#/results")
-    expect(page.get_by_label("Runs").get_by_role("link")).to_contain_text(["F1: 97.5%cases.jsonl", "F1: 0.0%"])
+    expect(page.get_by_label("Runs").get_by_role("link")).to_contain_text(
+        ["F1: 97.5%120 cases of cases.jsonl", "F1: 0.0%"]
+    )
     expect(page.get_by_label("Against the baselines")).to_contain_text("sharp did better than “flag everything” on F1")
     page.get_by_label("Compare with").select_option(index=1)
     expect(page.get_by_label("Against the other run")).to_contain_text("97.5% against 0.0%. The difference is clear")
@@ -57,6 +59,8 @@ def test_filters_and_cases_have_addresses_and_a_case_shows_its_code(page, serve,
     listed.get_by_role("link", name="bad8").click()
     page.reload()
     expect(case.locator(".diff-line:has-text('return sum') + tr")).to_contain_text("Missed label mean divides by zero")
+    case.get_by_role("button", name="False finding").click()
+    expect(page.locator(".remark:focus")).to_contain_text("False finding")
     expect(case.locator(".diff-line:has-text('def mean') + tr")).to_contain_text(f"False finding {HOSTILE_MARKUP}")
     check_looks()
 

@@ -45,7 +45,7 @@ _DOCUMENT = """\
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src '{hash}'; style-src 'unsafe-inline'">
-<title>{title}</title>
+<title>reviewlab: {title}</title>
 <style>{style}</style>
 <div id="root"></div>
 <noscript>This report needs JavaScript. For one that does not, use --format markdown.</noscript>
@@ -75,7 +75,7 @@ def render(review: Review, screen: Screen) -> str:
     data = build_page_data(review)
     return _DOCUMENT.format(
         hash="sha256-" + b64encode(sha256(script.encode()).digest()).decode(),
-        title=escape(f"{one_line(data['title']) or 'reviewlab'}: {review.decision or 'no decision'}"),
+        title=escape(" · ".join(filter(None, [review.decision or "no decision", one_line(data["title"])]))),
         style=style,
         review=json.dumps(data).replace("<", r"\u003c"),
         script=script,

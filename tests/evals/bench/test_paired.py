@@ -51,4 +51,4 @@ def test_fewer_false_alarms_win_and_flagging_everything_does_not():
     measure = choose_headline(MetricCounts(2, place_only=1, clean=1))
     verdict, said = compare(measure, [(caught, caught)] * 15 + [(missed, caught)] * 5 + [(quiet, alarmed)] * 20)
     assert verdict == "worse"
-    assert said.startswith("A did better than B on caught less false alarms, 75.0% against 0.0%.")
+    assert said.startswith("A did better than B on caught minus false alarms, 75.0% against 0.0%.")

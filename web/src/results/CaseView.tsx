@@ -2,20 +2,21 @@ import { useMemo } from "react";
 import type { ViewType } from "react-diff-view";
 import type { Schema } from "../api/types";
 import { useResource } from "../api/useResource";
-import { indexOfPath, titleOf, withLines } from "../diff/blocks";
-import { DiffView } from "../diff/DiffView";
-import { useLayout } from "../diff/useLayout";
+import { indexOfPath } from "../diff/blocks";
+import { goTo } from "../diff/goTo";
+import type { useLayout } from "../diff/useLayout";
 import { Choice } from "../ui/Choice";
-import { capitalised, spaced } from "../ui/format";
 import { Busy, Problem } from "../ui/Notices";
 import { Prose } from "../ui/Prose";
 import { useFocusOnArrival } from "../ui/useFocusOnArrival";
-import { Outcomes, pairingsOf, selectionOf, TONES } from "./outcomes";
+import { CaseFile, nameOf, RemarkCard, remarksOf } from "./CaseFile";
+import { Outcomes, selectionOf } from "./outcomes";
 import type { RunPlace } from "./useRunPlace";
 
-interface Remark extends Pick<Schema["Pairing"], "outcome" | "why"> {
-  kind: "label" | "finding";
-  item: Schema["PlacedText"];
+interface Props {
+  id: string;
+  place: RunPlace;
+  layout: ReturnType<typeof useLayout>;
 }
 
 const KINDS = {
@@ -25,11 +26,10 @@ const KINDS = {
   unlabelled: "This case has no labels, so no finding is right or wrong.",
 };
 
-export function CaseView({ id, place }: { id: string; place: RunPlace }) {
+export function CaseView({ id, place, layout }: Props) {
   const { data, error, reload } = useResource<Schema["CaseDetail"]>(
     `${place.api}/case?id=${encodeURIComponent(id)}&${selectionOf(place.query)}`,
   );
-  const layout = useLayout();
   const heading = useFocusOnArrival<HTMLHeadingElement>();
   return (
     <section className="stack case" aria-label="Case">
@@ -57,14 +57,11 @@ export function CaseView({ id, place }: { id: string; place: RunPlace }) {
 
 function Case({ detail, layout, onRetry }: { detail: Schema["CaseDetail"]; layout: ViewType; onRetry: () => void }) {
   const { result, diffs, missing } = detail;
-  const byFile = useMemo(() => {
-    const remarks = pairingsOf(result).flatMap(({ outcome, why, ...sides }) =>
-      (["label", "finding"] as const).flatMap((kind) =>
-        sides[kind] ? [{ kind, item: sides[kind], outcome, why }] : [],
-      ),
-    );
-    return Map.groupBy(remarks, (remark) => indexOfPath(diffs, remark.item.path));
-  }, [result, diffs]);
+  const remarks = useMemo(() => remarksOf(result), [result]);
+  const byFile = useMemo(
+    () => Map.groupBy(remarks, (remark) => indexOfPath(diffs, remark.item.path)),
+    [remarks, diffs],
+  );
   return (
     <>
       {result.failure !== null ? (
@@ -90,6 +87,17 @@ function Case({ detail, layout, onRetry }: { detail: Schema["CaseDetail"]; layou
           <button onClick={onRetry}>Look again</button>
         </div>
       )}
+      {diffs.length > 0 && remarks.length > 0 && (
+        <ul aria-label="Labels and findings">
+          {remarks.map((remark) => (
+            <li key={remark.id}>
+              <button className="link" onClick={() => goTo(remark.id, "center")}>
+                {nameOf(remark)}, <span className="path">{remark.item.place}</span>
+              </button>
+            </li>
+          ))}
+        </ul>
+      )}
       {byFile.has(-1) && (
         <div className="card">
           {byFile.get(-1)?.map((remark, index) => (
@@ -101,58 +109,5 @@ function Case({ detail, layout, onRetry }: { detail: Schema["CaseDetail"]; layou
         <CaseFile key={index} diff={diff} remarks={byFile.get(index)} layout={layout} />
       ))}
     </>
-  );
-}
-
-function CaseFile({ diff, remarks, layout }: { diff: Schema["FileDiff"]; remarks?: Remark[]; layout: ViewType }) {
-  const hunks = useMemo(() => {
-    const lines = remarks?.flatMap(({ item }) => (item.side === "new" ? [item.start_line, item.end_line] : []));
-    return withLines(diff.hunks, diff.after, lines?.filter((line) => line !== null) ?? []);
-  }, [diff, remarks]);
-  const notes = (remarks ?? []).map((remark, index) => ({
-    key: String(index),
-    side: remark.item.side,
-    from: remark.item.start_line ?? 0,
-    line: remark.item.end_line ?? 0,
-    content: <RemarkCard {...remark} />,
-  }));
-  const isUnchanged = diff.after !== null && diff.before === diff.after && diff.status === "modified";
-  const status = diff.binary ? "binary" : isUnchanged ? "unchanged" : diff.status;
-  return (
-    <article className="card">
-      <div className="bar">
-        <h4 className="path">{titleOf(diff)}</h4>
-        {status !== "modified" && <span className="tag">{spaced(status)}</span>}
-      </div>
-      <DiffView path={diff.path} hunks={hunks} before={diff.before} layout={layout} notes={notes} />
-    </article>
-  );
-}
-
-function RemarkCard({ kind, item, outcome, why }: Remark) {
-  const facts = [item.place, item.severity, item.category && spaced(item.category)];
-  // A match is explained once, on its finding.
-  const isExplained = kind === "finding" || outcome !== "matched";
-  return (
-    <div className={`remark ${TONES[outcome]}`}>
-      <p>
-        <span className={`tag ${TONES[outcome]}`}>
-          {capitalised(outcome)} {kind}
-        </span>{" "}
-        <Prose text={item.text || "It gives only this place."} />
-      </p>
-      {isExplained && (
-        <p>
-          <strong>Why:</strong> <Prose text={why} />
-        </p>
-      )}
-      {item.replacement && (
-        <details>
-          <summary>{kind === "label" ? "The known fix" : "The suggested fix"}</summary>
-          <pre>{item.replacement}</pre>
-        </details>
-      )}
-      <p className="facts">{facts.filter(Boolean).join(" · ")}</p>
-    </div>
   );
 }

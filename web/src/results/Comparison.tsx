@@ -2,7 +2,7 @@ import type { RunReport, Schema } from "../api/types";
 import { useResource } from "../api/useResource";
 import { count } from "../ui/format";
 import { Busy, Problem } from "../ui/Notices";
-import { Estimate, MeasureTable, MetricHeader } from "./Measures";
+import { Estimate, MeasureTable, MetricHeader, Term } from "./Measures";
 import type { RunPlace } from "./useRunPlace";
 
 const TONES: Record<string, string> = { better: "good", worse: "bad" };
@@ -18,6 +18,11 @@ export function Standings({ label, standings }: { label: string; standings: Sche
         {rest.map(({ sentence }) => (
           <p key={sentence}>{sentence}</p>
         ))}
+        <Term
+          meaning={`${first.meaning} Both sides are scored on the same cases, and a difference is clear if its 95% interval excludes 0.`}
+        >
+          What is {first.measure}, and what is clear?
+        </Term>
       </div>
     </section>
   );

@@ -1,6 +1,7 @@
 import { useCallback, useState } from "react";
 import type { RunReport, Schema } from "../api/types";
 import { useResource } from "../api/useResource";
+import { useLayout } from "../diff/useLayout";
 import { count, moment } from "../ui/format";
 import { Busy, Problem } from "../ui/Notices";
 import { CaseList } from "./CaseList";
@@ -22,6 +23,7 @@ export function RunView({ run, caseSet, others }: Props) {
   const place = useRunPlace(run.id);
   const { data: report, error, reload } = useResource<RunReport>(place.api);
   const { case: opened, against } = place.query;
+  const layout = useLayout();
   const [lastOpened, setLastOpened] = useState(opened);
   if (opened && opened !== lastOpened) setLastOpened(opened);
   return (
@@ -54,7 +56,7 @@ export function RunView({ run, caseSet, others }: Props) {
           </select>
         )}
       </div>
-      {opened && <CaseView key={opened} id={opened} place={place} />}
+      {opened && <CaseView key={opened} id={opened} place={place} layout={layout} />}
       {/* Kept, so that Back finds the list where it was. */}
       <div className="stack" hidden={!!opened}>
         <Problem error={error} onRetry={reload} />

@@ -87,9 +87,9 @@ function Summary({ summary }: { summary?: Summaries[string] }) {
     <>
       <span>{measure && score !== null ? `${capitalised(measure)}: ${written("share", score)}` : "No score"}</span>
       <span className="muted">
-        {case_set ? `${case_set}, ` : ""}
         {scored < cases && `${scored.toLocaleString("en")} of `}
         {count(cases, "case")}
+        {case_set && ` of ${case_set}`}
       </span>
     </>
   );

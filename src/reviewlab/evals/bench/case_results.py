@@ -18,6 +18,8 @@ from reviewlab.reports.html import FileDiff, build_diff
 Filter = Literal["all", "matched", "missed", "false", "wrong-decision", "failed"]
 FILTERS: tuple[Filter, ...] = get_args(Filter)
 
+_NO_FINDING = "the review has no finding"
+
 
 @dataclass(frozen=True, slots=True)
 class PlacedText:
@@ -105,7 +107,7 @@ def explain_case(record: Record, graded: Grade) -> CaseResult:
         record.case.decision,
         graded.is_decision_right,
         [Pairing("matched", labels[i], comments[j], why) for i, j, _, why in graded.matches],
-        [Pairing("missed", labels[i], None, why) for i, why in graded.missed.items()],
+        [Pairing("missed", labels[i], None, why if comments else _NO_FINDING) for i, why in graded.missed.items()],
         [Pairing("false" if j in false else "unjudged", None, comments[j], why) for j, why in graded.extra.items()],
     )
 

@@ -16,7 +16,7 @@ from reviewlab.evals.cases.bundled import JAVA_HUNKS, load_bundled_cases
 from reviewlab.evals.cases.validation import parse_case
 from reviewlab.runtime.jsonl import read_objects
 
-_BUNDLED = "bundled cases"
+_BUNDLED = "the bundled set"
 _RESUME = "run the same `reviewlab bench run` again, with the same `-o`"
 
 

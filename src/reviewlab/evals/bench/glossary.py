@@ -10,6 +10,8 @@ MEANINGS = {
     "caught": "Of the faulty cases whose labels are only places, the share with a finding there. Read it beside the "
     "false alarms.",
     "false_alarms": "Of the clean cases, the share with any finding.",
+    "caught minus false_alarms": "The share of faulty cases with a finding at the fault, minus the share of clean "
+    "cases with any finding. Saying nothing scores 0, and flagging everything no more.",
     "caught_blocking": "Like caught, but only a major or critical finding counts.",
     "false_blocks": "Of the clean cases, the share with a major or critical finding, which would block the change.",
     "right_fixes": "Of the labels with a known fix, the share for which a finding suggested a right one.",

@@ -1,10 +1,12 @@
 """A run's scores, and its comparison with the baselines or with another run, in the form that the server gives."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from reviewlab.core.errors import ReviewlabError
+from reviewlab.core.text import printable
 from reviewlab.evals.bench.baselines import BASELINES
 from reviewlab.evals.bench.comparison import pair_runs, require_one_judge
 from reviewlab.evals.bench.glossary import MEANINGS
@@ -73,6 +75,8 @@ class Standing:
 
     verdict: Outcome
     sentence: str
+    measure: str
+    meaning: str
 
 
 @dataclass(frozen=True)
@@ -151,7 +155,8 @@ def compare_files(path: Path, other_path: Path) -> RunDifferences:
         raise ReviewlabError("the runs have answered no case in common", "Choose a run of the same cases and labels.")
     name, other_name = run.header.name, other.header.name
     if name == other_name:
-        name, other_name = "this run", "the other run"
+        common = os.path.commonpath([path, other_path]) if path != other_path else path.parent
+        name, other_name = (printable(one.relative_to(common).as_posix()) for one in (path, other_path))
     differences = {}
     for metric in METRICS:
         (first, second, *baselines), change, verdict = counts.compare(Measure(metric))
@@ -159,7 +164,9 @@ def compare_files(path: Path, other_path: Path) -> RunDifferences:
     standing = None
     if measure := choose_headline(counts.totals()[1]):
         difference = counts.compare(measure)
-        standing = Standing(difference.verdict, describe_difference(measure, [other_name, name], difference))
+        standing = _make_standing(
+            measure, difference.verdict, describe_difference(measure, [other_name, name], difference)
+        )
     left_out = len({*run.planned, *other.planned}) - paired
     return RunDifferences([name, other_name, *BASELINES], paired, left_out, standing, differences)
 
@@ -171,9 +178,13 @@ def _rank_against_baselines(results: Results) -> list[Standing]:
     differences = {at: results.paired.compare(measure, at) for at in range(1, len(names))}
     sign = -1 if METRICS[measure.metric].more_is_better else 1
     return [
-        Standing(_OPPOSITES.get(one.verdict, one.verdict), describe_difference(measure, names, one, at))
+        _make_standing(measure, _OPPOSITES.get(one.verdict, one.verdict), describe_difference(measure, names, one, at))
         for at, one in sorted(differences.items(), key=lambda entry: sign * (entry[1].change.value or 0))
     ]
+
+
+def _make_standing(measure: Measure, verdict: Outcome, sentence: str) -> Standing:
+    return Standing(verdict, sentence, measure.title, MEANINGS[" minus ".join(measure.parts)])
 
 
 def _shape_group(scores: list[ReviewerScores]) -> dict[str, Any]:

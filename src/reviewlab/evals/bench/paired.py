@@ -26,7 +26,7 @@ class Measure(NamedTuple):
 
     @property
     def title(self) -> str:
-        return " less ".join(METRICS[name].title for name in self.parts)
+        return " minus ".join(METRICS[name].title for name in self.parts)
 
     def compute(self, counts: MetricCounts) -> float | None:
         return _subtract(METRICS[self.metric].compute(counts), METRICS[self.less].compute(counts) if self.less else 0)

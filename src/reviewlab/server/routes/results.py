@@ -1,11 +1,12 @@
 """Benchmark runs and training curves on this machine. A `--public` server has none to show."""
 
+import json
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, Query, Response
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.agents.checkpoint import CurvePoint, read_checkpoint
@@ -14,6 +15,7 @@ from reviewlab.evals.bench.case_results import Filter
 from reviewlab.evals.bench.overview import RunDifferences, RunReport, compare_files, report_run
 from reviewlab.evals.bench.runfile import read_run_name
 from reviewlab.runtime.folders import data_folder
+from reviewlab.server.bodies import JSON
 from reviewlab.server.errors import ApiError
 from reviewlab.server.services import Services, ServicesDep
 from reviewlab.server.stored_results import FileCache, StoredResult, list_results
@@ -75,6 +77,11 @@ def _find_run(run_id: str, services: ServicesDep) -> Path:
     raise ApiError(404, f"there is no run '{run_id}'", "Its file may have been moved or renamed.")
 
 
+def _reply(record: Any) -> Response:
+    # Written by `json`, because pydantic cannot write a path or a text that is not UTF-8.
+    return Response(json.dumps(asdict(record)), media_type=JSON)
+
+
 _Run = Annotated[Path, Depends(_find_run)]
 _Filter = Annotated[Filter, Query(alias="filter")]
 _Search = Annotated[str, Query(max_length=500, description="Parts of a case's id or paths, or words of its texts.")]
@@ -87,45 +94,45 @@ def list_runs(services: ServicesDep) -> RunList:
     return RunList([RunEntry(**vars(stored), name=name) for stored, name in named if name is not None])
 
 
-@router.get("/api/runs/{run_id}")
-def read_run(run: _Run) -> RunReport:
+@router.get("/api/runs/{run_id}", response_model=RunReport)
+def read_run(run: _Run) -> Response:
     """A run's scores, beside those of the trivial baselines."""
     _summaries.get(run)  # on a large run the cases are ready much sooner, so they go first
-    return _reports.get(run)
+    return _reply(_reports.get(run))
 
 
-@router.get("/api/runs/{run_id}/summary")
-def read_run_summary(run: _Run) -> RunSummary:
+@router.get("/api/runs/{run_id}/summary", response_model=RunSummary)
+def read_run_summary(run: _Run) -> Response:
     """A run's set of cases and its headline score."""
-    return _summaries.get(run)
+    return _reply(_summaries.get(run))
 
 
-@router.get("/api/runs/{run_id}/against/{other_id}")
-def compare_with_run(run: _Run, other_id: str, services: ServicesDep) -> RunDifferences:
+@router.get("/api/runs/{run_id}/against/{other_id}", response_model=RunDifferences)
+def compare_with_run(run: _Run, other_id: str, services: ServicesDep) -> Response:
     """A run's paired differences from another, as `reviewlab bench compare` gives them."""
-    return _comparisons.get(run, _find_run(other_id, services))
+    return _reply(_comparisons.get(run, _find_run(other_id, services)))
 
 
-@router.get("/api/runs/{run_id}/cases")
+@router.get("/api/runs/{run_id}/cases", response_model=CaseResults)
 def read_run_cases(
     run: _Run,
     kind: _Filter = "all",
     search: _Search = "",
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
     limit: Annotated[int, Query(ge=1, le=5000)] = 500,
-) -> CaseResults:
+) -> Response:
     """What was matched, missed and extra in each case that passes the filter and the search, and why."""
-    return _indexes.get(run).list_cases(kind, search, offset, limit)
+    return _reply(_indexes.get(run).list_cases(kind, search, offset, limit))
 
 
-@router.get("/api/runs/{run_id}/case")
+@router.get("/api/runs/{run_id}/case", response_model=CaseDetail)
 def read_run_case(
     run: _Run, case_id: Annotated[str, Query(alias="id")], kind: _Filter = "all", search: _Search = ""
-) -> CaseDetail:
+) -> Response:
     """One case with its masked code, from the case file that the run names."""
     if case_id not in (index := _indexes.get(run)):
         raise ApiError(404, f"this run has no answer to a case '{case_id}'", "Choose one from the run's list.")
-    return index.open_case(case_id, kind, search)
+    return _reply(index.open_case(case_id, kind, search))
 
 
 @router.get("/api/curves")
