@@ -84,10 +84,11 @@ def test_a_case_is_masked_like_a_review_and_a_public_server_gives_nothing(get, s
     code = f'password = "{password}"\ntoken = "{TOKEN}"\n'
     label = {"path": "a.py", "start_line": 1, "text": f"{password} is committed"}
     case = {"id": "a/b ü?", "title": f"Use {password}", "files": {"a.py": {"after": code}}, "labels": [label]}
-    saved_run(tmp_path, "tool", [case], {case["id"]: [{"path": "a.py", "line": 2, "text": f"It is {TOKEN}"}]})
+    saved_run(tmp_path, "tool", [case], {case["id"]: [label | {"text": f"{password} is committed, and {TOKEN}"}]})
     shown = get("tool", "/case", id=case["id"])
     assert shown["diffs"][0]["after"].startswith("password = ")
-    assert not any(secret in json.dumps([shown, get("tool", "/cases")]) for secret in (password, TOKEN))
+    sent = json.dumps([shown, get("tool", "/cases")]).lower()
+    assert shown["result"]["matches"] and not any(part in sent for part in ("hunter", "xk29", TOKEN[4:12].lower()))
     assert get("tool", "/cases", search=password[:10])["total"] == 0
 
     run = serve(results=tmp_path).plain("GET", "/api/runs").json()["runs"][0]["id"]

@@ -1,5 +1,6 @@
 """A run case by case: what was matched, missed and false in each, to filter, page through and show with its code."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
@@ -19,6 +20,7 @@ Filter = Literal["all", "matched", "missed", "false", "wrong-decision", "failed"
 FILTERS: tuple[Filter, ...] = get_args(Filter)
 
 _NO_FINDING = "the review has no finding"
+_SHARED_WORDS = re.compile(r"shared words: [^;]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,10 @@ class PlacedText:
     severity: Severity | None
     replacement: str | None
 
+    def mask(self, values: frozenset[str]) -> "PlacedText":
+        replacement = self.replacement and scrub(self.replacement, values)
+        return replace(self, text=scrub(self.text, values), replacement=replacement)
+
 
 @dataclass(frozen=True, slots=True)
 class Pairing:
@@ -47,6 +53,15 @@ class Pairing:
     label: PlacedText | None
     finding: PlacedText | None
     why: str
+
+    def mask(self, values: frozenset[str]) -> "Pairing":
+        label, finding = self.label and self.label.mask(values), self.finding and self.finding.mask(values)
+        why = scrub(self.why, values)
+        pairs = (self.label, label), (self.finding, finding)
+        # The matcher lists shared words by their stems, in which no mask would know a secret.
+        if any(plain and masked and plain.text != masked.text for plain, masked in pairs):
+            why = _SHARED_WORDS.sub("some words are shared", why)
+        return Pairing(self.outcome, label, finding, why)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,21 +91,7 @@ class CaseResult:
 
     def mask(self, values: frozenset[str]) -> "CaseResult":
         """Labels, and other tools' findings, are stored as they were written, and may quote one of these secrets."""
-
-        def mask_remark(remark: PlacedText | None) -> PlacedText | None:
-            return remark and replace(
-                remark,
-                text=scrub(remark.text, values),
-                replacement=remark.replacement and scrub(remark.replacement, values),
-            )
-
-        matches, missed, extra = (
-            [
-                Pairing(one.outcome, mask_remark(one.label), mask_remark(one.finding), scrub(one.why, values))
-                for one in own
-            ]
-            for own in (self.matches, self.missed, self.extra)
-        )
+        matches, missed, extra = ([one.mask(values) for one in own] for own in (self.matches, self.missed, self.extra))
         title, failure = scrub(self.title, values), self.failure and scrub(self.failure, values)
         return replace(self, title=title, failure=failure, matches=matches, missed=missed, extra=extra)
 
