@@ -1,6 +1,5 @@
 """A run case by case: what was matched, missed and false in each, to filter, page through and show with its code."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
@@ -20,7 +19,7 @@ Filter = Literal["all", "matched", "missed", "false", "wrong-decision", "failed"
 FILTERS: tuple[Filter, ...] = get_args(Filter)
 
 _NO_FINDING = "the review has no finding"
-_SHARED_WORDS = re.compile(r"shared words: [^;]*")
+_LEFT_OUT = "the explanation is left out, since its words could give away a secret"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,9 +57,9 @@ class Pairing:
         label, finding = self.label and self.label.mask(values), self.finding and self.finding.mask(values)
         why = scrub(self.why, values)
         pairs = (self.label, label), (self.finding, finding)
-        # The matcher lists shared words by their stems, in which no mask would know a secret.
+        # The matcher quotes words in pieces and in lower case, in which no mask would know a secret.
         if any(plain and masked and plain.text != masked.text for plain, masked in pairs):
-            why = _SHARED_WORDS.sub("some words are shared", why)
+            why = _LEFT_OUT
         return Pairing(self.outcome, label, finding, why)
 
 
