@@ -7,11 +7,12 @@ from playwright.sync_api import expect
 
 from reviewlab.core.case import DebugTask, TaskTest
 from reviewlab.evals.cases.files import write_tasks
+from tests.support.browsing import double_click, press
 from tests.support.model_server import ModelServer
+from tests.support.playing import holding, open_entry, steps_of, type_at_end
 from tests.support.repository_tasks import FIX, PATH, RIGHT, SOURCE, SPECIAL_CASE, WRONG, make_task
 from tests.support.sandboxes import sandbox_or_skip
 from tests.support.serving import running
-from tests.web_ui.playing import holding, press, steps_of, type_at_end
 
 MODEL, REPOSITORY = "openai:scripted", "shop-5f3a9c"
 SOLUTION = "def double(n):\n    if n < 0:\n        raise ValueError(n)\n    return n * 2\n"
@@ -70,7 +71,7 @@ def test_results_belong_to_the_code_in_the_editor(page, server, check_looks):
     visible = server.client().post("/api/debug/reset/double").json()["observation"]["visible_tests"]
     known = [test["args"][0] for test in visible]
     editor.fill(SOLUTION.replace("n * 2", f"n * 2 if n in {known} else 0"))
-    page.get_by_role("button", name="Try as a fix").dblclick(delay=200)
+    double_click(page.get_by_role("button", name="Try as a fix"))
     expect(output).to_contain_text("At least one hidden test fails")
     expect(page.get_by_text("4 attempts left")).to_be_visible()
     check_looks()
@@ -129,15 +130,15 @@ def test_a_person_fixes_a_repository(page, server, check_looks):
     editor, output, steps = page.get_by_role("textbox", name="Code"), page.get_by_label("Test output"), steps_of(page)
     expect(page.get_by_label("The bug report")).to_contain_text("too low")
     press(page, "Folder tests/")
-    press(page, "File tests/test_cart.py")
+    open_entry(page, "File tests/test_cart.py")
     expect(editor).to_contain_text("test_total")
     expect(editor).not_to_contain_text("test_large_order")
-    press(page, "File README.md")
+    open_entry(page, "File README.md")
     expect(editor).to_contain_text("# Shop")
     type_at_end(page, "A note.\n")
     page.get_by_label("Search the files").fill("def total")
     page.keyboard.press("Enter")
-    press(page, f"{PATH}:4 def total")
+    open_entry(page, f"{PATH}:4 def total")
     expect(editor).to_contain_text(WRONG)
     editor.fill(SOURCE.replace(RIGHT, SPECIAL_CASE["new_text"]))
     page.get_by_label("Command", exact=True).fill("echo made > made.txt; cat -v README.md")
@@ -156,7 +157,7 @@ def test_a_person_fixes_a_repository(page, server, check_looks):
     editor.fill(SOURCE)
     expect(output).to_contain_text("stale")
     press(page, "Save")
-    press(page, "The diff so far")
+    open_entry(page, "The diff so far")
     expect(page.get_by_label("Workspace").locator(".diff-code-delete")).to_contain_text(WRONG)
     expect(output).to_contain_text("stale")
     episode = re.search(r"episode=\w+", page.url)[0]
@@ -166,7 +167,7 @@ def test_a_person_fixes_a_repository(page, server, check_looks):
     press(page, "Submit")
     expect(outcome_of(page)).to_have_text("Solved")
     expect(steps).to_have_count(6)
-    press(page, "File made.txt")
+    open_entry(page, "File made.txt")
     expect(editor).to_have_text("made")
 
 
@@ -178,7 +179,7 @@ def test_a_model_fixes_a_repository_beside_a_draft(page, server, model):
     ]
     page.goto(f"{server.url}/#/play/debug/{REPOSITORY}")
     press(page, "Folder shop/")
-    press(page, f"File {PATH}")
+    open_entry(page, f"File {PATH}")
     type_at_end(page, "# mine")
     expect(page.get_by_label("Let an agent play").get_by_role("option")).to_have_text([MODEL])
     let_the_model_play(page)

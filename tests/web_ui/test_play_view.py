@@ -1,12 +1,15 @@
 """Review tasks, uploads and the lists of tasks."""
 
 import re
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
 from reviewlab.envs.review import ReviewTasks
+from tests.support.browsing import double_click, press
+from tests.support.playing import open_entry, steps_of
 from tests.support.samples import HOSTILE_MARKUP
-from tests.web_ui.playing import press, steps_of
+from tests.support.serving import running
 
 EASY = "easy_auth_001"
 DIAGNOSIS = "The admin role check was removed, so any logged-in user can export every account."
@@ -25,7 +28,7 @@ def test_an_episode_and_its_unsent_comment_survive_everything(page, server, chec
     page.goto(f"{server.url}/#/play")
     page.get_by_label("Find a task").fill("easy_auth")
     page.get_by_role("link", name=EASY).click()
-    press(page, "Diff of routes/admin.py")
+    open_entry(page, "Diff of routes/admin.py")
     steps, draft = steps_of(page), page.get_by_label("What is wrong").first
     expect(steps.first).to_contain_text("+0.")
     page.locator(".diff-code-delete").last.click()
@@ -39,9 +42,9 @@ def test_an_episode_and_its_unsent_comment_survive_everything(page, server, chec
         expect(steps_of(tab)).to_have_count(2)
 
     page.locator(".diff-code-insert").last.click()
-    press(page, "File routes/admin.py")
+    open_entry(page, "File routes/admin.py")
     expect(steps).to_have_count(2)
-    press(page, "Diff of routes/admin.py")  # a second look is no step
+    open_entry(page, "Diff of routes/admin.py")  # a second look is no step
     page.get_by_text("Split").click()
     check_restored()
     page.go_back()
@@ -73,13 +76,13 @@ def test_an_episode_and_its_unsent_comment_survive_everything(page, server, chec
 def test_the_end_explains_each_comment_and_opens_every_file(page, server, check_looks):
     page.set_viewport_size({"width": 375, "height": 500})
     page.goto(f"{server.url}/#/play/review/{EASY}")
-    press(page, "Diff of routes/admin.py")
+    open_entry(page, "Diff of routes/admin.py")
     expect(page.get_by_role("heading", name="Diff of routes/admin.py")).to_be_in_viewport()
     for line, text in [("20", DIAGNOSIS), ("2", "An unused import.")]:
         press(page, "Comment")
         page.get_by_label("What is wrong").fill(text)
         page.get_by_label("Line", exact=True).fill(line)
-        page.get_by_role("button", name="Add comment").dblclick()
+        double_click(page.get_by_role("button", name="Add comment"))
         expect(page.get_by_label("What is wrong")).to_have_count(0)
     expect(page.get_by_text("credited")).to_have_count(0)
     press(page, "Reject")
@@ -87,7 +90,7 @@ def test_the_end_explains_each_comment_and_opens_every_file(page, server, check_
     for told in ("Pass mark 0.70", "the right category is vulnerability, not bug", "not credited It is 17 lines away"):
         expect(outcome).to_contain_text(told)
     for path in ReviewTasks.bundled()[EASY].workspace.available:
-        press(page, f"File {path}")
+        open_entry(page, f"File {path}")
         expect(page.get_by_role("heading", name=path, exact=True)).to_be_in_viewport()
     expect(steps_of(page)).to_have_count(4)
     check_looks()
@@ -103,7 +106,7 @@ def test_a_replacement_is_checked_against_the_right_code(page, server, check_loo
     page.goto(f"{server.url}/#/play/review/medium_null_001")
     outcome, field = page.get_by_label("Outcome"), page.get_by_label("Replacement", exact=True)
     for guard, verdict in [("member", "is not the known fix"), ("member.email", "restores the right code")]:
-        press(page, re.compile(r"Diff of .*notifications"))
+        open_entry(page, re.compile(r"Diff of .*notifications"))
         page.locator(".diff-code-insert", has_text="recipient = member.email").click()
         press(page, "Suggest a fix")
         expect(field).to_have_value(re.compile(r"^ +recipient = member\.email\.strip\(\)\.lower\(\)$"))
@@ -152,7 +155,7 @@ def test_an_upload_is_played_by_keyboard_found_again_and_deleted_with_undo(page,
     uploads = page.get_by_role("region", name="Uploads").get_by_role("link")
     expect(uploads).to_contain_text(["My cart", "First cart"])
     check_looks()
-    page.get_by_role("button", name="Delete My cart").dblclick(delay=150)
+    double_click(page.get_by_role("button", name="Delete My cart"))
     expect(uploads).to_contain_text(["First cart"])
     expect(uploads).to_have_count(1)
     press(page, "Undo")
@@ -163,7 +166,7 @@ def test_an_evicted_episode_on_an_upload_that_is_gone_resumes_with_its_work(page
     server = serve(max_sessions=1)
     page.goto(f"{server.url}/#/play/upload")
     send_upload(page, "My cart")
-    press(page, "Diff of cart.py")
+    open_entry(page, "Diff of cart.py")
     press(page, "Comment")
     page.keyboard.type("Half a thought")
     task_id = re.search(r"upload_\w+", page.url)[0]
@@ -183,3 +186,18 @@ def test_an_evicted_episode_on_an_upload_that_is_gone_resumes_with_its_work(page
     press(page, "Resume")
     press(page, "Add comment")
     expect(steps_of(page)).to_contain_text(["Diff of cart.py", "Half a thought"])
+
+
+def test_an_episode_goes_on_after_a_restart_and_after_the_browser_forgets_it(page):
+    with running() as server:
+        page.goto(f"{server.url}/#/play/review/{EASY}")
+        press(page, "One step")
+        expect(steps_of(page)).to_have_count(1)
+    with running(urlsplit(server.url).port):
+        page.reload()
+        press(page, "Resume")
+        press(page, "Reject")
+        expect(steps_of(page)).to_contain_text(["heuristic", "Decided to reject"])
+        press(page, "Delete them now")
+        press(page, "Open it again")
+        expect(steps_of(page)).to_have_count(2)

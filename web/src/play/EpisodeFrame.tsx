@@ -4,7 +4,7 @@ import type { ServerInfo } from "../api/types";
 import { href, navigate } from "../route";
 import { newId } from "../storage/tab";
 import { count } from "../ui/format";
-import { Busy, Problem } from "../ui/Notices";
+import { Busy, Empty, Problem } from "../ui/Notices";
 import { useFocusOnArrival } from "../ui/useFocusOnArrival";
 import { hrefOf, titleOf, useEpisodes, type Address } from "./episodes";
 import { isUpload } from "./uploads";
@@ -19,7 +19,7 @@ type Shared = Omit<Episode, "step" | "stepBy">;
 
 /** What every kind of episode has around it: its title, the ways out, and what has gone wrong. */
 export function EpisodeFrame({ episode, children }: { episode: Shared; children: ReactNode }) {
-  const { address, latest, error, isLost, open } = episode;
+  const { address, latest, error, isBusy, isLost, wasOpened, open } = episode;
   const refusal = latest?.agent || latest?.done ? null : latest?.observation.error;
   const heading = useFocusOnArrival<HTMLHeadingElement>();
   const other = useEpisodes().find(({ id, taskId }) => taskId === address.taskId && id !== address.id);
@@ -43,7 +43,15 @@ export function EpisodeFrame({ episode, children }: { episode: Shared; children:
       {isLost && latest && <Expired episode={episode} />}
       <Problem error={error} onRetry={latest ? undefined : open} />
       <Problem error={refusal ? new ApiError(refusal) : undefined} />
-      {!latest && !error && <Busy />}
+      {!latest &&
+        !error &&
+        (wasOpened && !isBusy ? (
+          <Empty title="This browser no longer keeps this episode">
+            <button onClick={() => void open()}>Open it again</button>
+          </Empty>
+        ) : (
+          <Busy />
+        ))}
       {children}
     </div>
   );

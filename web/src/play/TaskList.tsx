@@ -1,7 +1,9 @@
+import { useEffect, useEffectEvent } from "react";
 import type { Schema, ServerInfo } from "../api/types";
 import { useResource } from "../api/useResource";
 import { useWork } from "../api/useWork";
 import { href, navigate, useRoute } from "../route";
+import { signal } from "../signal";
 import { count, moment } from "../ui/format";
 import { Busy, Problem } from "../ui/Notices";
 import { offerUndo } from "../ui/Undo";
@@ -12,6 +14,9 @@ import { deleteUpload } from "./uploads";
 type Task = Partial<Schema["DebugTaskInfo"] & Schema["ListedTask"]> & Pick<Schema["ListedTask"], "id" | "label">;
 
 const PAGE = 40;
+
+/** An undo may come when another list is shown. */
+const restorations = signal(0);
 
 /** Uploads first, and then the tasks that have a name in place of a hash. */
 const rank = (task: Task) => (task.is_custom_upload ? 0 : /^[0-9a-f]+$/.test(task.id) ? 2 : 1);
@@ -33,6 +38,8 @@ export function TaskList({ source, server }: { source: Source; server: ServerInf
   const list = useResource<{ tasks: Task[] }>(`${API[environment]}/tasks`);
   const deletion = useWork();
   const { q = "", page: given } = useRoute().query;
+  const reload = useEffectEvent(list.reload);
+  useEffect(() => restorations.subscribe(() => reload()), []);
   if (list.error) return <Problem error={list.error} onRetry={list.reload} />;
   if (!list.data) return <Busy />;
 
@@ -46,7 +53,7 @@ export function TaskList({ source, server }: { source: Source; server: ServerInf
   const remove = (task: Task) =>
     deletion.run(async () => {
       const undo = await deleteUpload(task.id, server).finally(list.reload);
-      offerUndo(`Deleted ${task.label}`, () => deletion.run(() => undo().then(list.reload)));
+      offerUndo(`Deleted ${task.label}`, () => deletion.run(() => undo().then(() => restorations.set(Date.now()))));
     });
   return (
     <section className="card" aria-label={source === "upload" ? "Uploads" : "Task list"}>

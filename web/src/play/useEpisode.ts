@@ -65,6 +65,7 @@ export function useEpisode<Own extends Move>(address: Address, server: ServerInf
   const moves = useStored<Kept<Own> | undefined>(keyOf(address), undefined)[0]?.moves ?? [];
   const { isBusy, error, run } = useWork();
   const [isLost, setIsLost] = useState(false);
+  const [wasOpened, setWasOpened] = useState(false);
   const isShown = useRef(false);
 
   async function check() {
@@ -77,6 +78,7 @@ export function useEpisode<Own extends Move>(address: Address, server: ServerInf
     run(async () => {
       if (kept().length) await check();
       else if (!(await catchUp())) await replay();
+      setWasOpened(true);
     });
 
   const onArrival = useEffectEvent(open);
@@ -118,6 +120,7 @@ export function useEpisode<Own extends Move>(address: Address, server: ServerInf
     error,
     isBusy,
     isLost,
+    wasOpened,
     canAct: !isBusy && !isLost && latest?.done === false,
     open,
     resume: () => run(() => replay().then(() => setIsLost(false))),

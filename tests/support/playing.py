@@ -3,8 +3,9 @@
 from contextlib import contextmanager
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=isinstance(name, str) and " " not in name).click()
+def open_entry(page, name):
+    """Its name may go on, as with `unsaved`."""
+    page.get_by_role("button", name=name).click()
 
 
 def steps_of(page):
