@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+from reviewlab.core.case import DebugTask
 from reviewlab.envs.debug import DebugAction, DebugEnvironment, DebugObservation
 from reviewlab.sandbox.warm import shared_servers
 
@@ -83,6 +84,7 @@ def memory(env: DebugEnvironment, episodes: int) -> None:
 
 def play_all(env: DebugEnvironment) -> None:
     for exercise in env.tasks:
+        assert isinstance(exercise.task, DebugTask)
         env.reset(exercise.id)
         unfixed = env.step(DebugAction(action_type="submit")).reward
         observation = env.reset(exercise.id)

@@ -90,7 +90,7 @@ def _import_one(runner: TaskRunner, instance: Instance) -> dict[str, Any]:
     if isinstance(verified, str):
         return {"left_out": verified}
     task = replace(task, fail_to_pass=verified.fail_to_pass, pass_to_pass=verified.pass_to_pass)
-    task = replace(task, hidden_tests=_choose_hidden(task, runner), clone=str(runner.find_clone(task)))
+    task = replace(task, hidden_tests=_choose_hidden(task, instance, runner), clone=str(runner.find_clone(task)))
     record = to_record(parse_repository_task(to_record(task)))
     try:
         verdict = runner.grade(task, task.solution)
@@ -158,9 +158,9 @@ def _turn_around(task: RepositoryTask, files: Snapshot) -> RepositoryTask:
     return replace(task, bug_patch=task.solution, solution=make_patch(apply_patch(files, task.solution), files))
 
 
-def _choose_hidden(task: RepositoryTask, runner: TaskRunner) -> tuple[str, ...]:
+def _choose_hidden(task: RepositoryTask, instance: Instance, runner: TaskRunner) -> tuple[str, ...]:
     """SWE-bench tells an agent of no test. With no `test_patch`, some are hidden as in the tasks that we make."""
-    if task.hidden_tests:
+    if "hidden_tests" in instance.reviewlab:
         return tuple(test for test in task.hidden_tests if test in task.fail_to_pass)
     if task.test_patch:
         return task.fail_to_pass
