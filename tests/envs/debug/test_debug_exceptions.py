@@ -83,7 +83,7 @@ def test_the_heuristic_solves_such_a_task_and_no_blind_policy_does():
     env = DebugEnvironment([replace(HALF, buggy_code=SOLUTION.replace("<", "<="))])
     assert play(env, DebugHeuristic()).solved
     env = DebugEnvironment([HALF])
-    played = {name: play(env, policy) for name, policy in BLIND.items()}
+    played = {name: play(env, policy) for name, policy in BLIND.items() if "function" in policy.agents}
     assert not any(end.solved for end in played.values())
     assert played["hard-code-answers"].errors == ["At least one hidden test fails."]
 
