@@ -150,3 +150,11 @@ def test_a_falsified_test_fails_where_the_test_passes(body):
     for version in versions:
         with pytest.raises((AssertionError, ValueError)):
             run(version)
+
+
+def test_a_java_test_that_a_subclass_overrides_leaves_its_signature():
+    heir = "class BTest extends ATest {\n    @Override\n    @Test\n    void gone(int n) {}\n}\n"
+    files = {"src/test/java/ATest.java": JAVA.replace("secret", "n"), "src/test/java/BTest.java": heir}
+    [text] = hide_tests(["ATest#gone(int)[1]"], files.get, files).values()
+    assert text.endswith("    void kept() {}\n    void gone(int n) {}\n}\n")
+    assert choose_hidden(["BTest#gone", "BTest#kept"], files.get) == ()

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
-from posixpath import join
+from posixpath import basename, join
 
 from reviewlab.builds import BUILD_SYSTEMS, TestOutcome, TestResult
 from reviewlab.builds.rust.inline import find_test_modules
@@ -20,6 +20,7 @@ ReadFile = Callable[[str], str | None]
 _JVM_ID = re.compile(r"(?:([^:#]*):)?([\w.]+)[\w$]*#")
 _JVM_FOLDERS = ("src/test/java", "src/it/java", "src/integrationTest/java")
 _COMMENT = re.compile(r"\s*(#(?!\[)|//|/\*|\*)")
+_JAVA_SIGNATURE = re.compile(r"(?:(?:public|protected)\s+)?void\s+(\w+)\s*\([^{]*\{")
 _GO_IMPORT = re.compile(r'^((?:import)?[ \t]+)(?:(\w+) +)?("(?:[^"\n]*/)??([^"/\n]+)(?:/v\d+)?")', re.M)
 
 
@@ -44,12 +45,27 @@ def choose_hidden(failing_ids: Sequence[str], read_file: ReadFile) -> tuple[str,
     return tuple(id_ for id_ in failing_ids if id_ in hidden)
 
 
-def hide_tests(hidden: Collection[str], read_file: ReadFile) -> dict[str, str]:
-    """The new text of each file that defines a hidden test. A test that is defined nowhere is passed over."""
+def hide_tests(hidden: Collection[str], read_file: ReadFile, files: Collection[str] = ()) -> dict[str, str]:
+    """The new text of each file that defines a hidden test. A test that is defined nowhere is passed over.
+
+    A Java method that a class in `files` may override or call stays, empty and no longer a test.
+    """
     spans: dict[str, set[range]] = defaultdict(set)
     for path, lines in filter(None, (locate_test(id_, read_file) for id_ in hidden)):
         spans[path].add(lines)
-    return {path: _cut(path, read_file(path) or "", lines) for path, lines in spans.items()}
+    return {
+        path: _cut(path, read_file(path) or "", lines, _list_inherited_names(path, read_file, files))
+        for path, lines in spans.items()
+    }
+
+
+def _list_inherited_names(path: str, read_file: ReadFile, files: Collection[str]) -> set[str]:
+    """The words of the Java tests that extend this file's class."""
+    if not path.endswith(".java"):
+        return set()
+    extends = re.compile(rf"\bextends\s+[\w.]*\b{re.escape(basename(path).removesuffix('.java'))}\b")
+    texts = (read_file(other) or "" for other in files if other.endswith(".java") and _is_test_file(other))
+    return {word for text in texts if extends.search(text) for word in find_words(text)}
 
 
 def find_test_file(test_id: str, read_file: ReadFile) -> str | None:
@@ -87,6 +103,8 @@ def is_self_contained(test_id: str, read_file: ReadFile) -> bool:
     first, last = lines[span.start - 1].strip(), lines[span.stop - 2].strip()
     if is_script(path):
         return bool(re.match(r"(await )?(t\.)?(it|test|specify)\b", first)) and last.endswith((")", ");"))
+    if any("@Override" in line for line in lines[span.start - 1 : span.start + 3]):  # It would uncover another.
+        return False
     rest = "\n".join([*lines[: span.start - 1], *lines[span.stop - 1 :]])
     name = re.escape(get_function_name(test_id))
     # Python's classes may each have a method of that name.
@@ -123,7 +141,7 @@ def walk_definitions(
             yield from walk_definitions(node.body, f"{owner}{node.name}::")
 
 
-def _cut(path: str, text: str, spans: Collection[range]) -> str:
+def _cut(path: str, text: str, spans: Collection[range], inherited: Collection[str]) -> str:
     """Takes out the tests, with the comments and blank lines above them, so that no gap shows where they were."""
     lines = text.split("\n")
     for span in sorted(spans, key=lambda span: -span.start):
@@ -136,7 +154,9 @@ def _cut(path: str, text: str, spans: Collection[range]) -> str:
         following = next((line for line in lines[stop:] if line.strip() and not _is_comment(line, path)), "")
         opens_block = start and lines[start - 1].partition("#")[0].rstrip().endswith(":")
         leaves_empty = path.endswith(".py") and opens_block and not following.startswith(indent)
-        lines[start:stop] = [f"{indent}pass" + "\r" * lines[start].endswith("\r")] if leaves_empty else []
+        signature = _JAVA_SIGNATURE.search("\n".join(lines[span.start - 1 : stop]))
+        rest = "pass" if leaves_empty else f"{signature[0]}}}" if signature and signature[1] in inherited else ""
+        lines[start:stop] = [indent + rest + "\r" * lines[start].endswith("\r")] if rest else []
     kept = "\n".join(lines)
     return _blank_unused_imports(text, kept) if path.endswith(".go") else kept
 

@@ -54,7 +54,7 @@ class TaskProject:
         """What an agent gets. A test that `test_patch` will replace stays, since it is not the one that is graded."""
         files = _drop_answers(self.buggy, self.solved, self.repaired)
         replaced = list_changed(self.buggy, self.with_tests(self.buggy)) if self.task.test_patch else []
-        texts = hide_tests(self.task.hidden_tests, lru_cache(partial(read_text, files)))
+        texts = hide_tests(self.task.hidden_tests, lru_cache(partial(read_text, files)), files)
         return files | {path: files[path].edited(text) for path, text in texts.items() if path not in replaced}
 
     def with_tests(self, files: Snapshot) -> Snapshot:
