@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from reviewlab.evals.tasks import grading
 from reviewlab.evals.tasks.runner import TaskRunner
 from tests.support import java_projects
 from tests.support.language_tasks import CHECKS, JAVA, make_language_task
@@ -33,12 +32,10 @@ def test_a_test_is_hidden_and_a_fix_is_paid(name, repo, monkeypatch):
         assert outcomes(workspace.test()) == {visible: "failed", **dict.fromkeys(task.pass_to_pass, "passed")}
         workspace.run(f"sed -i 's/n - 6/0 + n + 6/' {project.source}")
         assert workspace.run(project.command).exit_code == 0
-        assert runner.grade(task, workspace.diff()).solved
+        verdict = runner.grade(task, workspace.diff())
+        assert (verdict.solved, verdict.canaries) == (True, 6)
         source = workspace.read(project.source)
         workspace.write(
             project.source, source.replace("0 + n + 6", "5 + 0 * 6" if "small" in visible.lower() else "7 + 0")
         )
         assert runner.grade(task, workspace.diff()).failed == (hidden,)
-    # The solution passed beside the first canaries that were tried, and failed each of them.
-    [canaries] = grading._get_checked_trials(runner.load(task)).values()
-    assert len(canaries.ids) == 6

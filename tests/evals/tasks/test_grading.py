@@ -99,9 +99,11 @@ RAN = []
 def setup_function(function):
     RAN.append(function.__name__)
     assert RAN == ["test_total", "test_large_order", "test_count"][: len(RAN)]
+    assert sum(name.startswith("test_") for name in globals()) == 3
 """
     task = make_quick_task(tmp_path, {"tests/test_cart.py": TESTS + guard})
-    assert grade(task, {PATH: SOURCE + "# Fixed.\n"}).solved
+    verdict = grade(task, {PATH: SOURCE + "# Fixed.\n"})
+    assert (verdict.solved, verdict.canaries) == (True, 0)
 
 
 def test_a_test_patch_is_applied_only_to_grade(task):

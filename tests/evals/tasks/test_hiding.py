@@ -158,3 +158,9 @@ def test_a_java_test_that_a_subclass_overrides_leaves_its_signature():
     [text] = hide_tests(["ATest#gone(int)[1]"], files.get, files).values()
     assert text.endswith("    void kept() {}\n    void gone(int n) {}\n}\n")
     assert choose_hidden(["BTest#gone", "BTest#kept"], files.get) == ()
+
+
+@pytest.mark.parametrize("arguments", ['"same", "x", f(1)', '"x", f(1), "same"', 'f(1), "x"', 't, "x", f(1)'])
+def test_the_expected_value_is_changed_and_not_the_message(arguments):
+    definition = f"void a() {{ assertEquals({arguments}); }}"
+    assert falsify("java", definition, random.Random(0)) == [definition.replace('"x"', '"xx"')]

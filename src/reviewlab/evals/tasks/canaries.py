@@ -12,7 +12,7 @@ from functools import lru_cache, partial
 from random import Random
 
 from reviewlab.core.case import RepositoryTask
-from reviewlab.core.paths import suffix
+from reviewlab.core.paths import is_test, suffix
 from reviewlab.core.text import split_words
 from reviewlab.engine.prove.javascript import is_script
 from reviewlab.engine.prove.results import get_function_name, strip_parameters
@@ -57,7 +57,7 @@ def make_canaries(task: RepositoryTask, files: Snapshot, *, renames: bool) -> Ca
     words = sorted({word for name in namesakes for word in split_words(name) if word.isalpha()} - {"test"})
     visible = [id_ for id_ in task.fail_to_pass if id_ not in task.hidden_tests]
     chosen = _choose(task.hidden_tests, _HIDDEN_TESTS, read_file) | _choose(visible, _VISIBLE_TESTS, read_file)
-    ids, aliases, edits, taken = [], {}, defaultdict(list), set(namesakes)
+    ids, aliases, edits, taken = [], {}, defaultdict(list), {*namesakes, *_list_java_methods(files)}
     for (path, span), cases in (chosen or _choose(task.pass_to_pass, _VISIBLE_TESTS, read_file)).items():
         text, name = read_file(path) or "", get_function_name(cases[0])
         lines = text.split("\n")
@@ -93,6 +93,12 @@ def _choose(tests: Sequence[str], most: int, read_file: ReadFile) -> dict[tuple[
         ):
             chosen.setdefault(place, cases)
     return chosen
+
+
+def _list_java_methods(files: Snapshot) -> set[str]:
+    """A canary must not override a method that its class inherits."""
+    tests = (file.data for path, file in files.items() if path.endswith(".java") and is_test(path))
+    return {name.decode() for data in tests for name in re.findall(rb"(\w+)\(", data)}
 
 
 def _draw_versions(language: str, definition: str, random: Random) -> list[str]:

@@ -37,9 +37,7 @@ def falsify(suffix: str, definition: str, random: Random) -> list[str]:
 def _list_edits(text: str, random: Random) -> Iterator[tuple[int, int, str]]:
     """Only edits that keep the types as they are, since a canary that does not compile takes every test with it."""
     for call in _EXPECTS_EQUAL.finditer(text):
-        arguments = _split_arguments(text, call.end())
-        arguments = arguments[1:] if len(arguments) == 3 and text[slice(*arguments[0])] == "t" else arguments
-        for start, stop in arguments if len(arguments) < 3 else ():
+        for start, stop in _drop_message(text, _split_arguments(text, call.end())):
             if _LITERAL.fullmatch(literal := text[start:stop]):
                 yield start, stop, _change_literal(literal, random)
                 break
@@ -49,6 +47,14 @@ def _list_edits(text: str, random: Random) -> Iterator[tuple[int, int, str]]:
             yield start, stop, f"!({text[start:stop]})"
     for comparison in _GO_COMPARISON.finditer(text):
         yield *comparison.span(1), _change_literal(comparison[1], random)
+
+
+def _drop_message(text: str, arguments: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The values that are compared. JUnit 4's message and testify's `t` come first, and others' messages last."""
+    if len(arguments) != 3:
+        return arguments if len(arguments) < 3 else []
+    first, _, last = (text[start:stop] for start, stop in arguments)
+    return arguments[:2] if last[0] in "\"'" else arguments[1:] if first == "t" or first[0] == '"' else []
 
 
 def _split_arguments(text: str, start: int) -> list[tuple[int, int]]:

@@ -24,6 +24,7 @@ class Verdict:
     """`failed` holds the required tests that did not pass, and `restored` the paths whose changes were undone.
 
     `applies` is false for a patch that is malformed or does not fit. `reason` and `failed` may name hidden tests.
+    `canaries` counts those that a solving patch had to fail: with none, a forged report would have passed too.
     A verdict holds no output of the tests, through which submitted code could pass the hidden ones on.
     """
 
@@ -32,9 +33,7 @@ class Verdict:
     failed: tuple[str, ...] = ()
     restored: tuple[str, ...] = ()
     applies: bool = True
-
-
-_SOLVED = Verdict(True, "the required tests pass")
+    canaries: int = 0
 
 
 class SolutionFails(ReviewlabError):
@@ -84,7 +83,7 @@ def _judge(project: TaskProject, files: Snapshot, required: tuple[str, ...]) -> 
         return verdict
     checked[required] = fair = _find_fair_canaries(project, required, canaries, run if is_solution else None)
     if is_solution:
-        return _SOLVED
+        return _accept(fair)
     if fair.edits != canaries.edits:
         run = _run(project, files, required, fair)
     return _read_verdict(run, required, fair)
@@ -122,7 +121,9 @@ def _find_fair_canaries(
 
 def _list_candidates(project: TaskProject, first: Canaries) -> Iterator[Canaries]:
     yield first
-    yield make_canaries(project.task, project.with_tests(project.buggy), renames=False)
+    files = project.with_tests(project.buggy)
+    yield make_canaries(project.task, files, renames=False)
+    yield make_canaries(replace(project.task, fail_to_pass=(), hidden_tests=()), files, renames=False)
     yield Canaries()
 
 
@@ -143,7 +144,11 @@ def _read_verdict(run: TestRun, required: Sequence[str], canaries: Canaries) -> 
         return Verdict(False, f"required tests did not pass: {abridge(failed)}{cause}", failed)
     if not all(_fails(run, cases) for cases in canaries.ids):
         return Verdict(False, "a test that right code fails did not fail, so the results cannot be trusted")
-    return _SOLVED
+    return _accept(canaries)
+
+
+def _accept(canaries: Canaries) -> Verdict:
+    return Verdict(True, "the required tests pass", canaries=len(canaries.ids))
 
 
 def _list_failed(run: TestRun, required: Sequence[str], canaries: Canaries) -> tuple[str, ...]:

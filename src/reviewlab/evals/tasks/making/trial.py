@@ -83,12 +83,14 @@ class _Trial:
     def _grade(self, task: RepositoryTask) -> set[str]:
         """The tests that do not pass when the solution is graded."""
         try:
-            self._tester.grader.grade(task, task.solution)
+            verdict = self._tester.grader.grade(task, task.solution)
         except SolutionFails as error:
             if 2 * len(error.failed) > len(task.fail_to_pass) + len(task.pass_to_pass):
                 raise _Dropped("most of its tests do not pass apart from the rest of the suite") from error
             self.flaky += error.failed
             return set(error.failed)
+        if not verdict.canaries:
+            raise _Dropped("its tests cannot have canaries, so a forged report would pass")
         return set()
 
     def _try_parts(self) -> tuple[dict[Bug, list[str]], TestRun]:
