@@ -9,6 +9,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.adapters.trl import DebugTools, ReviewTools, task_rows
 from reviewlab.envs.debug import DebugTasks
 from reviewlab.envs.review import ReviewTasks
+from tests.support.repository_tasks import write_task_file
 from tests.support.tools import TOOLS
 from tests.support.trainer import trainer_python
 
@@ -79,8 +80,10 @@ def test_the_example_takes_two_real_steps(tmp_path):
 
 
 @pytest.mark.heavy
-def test_the_trainer_calls_the_tools_and_takes_their_reward(tmp_path):
-    logged = json.loads(run_with_trl(Path(__file__).with_name("scripted_tool_calls.py"), folder=tmp_path)[-1])
-    assert (logged["tools/call_frequency"], logged["tools/failure_frequency"]) == (1, 0)
+@pytest.mark.parametrize("debugs", [False, True], ids=["review", "repository"])
+def test_the_trainer_calls_the_tools_and_takes_their_reward(tmp_path, debugs):
+    script, files = Path(__file__).with_name("scripted_tool_calls.py"), [write_task_file(tmp_path)] if debugs else []
+    logged = json.loads(run_with_trl(script, *files, folder=tmp_path)[-1])
+    assert (logged["tools/call_frequency"], logged["tools/failure_frequency"]) == (1 + debugs, 0)
     assert logged["reward_std"] > 0
     assert logged["grad_norm"] > 0

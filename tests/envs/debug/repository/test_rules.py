@@ -81,7 +81,7 @@ def test_a_task_that_cannot_be_graded_has_no_score_and_gives_nothing_away(task):
 def test_an_agent_is_told_that_its_edits_to_tests_do_not_count(act):
     seen = act("fix", path="tests/test_cart.py", old_text="== 3", new_text="== 2")
     assert "not graded: tests/test_cart.py" in seen.feedback
-    assert (seen.solved, seen.hidden_test_fails) == (False, False)
+    assert (seen.solved, seen.hidden_test_fails) == (False, True)
 
 
 def test_a_file_may_mix_the_kinds_and_each_keeps_its_actions(task):

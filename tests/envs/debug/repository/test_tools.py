@@ -154,6 +154,12 @@ def test_tests_are_chosen_by_folder_file_class_or_function(act):
     assert act("test", tests=["more/test_kinds.py::test_absent"]).feedback.startswith("No test ran")
 
 
+def test_a_command_that_wrecks_its_folder_does_not_stop_the_episode(act):
+    act("run", command='cd; for file in $(find . -type f); do rm "$file"; mkdir "$file"; done')
+    assert act("test").error
+    assert act("edit", **FIX).changed_files == [PATH]
+
+
 def test_a_commands_time_and_output_are_bounded(act, monkeypatch):
     long = act("run", command="seq 100000")
     assert len(long.output) < MAX_OUTPUT + 100

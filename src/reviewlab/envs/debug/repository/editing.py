@@ -11,7 +11,6 @@ from reviewlab.analysis.syntax.document import Document
 from reviewlab.analysis.syntax.lowering import Unparsable
 from reviewlab.core.change import FileChange
 from reviewlab.core.diff import parse_diff
-from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.secrets import MASK
 from reviewlab.core.secrets.files import mask_file
 from reviewlab.core.text import count, one_line, split_lines
@@ -43,10 +42,7 @@ class Editor:
 
     def edit(self, workspace: Workspace, action: DebugAction) -> Outcome:
         """Says what was done, and shows the lines around the change and the syntax errors that it leaves."""
-        try:
-            done, snippet, before = _change(workspace, action)
-        except ReviewlabError as error:  # the workspace's refusal of a path or a patch
-            raise BadActionError(error.cause, error.remedy) from error
+        done, snippet, before = _change(workspace, action)
         errors = (self._check_syntax(path, text, workspace.read(path)) for path, text in before.items())
         return Outcome(done, snippet, list(filter(None, errors)))
 

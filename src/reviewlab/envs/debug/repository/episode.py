@@ -147,7 +147,10 @@ class RepositoryEpisode:
         if (verdict := self._grade()).solved:
             self._attempts += 1
             return Outcome("Every required test passes, the hidden ones too. Submit to finish.")
-        outcome = self._explain_failure(verdict)
+        try:
+            outcome = self._explain_failure(verdict)
+        except BadActionError as error:  # the attempt is spent all the same
+            outcome = Outcome("The visible tests could not be run.", errors=[str(error)])
         self._attempts += 1
         self._points["failed_attempts"] += _FAILED_ATTEMPT
         last = " No attempt is left." * (self._attempts >= MAX_ATTEMPTS)
@@ -160,7 +163,8 @@ class RepositoryEpisode:
             if (failed := list_failed(run := self._tools.run_tests(only), required)) or run.problem:
                 return describe_tests(run, [*self._tools.failing, *failed])
         outcome = describe_tests(run, self._tools.failing)
-        if verdict.restored:  # the visible tests may pass only because of those changes
+        # The visible tests may pass here only through changes that were put back.
+        if verdict.restored and set(verdict.failed).isdisjoint(self._task.hidden_tests):
             return outcome
         return replace(outcome, errors=[HIDDEN_FAILURE], output="", hidden_test_fails=True)
 

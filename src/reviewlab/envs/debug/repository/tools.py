@@ -1,16 +1,19 @@
 """An agent's workspace, with the actions that change it or run in it. None of them touches a hidden test."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from reviewlab.builds import TestRun
 from reviewlab.core.case import RepositoryTask
 from reviewlab.core.diff import parse_diff
+from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import encode_path, one_line
 from reviewlab.envs.debug.models import DebugAction
 from reviewlab.envs.debug.repository.editing import Editor
 from reviewlab.envs.debug.repository.feedback import Outcome, clip, describe_command, describe_tests
 from reviewlab.envs.debug.repository.selection import narrow_run, normalize_names, widen_choice
+from reviewlab.envs.environment import BadActionError
 from reviewlab.evals.tasks.runner import TaskRunner
 from reviewlab.evals.tasks.workspace import Workspace
 
@@ -47,21 +50,24 @@ class WorkspaceTools:
             workspace.close()
 
     def edit(self, action: DebugAction) -> Outcome:
-        outcome = self._editor.edit(self.workspace, action)
+        with _blame_action():
+            outcome = self._editor.edit(self.workspace, action)
         self._runs.clear()
         self._note_changes()
         return outcome
 
     def run(self, command: str) -> Outcome:
-        run = self.workspace.run(command, seconds=RUN_SECONDS)
         self._runs.clear()
+        with _blame_action():
+            run = self.workspace.run(command, seconds=RUN_SECONDS)
         self._note_changes()
         return describe_command(replace(run, output=self._hide_root(run.output)), RUN_SECONDS)
 
     def run_tests(self, only: Sequence[str]) -> TestRun:
         """Runs these tests, or else all that the workspace has."""
         if (key := tuple(only)) not in self._runs:
-            run = self.workspace.test(only or None)
+            with _blame_action():
+                run = self.workspace.test(only or None)
             self._runs[key] = replace(run, output_tail=self._hide_root(run.output_tail))
             self._note_changes()
         return self._runs[key]
@@ -81,3 +87,15 @@ class WorkspaceTools:
         if (diff := self.workspace.diff()) != self.diff:
             self.diff, self.shown_diff = diff, clip(diff, _MAX_DIFF)
             self.changed = [one_line(file.path) for file in parse_diff(encode_path(diff))] if diff else []
+
+
+@contextmanager
+def _blame_action() -> Iterator[None]:
+    """Turns the workspace's errors into refusals, so that no command or path of an agent's can stop a training run.
+
+    A fault of the machine's still shows, since grading raises.
+    """
+    try:
+        yield
+    except ReviewlabError as error:
+        raise BadActionError(error.cause, error.remedy) from error
