@@ -3,6 +3,7 @@
 import inspect
 import tempfile
 from dataclasses import replace
+from types import SimpleNamespace
 
 import gymnasium
 import pytest
@@ -10,7 +11,7 @@ from gymnasium.utils.env_checker import check_env
 
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.adapters.gymnasium import register
-from reviewlab.envs.adapters.trl import DebugTools, task_rows
+from reviewlab.envs.adapters.trl import DebugTools, Rollouts, rollouts, task_rows
 from reviewlab.envs.client import DebugAction, DebugEnv
 from reviewlab.envs.debug import DebugEnvironment, DebugTasks
 from reviewlab.evals.cases.files import write_tasks
@@ -90,3 +91,26 @@ def test_trls_tools_play_both_kinds(task, count_folders):
     assert f"5|    return {WRONG}" in tools.view(PATH)
     tools.edit(**FIX)
     assert (tools.get_reward(), count_folders()) == (1, 0)
+
+
+class Characters:
+    """A tokenizer with a token for each character."""
+
+    def encode(self, text, **_):
+        return list(map(ord, text))
+
+    def decode(self, tokens, **_):
+        return "".join(map(chr, tokens))
+
+    def apply_chat_template(self, messages, **_):
+        return "".join(f"{message['content']}\n" for message in messages)
+
+
+def test_trls_rollouts_show_the_output_and_free_an_episode_that_is_cut_off(task, count_folders, monkeypatch):
+    tokenizer, tasks = Characters(), DebugTasks([task])
+    monkeypatch.setattr(rollouts, "_generate", lambda *_: [tokenizer.encode('run", "command": "expr 6 + 36"}')])
+    trainer = SimpleNamespace(processing_class=tokenizer, args=SimpleNamespace(max_completion_length=9999))
+    played = Rollouts("debug", tasks, max_turns=2)([task_rows("debug", "test", tasks)[0]["prompt"]], trainer)
+    assert '"action_type": "edit"' in tokenizer.decode(played["prompt_ids"][0])
+    assert "\n42\n" in tokenizer.decode(played["completion_ids"][0])
+    assert (played["score"], count_folders()) == ([0], 0)
