@@ -8,6 +8,7 @@ import pytest
 from reviewlab.envs.debug.repository import episode, tools
 from reviewlab.envs.debug.repository.browsing import MAX_OUTPUT, _list_folder
 from reviewlab.envs.debug.repository.editing import _replace
+from reviewlab.envs.debug.repository.selection import normalize_names, widen_choice
 from reviewlab.envs.environment import BadActionError
 from tests.support.repository_tasks import FIX, PATH, RIGHT, WRONG
 from tests.support.samples import TOKEN
@@ -152,6 +153,12 @@ def test_tests_are_chosen_by_folder_file_class_or_function(act):
     for name, size in (sizes | {"more/test_kinds.py::test_sizes[2]": 1}).items():
         assert f": {size} passed and 0 failed" in act("test", tests=[name]).feedback
     assert act("test", tests=["more/test_kinds.py::test_absent"]).feedback.startswith("No test ran")
+
+
+def test_a_java_class_stands_for_its_file():
+    files = ["src/test/java/shop/BigCartTest.java", "src/test/java/shop/CartTest.java"]
+    names = normalize_names(["shop.CartTest", "CartTest", "shop.CartTest#sums"], files)
+    assert widen_choice(names, files, ()) == [files[1], "shop.CartTest#sums"]
 
 
 def test_a_command_that_wrecks_its_folder_does_not_stop_the_episode(act):

@@ -28,10 +28,15 @@ def widen_choice(names: Sequence[str], files: Collection[str], known: Collection
     return list(dict.fromkeys(only))
 
 
-def normalize_names(names: Sequence[str]) -> list[str]:
-    """Returns the names without `./` and a final slash. It is empty if they mean every test."""
+def normalize_names(names: Sequence[str], files: Collection[str]) -> list[str]:
+    """Returns the names without `./` or a final slash, and a Java class as its file. Empty means every test."""
     normal = [name.removeprefix("./") if "::" in name or "#" in name else normalize_path(name) for name in names]
-    return [] if ROOT in normal else normal
+    return [] if ROOT in normal else [_find_class_file(name, files) or name for name in normal]
+
+
+def _find_class_file(name: str, files: Collection[str]) -> str | None:
+    ending = f"/{name.replace('.', '/')}.java"
+    return next((file for file in files if file.endswith(ending)), None)
 
 
 def narrow_run(run: TestRun, names: Sequence[str]) -> TestRun:

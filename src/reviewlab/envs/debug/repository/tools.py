@@ -73,8 +73,8 @@ class WorkspaceTools:
         return self._runs[key]
 
     def test(self, names: Sequence[str]) -> Outcome:
-        names = normalize_names(names)
-        run = self.run_tests(widen_choice(names, self.workspace.files(), self.failing))
+        names = normalize_names(names, files := self.workspace.files())
+        run = self.run_tests(widen_choice(names, files, self.failing))
         outcome = describe_tests(narrow_run(run, names) if names else run, self.failing, in_full=bool(names))
         return replace(outcome, feedback=f"{outcome.feedback} Only fix and submit run the hidden tests.")
 
