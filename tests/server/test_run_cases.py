@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from reviewlab.core.errors import ReviewlabError
 from tests.evals.bench.bench_scene import SAID, bench, pairs, saved_run, twins, write_lines
 from tests.support.samples import TOKEN
 
@@ -125,7 +126,9 @@ def test_the_code_is_found_again_or_its_loss_is_explained(get, tmp_path):
     moved = write_lines(folder / "renamed.jsonl", cases)
     assert find_loss() == "moved"
     assert str(first / "cases.jsonl") in get("tool", "/case", id="bad0")["missing"]["cause"]
-    bench("run", moved, "--saved", folder / "tool.jsonl", "-o", folder / "tool.run", "--workers", 1)
+    with pytest.raises(ReviewlabError, match="has no case with the code"):
+        bench("report", folder / "tool.run", "--cases", write_lines(tmp_path / "others.jsonl", twins(1)))
+    bench("report", folder / "tool.run", "--cases", moved)
     assert find_loss() is None
 
 
@@ -156,7 +159,7 @@ def test_bundled_cases_are_shown_only_if_they_are_those_that_were_reviewed(get, 
     assert get("own", "/case", id=case["id"])["missing"]["kind"] == "other release"
 
 
-def test_stored_runs_of_every_format_open_and_an_old_one_learns_its_file_by_resuming(get, tmp_path):
+def test_stored_runs_of_every_format_open_and_an_old_one_can_learn_its_case_file(get, tmp_path):
     for sample in SAMPLES.glob("bench-run-v*"):
         shutil.copytree(sample, tmp_path / sample.name)
     for name, scored in (("scripted", 3), ("judged", 5)):
@@ -164,6 +167,9 @@ def test_stored_runs_of_every_format_open_and_an_old_one_learns_its_file_by_resu
         shown = get(name, "/case", id="bad0")
         assert shown["missing"]["kind"] == "unnamed" and shown["result"]["missed"] + shown["result"]["matches"]
     assert "len(values_0)" in get("sourced", "/case", id="bad0")["diffs"][0]["after"]
+    cases = write_lines(tmp_path / "old.jsonl", pairs(2))
+    bench("report", tmp_path / "bench-run-v1/scripted.run", "--cases", cases)
+    assert get("scripted", "/case", id="bad0")["diffs"] and get("scripted")["scored"] == 3
 
     saved_run(tmp_path, "tool", twins(0), answers := {"bad0": RIGHT, "good0": []})
     rewrite(tmp_path / "tool.run", as_format_2)

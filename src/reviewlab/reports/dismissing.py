@@ -1,11 +1,11 @@
 """How a report's reader can dismiss each finding, given where the review ran."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from reviewlab.core.file_change import FileChange
 from reviewlab.core.finding import Finding
 from reviewlab.core.paths import suffix
+from reviewlab.core.records import frozen
 from reviewlab.core.review import Review
 
 # Only the forms that `engine/dismissals/comments.py` reads.
@@ -21,7 +21,7 @@ _COMMENTS = {
 _FORMS = {ending: form for form, endings in _COMMENTS.items() for ending in endings.split()}
 
 
-@dataclass(frozen=True)
+@frozen
 class DismissalHint:
     """A command to run in the repository, or a comment to put above `line` of the new file."""
 

@@ -89,11 +89,18 @@ def run(
 
 @command.command("report", short_help="Score a run again, with no new review.")
 @click.argument("run_file", type=EXISTING_FILE)
+@click.option("--cases", type=EXISTING_FILE, metavar="FILE", help="Record that its cases are here, for the web UI.")
 @_calibration_flag
 @rescore_flags
 @report_flags
-def rescore(run_file: Path, save_calibration: bool, form: str, report: Path | None, **judging: Any) -> int:
+def rescore(
+    run_file: Path, cases: Path | None, save_calibration: bool, form: str, report: Path | None, **judging: Any
+) -> int:
     """Grade the answers in RUN_FILE again, and show the results. No model is called without --judge."""
+    if cases:
+        from reviewlab.evals.bench.case_source import link_cases
+
+        log(f"{run_file} now names {cases}, which has the code of {count(link_cases(run_file, cases), 'case')} in it.")
     return _choose_exit_code(_show([run_file], form, report, save_calibration, judging=judging))
 
 

@@ -11,13 +11,14 @@ from reviewlab.core.case import Case
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import abridge
 from reviewlab.evals.bench.digests import digest_case, digest_code
-from reviewlab.evals.bench.runfile import CaseSource, Record, RunFile
+from reviewlab.evals.bench.runfile import CaseSource, PlannedCases, Record, RunFile
 from reviewlab.evals.cases.bundled import JAVA_HUNKS, load_bundled_cases
+from reviewlab.evals.cases.files import check_rereadable, read_cases
 from reviewlab.evals.cases.validation import parse_case
 from reviewlab.runtime.jsonl import read_objects
 
 _BUNDLED = "the bundled set"
-_RESUME = "run the same `reviewlab bench run` again, with the same `-o`"
+_LINK = "run `reviewlab bench report RUN_FILE --cases CASE_FILE`"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,19 @@ def name_source(cases: Path | None, run: Path) -> CaseSource:
     path = cases.resolve()
     on_same_drive = path.drive == run.resolve().drive
     return CaseSource(str(path), os.path.relpath(path, run.resolve().parent) if on_same_drive else None)
+
+
+def link_cases(path: Path, cases: Path) -> int:
+    """Makes a run name this file as that of its cases. Returns how many of them it holds as they were reviewed."""
+    check_rereadable(cases)
+    with RunFile.reading(path) as run:
+        same = sum(bool((record := run.record(case.id)) and _is_same(case, record)) for case in read_cases(cases))
+    if not same:
+        remedy = "Give the file that the run was made from. An older run of --saved or --repo must be made again."
+        raise ReviewlabError(f"{cases} has no case with the code that {path} reviewed", remedy)
+    with RunFile.writing(path, run.header) as run:
+        run.append(PlannedCases(run.planned, name_source(cases, path)))
+    return same
 
 
 def title_cases(run: RunFile, repos: Collection[str]) -> str | None:
@@ -57,10 +71,10 @@ def find_code(record: Record, source: CaseSource | None, run: Path) -> Case | Mi
             return MissingCode("other release", cause, "Run the benchmark again, or open it in that release.")
         cause = "This run was stored by an earlier release, which did not record where its cases are."
         cause += " The bundled case of this id is not the one that it answered." * bool(case)
-        return MissingCode("unnamed", cause, f"To record that, {_RESUME}. No answered case is reviewed again.")
+        return MissingCode("unnamed", cause, f"To record that, {_LINK}.")
     # A run may have been copied elsewhere together with its cases.
     beside = [Path(os.path.normpath(run.resolve().parent / source.from_run))] if source.from_run else []
-    remedy = f"Put it back, or {_RESUME} and the file's new path. No answered case is reviewed again."
+    remedy = f"Put it back, or {_LINK} with its new path."
     missing = MissingCode("moved", f"The case file is no longer at `{source.path}`.", remedy)
     for path in filter(os.path.isfile, dict.fromkeys([*beside, Path(source.path or "")])):
         try:
@@ -72,7 +86,7 @@ def find_code(record: Record, source: CaseSource | None, run: Path) -> Case | Mi
         if case and _is_same(case, record):
             return case
         what = "this case's code is no longer what was reviewed" if case else "it no longer has this case"
-        remedy = f"Restore the file, or {_RESUME} to review what has changed."
+        remedy = "Restore the file, or run the benchmark again."
         missing = MissingCode("changed", f"`{path}` has changed since the run: {what}.", remedy)
     return missing
 
