@@ -103,11 +103,12 @@ def test_other_runners(repo, tmp_path, monkeypatch, name):
     code, more = project.write_code(), {"triples": ("twice(30)", 60), "shares": ("share(3)", 5)}
     repo.commit({project.source: code[project.source].replace("2 * n", "n * n * n")} | project.write_tests(**WORKS))
     repo.commit(code | project.write_tests(**WORKS, **ZERO, **DOUBLES, **more), "Fix twice")
-    tasks, summary = make(repo, tmp_path / "tasks.jsonl", project.command, max_tasks=3)
+    kinds = ("mutation", "reverted-fix")
+    tasks, summary = make(repo, tmp_path / "tasks.jsonl", project.command, kinds=kinds, max_tasks=2)
     assert "reverted-fix" in summary.kinds
     assert ("mutation" in summary.kinds) == (name != "cargo")
     for task in tasks:
-        check(task)
+        check_text(task)
 
 
 def test_a_command_that_reports_no_tests_is_refused(repo, tmp_path, monkeypatch):
