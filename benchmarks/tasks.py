@@ -2,7 +2,7 @@
 
 It times `cases tasks` with one worker and with two, and then a baseline with one. The baseline takes no coverage, so it
 mutates any line, and runs the whole suite on each candidate. In all else it is the same code: it shares bytecode, stops
-hangs, and runs only a task's own tests to confirm it and to grade its solution.
+hangs, and runs only a task's own tests to confirm it, with the bug and without.
 
 Each time is of the whole job, with the first runs of the suite. A baseline of fewer tasks has its time for candidates
 scaled up, and not its start. It exits 1 if a ratio is under its target. Use an idle machine with two cores or more.
@@ -17,7 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from reviewlab.evals.tasks.making import maker
+from reviewlab.evals.tasks.making import maker, measuring
 from reviewlab.evals.tasks.making.baseline import Baseline
 from reviewlab.evals.tasks.making.selection import TestChooser
 
@@ -46,7 +46,7 @@ def measure(name: str, options: maker.TaskOptions, scaled_to: int) -> float:
 @contextmanager
 def whole_suite() -> Iterator[None]:
     with (
-        patch.object(maker, "_run_suite", lambda _cover, tester: tester.run(tester.files)),
+        patch.object(measuring, "_run_suite", lambda _cover, tester: tester.run(tester.files)),
         patch.object(TestChooser, "choose_suspects", lambda chooser, _bug: chooser._tests),
     ):
         yield

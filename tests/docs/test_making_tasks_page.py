@@ -1,6 +1,7 @@
 import re
 
 from reviewlab.evals.cases.files import read_tasks
+from reviewlab.evals.tasks.runner import TaskRunner
 from tests.support.breakable import COMMAND, check_text, make_repository
 from tests.support.manual import walk
 from tests.support.sandboxes import sandbox_or_skip
@@ -20,4 +21,12 @@ def test_making_tasks(tmp_path):
         check_text(task)
         assert task.split in ("train", "test")
         assert task.pass_to_pass
-        assert not re.search("fails_anyway|passes_once|dated", str(task.fail_to_pass + task.pass_to_pass))
+        assert len(set(task.required_tests)) == len(task.required_tests) == 10
+        assert not re.search("fails_anyway|passes_once|dated", str(task.required_tests))
+    # A fix that breaks a test far from the bug earns nothing.
+    task, runner = tasks["reverted-fix"], TaskRunner()
+    with runner.open(task) as workspace:
+        workspace.apply(task.solution)
+        workspace.write("shop/prices.py", workspace.read("shop/prices.py").replace("== 0", "!= 0"))
+        verdict = runner.grade(task, workspace.diff())
+    assert set(verdict.failed) == {"tests/test_shop.py::test_free", "tests/test_shop.py::test_not_free"}

@@ -131,7 +131,7 @@ class RepositoryTask:
     An agent gets the tree of `commit` with `bug_patch` applied, and `solution` repairs that tree. `test_patch` is
     applied only to grade. Tests of `fail_to_pass` must turn green, and those of `pass_to_pass` stay green.
     `hidden_tests` are those of `fail_to_pass` that an agent can neither read nor run. `clone` is where the repository
-    was when the task was made.
+    was when the task was made. Tests of `also_required` must pass too, but may or may not pass with the bug.
     """
 
     id: str
@@ -148,6 +148,11 @@ class RepositoryTask:
     clone: str | None = None
     split: str | None = None
     bug_kind: str | None = None
+    also_required: tuple[str, ...] = ()
+
+    @property
+    def required_tests(self) -> tuple[str, ...]:
+        return (*self.fail_to_pass, *self.pass_to_pass, *self.also_required)
 
 
 Task = DebugTask | RepositoryTask

@@ -33,7 +33,7 @@ _KINDS = ("mutation", "mutations", "emptied-function", "reverted-fix")
 def command(repo: Path, output: Path, kinds: tuple[str, ...] | None, **given: Any) -> None:
     """Put bugs into REPO at one commit, and keep as debugging tasks those that its own tests catch.
 
-    Each task's solution is graded before it is written. If it is stopped, the same command resumes.
+    If it is stopped, the same command resumes.
     """
     from reviewlab.evals.tasks.making.maker import TaskOptions, make_tasks
 

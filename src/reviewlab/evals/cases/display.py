@@ -150,7 +150,8 @@ def _format_repository_task(task: RepositoryTask) -> Iterator[str]:
     yield from _format_section("Description", task.description)
     yield from _format_section("Solution", task.solution)
     yield from _format_section("Test patch", task.test_patch)
-    for goal, tests in (("turn", task.fail_to_pass), ("stay", task.pass_to_pass)):
+    goals = {"turn": task.fail_to_pass, "stay": task.pass_to_pass}
+    for goal, tests in (goals | ({"also be": task.also_required} if task.also_required else {})).items():
         yield from ("", f"{count(len(tests), 'test')} must {goal} green")
         for test in tests[:_MAX_SHOWN_TESTS]:
             yield f"    {_mask_line(test)}" + "  (hidden)" * (test in task.hidden_tests)

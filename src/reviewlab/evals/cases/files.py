@@ -18,7 +18,7 @@ TASK_SCHEMA = 3
 
 _LEFT_OUT_IF_EMPTY = frozenset({
     "context", "title", "description", "issue_title", "issue_body", "killing_tests", "statements", "fix", "fix_subject",
-    "other_fixes", "pass_to_pass", "hidden_tests", "bug_patch", "test_patch",
+    "other_fixes", "pass_to_pass", "hidden_tests", "bug_patch", "test_patch", "also_required",
 })  # fmt: skip
 _Item = TypeVar("_Item", bound=Case | Task)
 

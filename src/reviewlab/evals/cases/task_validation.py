@@ -78,7 +78,7 @@ def parse_repository_task(record: dict[str, Any]) -> RepositoryTask:
             raise ReviewlabError(f"'{key}' is not a patch", "Give it as `git diff` prints it.")
     if not task.fail_to_pass:
         raise ReviewlabError("'fail_to_pass' is empty", "Give at least one test, or any patch would pass.")
-    for key in ("fail_to_pass", "pass_to_pass"):
+    for key in ("fail_to_pass", "pass_to_pass", "also_required"):
         _check_test_ids(getattr(task, key), key)
     failing = set(task.fail_to_pass)
     if both := failing.intersection(task.pass_to_pass):
@@ -86,7 +86,8 @@ def parse_repository_task(record: dict[str, Any]) -> RepositoryTask:
     if strays := set(task.hidden_tests) - failing:
         raise ReviewlabError(f"{min(strays)!r:.200} is in 'hidden_tests' but not in 'fail_to_pass'", "Add it there.")
     # The tasks of a repository list nearly the same tests, so one copy of each id serves them all.
-    return replace(task, pass_to_pass=tuple(map(sys.intern, task.pass_to_pass)))
+    passing, others = (tuple(map(sys.intern, tests)) for tests in (task.pass_to_pass, task.also_required))
+    return replace(task, pass_to_pass=passing, also_required=others)
 
 
 def _check_test_ids(tests: tuple[str, ...], key: str) -> None:

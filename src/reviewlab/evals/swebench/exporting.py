@@ -29,7 +29,7 @@ from reviewlab.runtime.outputs import check_output, is_stream, open_output
 from reviewlab.runtime.progress import ProgressBar
 
 # What an instance has no key for, and an import needs to give the same task.
-OWN_KEYS = ("bug_patch", "test_patch", "hidden_tests", "split", "bug_kind")
+OWN_KEYS = ("bug_patch", "test_patch", "hidden_tests", "also_required", "split", "bug_kind")
 
 _BRANCHES = "refs/heads/tasks/"
 _BRANCH_NAME = re.compile(r"(?!.*(\.\.|\.lock$|\.$))\w[\w.+-]{0,199}", re.ASCII)

@@ -50,7 +50,7 @@ class Canaries:
 def make_canaries(task: RepositoryTask, files: Snapshot, *, renames: bool) -> Canaries:
     """The same for every patch, but not to be guessed without the solution. With `renames`, tests change names too."""
     random, read_file = Random(task.id + task.solution), lru_cache(partial(read_text, files))
-    required = [*task.fail_to_pass, *task.pass_to_pass]
+    required = task.required_tests
     namesakes: dict[str, list[str]] = defaultdict(list)
     for id_ in required:
         namesakes[get_function_name(id_)].append(id_)

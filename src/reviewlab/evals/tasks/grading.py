@@ -51,13 +51,13 @@ def grade(project: TaskProject, patch: str) -> Verdict:
     if files == project.buggy:
         return Verdict(False, "the patch changes no code", task.fail_to_pass, restored)
     verdict = None
-    if len(task.pass_to_pass) > _FEW_TESTS and files != project.solved:
+    if len(task.pass_to_pass) + len(task.also_required) > _FEW_TESTS and files != project.solved:
         try:
             verdict = _judge(project, files, task.fail_to_pass)
         except SolutionFails:
             verdict = None  # They may pass only after the others.
     if verdict is None or verdict.solved:
-        verdict = _judge(project, files, (*task.fail_to_pass, *task.pass_to_pass))
+        verdict = _judge(project, files, task.required_tests)
     return replace(verdict, restored=restored)
 
 

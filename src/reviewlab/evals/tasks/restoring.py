@@ -74,7 +74,7 @@ class _Rules:
         self._systems: list[BuildSystem] = list(dict.fromkeys(filter(None, systems)))
         self._libraries = find_test_libraries(original)
         self._scripts = _find_all_scripts(project.command, original)
-        self._tested = {id_.partition("::")[0] for id_ in (*project.task.fail_to_pass, *project.task.pass_to_pass)}
+        self._tested = {id_.partition("::")[0] for id_ in project.task.required_tests}
         self.is_junk = Junk(original).is_file
 
     def choose(self, path: str, new: File | None) -> File | None:

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reviewlab.builds import RunStatus, TestResult, TestRun
 from reviewlab.builds import TestOutcome as Result
-from reviewlab.builds import TestResult
 from reviewlab.core.case import Edit, RepositoryTask
-from reviewlab.evals.tasks.making.baseline import Baseline, PassingTest
+from reviewlab.evals.tasks.making.baseline import Baseline, PassingTest, list_tests
 from reviewlab.evals.tasks.making.bug_report import write_report
 from reviewlab.evals.tasks.making.bugs import Bug
 from reviewlab.evals.tasks.making.candidates import SHARES, Candidate
@@ -83,7 +83,7 @@ def test_undoing_a_change_to_the_same_text_gives_the_old_text(old, new):
 
 def run_schedule(fates, wanted, in_flight, seed):
     """`fates` holds the outcomes by kind. Up to `in_flight` candidates are under way, and end in a random order."""
-    streams = {kind: iter([Candidate(kind, (), (), 1)] * len(outcomes)) for kind, outcomes in fates.items()}
+    streams = {kind: iter([Candidate(kind, (), 1)] * len(outcomes)) for kind, outcomes in fates.items()}
     schedule, pending, chance = Schedule(streams, wanted), [], random.Random(seed)
     work = schedule.list_work()
     while not schedule.is_done():
@@ -91,7 +91,7 @@ def run_schedule(fates, wanted, in_flight, seed):
             pending.append(job[0])
         kind, index = pending.pop(chance.randrange(len(pending)))
         schedule.record((kind, index), fates[kind][index])
-    return schedule.finish(), schedule.dropped
+    return schedule.finish(lambda task, _: task), schedule.dropped
 
 
 def kept(kind, name, **fields):
@@ -124,15 +124,23 @@ def test_a_test_that_one_trial_finds_flaky_leaves_every_task():
     assert dropped == {"no": 1, "a test that fails is flaky": 1, "it is the same as another": 1}
 
 
-def test_few_tests_are_chosen_from_many_and_guards_run_the_rest_of_the_file():
+def test_few_tests_are_chosen_from_many_and_the_rest_are_unaffected():
     many = [PassingTest(f"t.py::test_many[{n}]", "t.py", 0) for n in range(5000)]
-    tests = (*(PassingTest(f"t.py::test_{name}", "t.py", 0) for name in ("rare", "guard", "unrelated")), *many)
+    tests = (*(PassingTest(f"t.py::test_{name}", "t.py", 0) for name in ("rare", "near", "unrelated")), *many)
     baseline = Baseline(tests, ((), (0, *range(3, 5003)), (1,)), {"a.py": {1: 0, 5: 1, 9: 2}}, 1)
     chooser, bug = TestChooser({}, baseline, 0), Bug((Edit("a.py", 5, 5, "x"),))
     suspects = chooser.choose_suspects(bug)
     assert len(suspects) < 50
     assert tests[0] in suspects
-    assert chooser.choose_guards(bug, suspects) == [tests[1]]
+    assert chooser.list_unaffected(bug) == list(tests[1:3])
+    assert not chooser.list_unaffected(Bug((*bug.edits, Edit("a.py", 1, 1, "on import"))))
+
+
+def test_the_slowest_files_are_left_out_of_a_slow_suite():
+    seconds = {"a.py::t": 25, "b.py::t": 9, "b.py::u": 9, "c.py::t": 1}
+    results = {id_: TestResult(id_, id_[:4], Result.PASSED, seconds=time) for id_, time in seconds.items()}
+    tests = list_tests(TestRun(RunStatus.COMPLETED, results, "", None, "", 50))
+    assert [test.id for test in tests if test.is_slow] == ["a.py::t"]
 
 
 def test_without_coverage_by_test_the_classes_that_name_the_code_are_chosen():

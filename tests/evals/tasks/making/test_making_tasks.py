@@ -36,7 +36,7 @@ def check(task):
     runner = TaskRunner()
     assert runner.grade(task, task.solution).solved
     project = runner.load(task)
-    run = project.run_tests(project.buggy, sorted([*task.fail_to_pass, *task.pass_to_pass]))
+    run = project.run_tests(project.buggy, sorted(task.required_tests))
     assert all(has_failed(run.results[id_]) for id_ in task.fail_to_pass)
     assert all(has_passed(run.results[id_]) for id_ in task.pass_to_pass)
     check_text(task)

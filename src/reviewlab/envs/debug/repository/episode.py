@@ -158,7 +158,7 @@ class RepositoryEpisode:
 
     def _explain_failure(self, verdict: Verdict) -> Outcome:
         """Looks for a visible reason, first among the tests that failed at the start."""
-        required = [*self._tools.failing, *self._task.pass_to_pass]
+        required = [*self._tools.failing, *self._task.pass_to_pass, *self._task.also_required]
         for only in (self._tools.failing, ()):
             if (failed := list_failed(run := self._tools.run_tests(only), required)) or run.problem:
                 return describe_tests(run, [*self._tools.failing, *failed])
@@ -183,6 +183,8 @@ class RepositoryEpisode:
             outcome.errors, outcome.hidden_test_fails = [HIDDEN_FAILURE], True
         elif not failed.isdisjoint(self._task.pass_to_pass):
             outcome.errors = ["A test that passed before now fails."]
+        elif not failed.isdisjoint(self._task.also_required):
+            outcome.errors = ["Another required test fails."]
         return outcome
 
     def _grade(self) -> Verdict:

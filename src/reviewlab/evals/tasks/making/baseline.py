@@ -1,8 +1,10 @@
 """The unchanged commit: which tests pass on it every time, and which lines each runs."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from time import strftime
 
 from reviewlab.builds import FileCoverage, RunStatus, TestRun, is_known_runner
@@ -11,16 +13,18 @@ from reviewlab.engine.prove.results import list_passed, strip_parameters
 from reviewlab.engine.prove.runner import explain_inconclusive, hit_a_limit
 
 _SLOWDOWN, _SPARE_SECONDS = 4, 3
+_REQUIRED_SECONDS = 30  # of tests, for grading a patch
 _MIN_OVERHEAD = 0.25  # of the whole suite's time
 
 
 @dataclass(frozen=True)
 class PassingTest:
-    """A test that passed in both runs of the commit."""
+    """A test that passed in both runs of the commit. Every task requires it, unless its file `is_slow`."""
 
     id: str
     file: str
     seconds: float
+    is_slow: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,11 +43,11 @@ class Baseline:
     coverage_problem: str = ""
 
     @classmethod
-    def of(cls, plain: TestRun, measured: TestRun) -> "Baseline":
-        """From a run without coverage and one with it. A test counts only if it passed in both."""
+    def of(cls, plain: TestRun, measured: TestRun, accepted: Collection[str]) -> "Baseline":
+        """From a run without coverage and one with it. `accepted` are the quick tests that pass when graded."""
         first, second = list_passed(plain), list_passed(measured)
-        stable = (first[id_] for id_ in sorted(first) if id_ in second and not _may_be_dated(id_))
-        tests = tuple(PassingTest(test.id, test.file or "", test.seconds or 0) for test in stable)
+        stable = (test for test in list_tests(plain) if test.id in second)
+        tests = tuple(test for test in stable if test.is_slow or test.id in accepted)
         indexes = {test.id: index for index, test in enumerate(tests)}
         groups: dict[frozenset[str], int] = {frozenset(): 0}
 
@@ -73,6 +77,17 @@ class Baseline:
     def _overhead(self) -> float:
         """The time to build and to start. Tests that ran side by side add up to more than their run, and hide it."""
         return max(self.seconds - sum(test.seconds for test in self.tests), _MIN_OVERHEAD * self.seconds)
+
+
+def list_tests(run: TestRun) -> list[PassingTest]:
+    """The tests that passed. The quickest files are taken while they fit the time for grading; the rest are slow."""
+    passed = [test for id_, test in sorted(list_passed(run).items()) if not _may_be_dated(id_)]
+    seconds: dict[str | None, float] = defaultdict(float)
+    for test in passed:
+        seconds[test.file] += test.seconds or 0
+    files = sorted(seconds, key=seconds.__getitem__)
+    totals = dict(zip(files, accumulate(seconds[file] for file in files), strict=True))
+    return [PassingTest(t.id, t.file or "", t.seconds or 0, totals[t.file] > _REQUIRED_SECONDS) for t in passed]
 
 
 def is_usable(run: TestRun) -> bool:

@@ -2,11 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import TypeVar
 
 from reviewlab.analysis.mutation.mutants import is_mutable
+from reviewlab.core.case import RepositoryTask
 from reviewlab.engine.prove.results import get_function_name
 from reviewlab.evals.tasks.making.baseline import Baseline, PassingTest
 from reviewlab.evals.tasks.making.bugs import Bug, draw
@@ -35,11 +36,10 @@ class Part:
 
 @dataclass(frozen=True)
 class Candidate:
-    """A bug to try, or several of which `least` must be caught. `guards` should pass with or without them."""
+    """A bug to try, or several of which `least` must be caught."""
 
     kind: str
     parts: tuple[Part, ...]
-    guards: tuple[PassingTest, ...]
     seconds: float
     least: int = 1
 
@@ -75,6 +75,14 @@ class CandidateFinder:
         }
         return {kind: map(partial(self._choose_tests, kind), streams[kind]) for kind in SHARES if kind in kinds}
 
+    def complete(self, task: RepositoryTask, candidate: Candidate) -> RepositoryTask:
+        """Adds the rest of the suite to the tests that the task's trial ran, so that a patch may break none."""
+        unaffected = self._chooser.list_unaffected(Bug.join(part.bug for part in candidate.parts))
+        passing = {*task.pass_to_pass, *(test.id for test in unaffected if not test.is_slow)}
+        listed = passing.union(task.fail_to_pass)
+        others = (test.id for test in self._baseline.tests if not (test.is_slow or test.id in listed))
+        return replace(task, pass_to_pass=tuple(sorted(passing)), also_required=tuple(others))
+
     def _visit_files(self, *passes: Callable[[SourceFile], Iterator[list[Bug]]]) -> Iterator[list[Bug] | str]:
         def list_lazily(list_bugs: Callable[[SourceFile], Iterator[list[Bug]]], path: str) -> Iterator[list[Bug]]:
             yield from list_bugs(self._open(path))
@@ -101,9 +109,7 @@ class CandidateFinder:
         suspects = list(dict.fromkeys(test for part in parts for test in part.suspects))
         if len({get_function_name(test.id) for test in suspects}) < 2:
             return "only one test runs the code, so none could be hidden"
-        guards = self._chooser.choose_guards(Bug.join(bugs), suspects)
-        seconds = self._baseline.allow_seconds([*suspects, *guards])
-        return Candidate(kind, parts, tuple(guards), seconds, least=min(len(bugs), 2))
+        return Candidate(kind, parts, self._baseline.allow_seconds(suspects), least=min(len(bugs), 2))
 
 
 def _alternate(streams: Iterable[Iterator[_Item]]) -> Iterator[_Item]:

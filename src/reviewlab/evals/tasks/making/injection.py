@@ -38,8 +38,8 @@ class SourceFile:
         options: dict[int, dict[str | None, str]] = defaultdict(dict)
         for one in find_mutations(self._path, self._text, ran):
             options[one.line][one.text] = one.operator
-        for line, text in self._list_removals(ran):
-            options[line][text] = "removal"
+        for line, text in self._list_others(ran):
+            options[line][text] = "other"
         uses, edits = Counter[str](), {}
         for line in sorted(options, key=self._draw):
             operators = options[line]
@@ -48,14 +48,23 @@ class SourceFile:
             edits[line] = [Edit(self._path, line, line, text) for text in texts]
         return edits
 
-    def _list_removals(self, ran: set[int]) -> Iterator[tuple[int, str | None]]:
-        """Lines without an argument, and lines that can go whole. A `pass` in a statement's place would be a mark."""
+    def _list_others(self, ran: set[int]) -> Iterator[tuple[int, str | None]]:
+        """Removals, and mutations in functions that a statement assigns or passes on, where `find_mutations` has none.
+
+        A `pass` in a statement's place would be a mark, and so would `if True`.
+        """
         for mutant in find_mutants(self._path, self._text, ran):
             is_whole_line = mutant.original.strip(" \t\r;,") == mutant.old
             if not mutant.new and is_whole_line and self._has_neighbour(mutant.line):
                 yield mutant.line, None
-            elif not mutant.new and not is_whole_line and re.match(r"\w+=", mutant.old):
+            elif (not mutant.new and not is_whole_line and re.match(r"\w+=", mutant.old)) or (
+                mutant.new.lower() not in ("", "true") and not self._is_in_declared_function(mutant.line)
+            ):
                 yield mutant.line, mutant.mutated
+
+    def _is_in_declared_function(self, line: int) -> bool:
+        definition = self._document and self._document.definition_at(line)
+        return bool(definition and isinstance(definition.node, n.Function))
 
     def _has_neighbour(self, line: int) -> bool:
         """Whether code stands right beside the line, in its block, and no comment above it would be left alone."""

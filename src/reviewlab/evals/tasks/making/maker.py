@@ -1,17 +1,14 @@
 """The whole job: measure the commit, try candidates on the workers, and write the tasks."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from pathspec import GitIgnoreSpec
 
 from reviewlab import __version__
 from reviewlab.analysis.mutation.mutants import is_mutable
-from reviewlab.builds import TestRun
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.paths import suffix
 from reviewlab.core.text import count
@@ -19,9 +16,10 @@ from reviewlab.evals.cases.clones import get_repo_name, open_clone, resolve_comm
 from reviewlab.evals.cases.files import write_tasks
 from reviewlab.evals.cases.validation import validate_as
 from reviewlab.evals.mining.paths import is_product
-from reviewlab.evals.tasks.making.baseline import Baseline, check_usable, is_usable
+from reviewlab.evals.tasks.making.baseline import Baseline
 from reviewlab.evals.tasks.making.candidates import SHARES, Candidate, CandidateFinder
-from reviewlab.evals.tasks.making.runs import Tester
+from reviewlab.evals.tasks.making.measuring import measure
+from reviewlab.evals.tasks.making.runs import Pool, Tester, perform
 from reviewlab.evals.tasks.making.schedule import Outcome, Place, Schedule
 from reviewlab.evals.tasks.making.trial import try_candidate
 from reviewlab.evals.tasks.splitting import split_tasks
@@ -31,9 +29,6 @@ from reviewlab.runtime.jsonl import locate_errors
 from reviewlab.runtime.outputs import check_output
 from reviewlab.runtime.progress import ProgressBar, log
 from reviewlab.runtime.workers.pool import Died, open_pool
-
-_Job = tuple[Any, Callable[[Tester], Any]]  # a key that comes back with the result, and the work
-_Pool = Callable[[Iterable[_Job]], Iterator[tuple[Any, Any] | Died[_Job]]]
 
 
 @dataclass(frozen=True)
@@ -79,14 +74,16 @@ def make_tasks(options: TaskOptions) -> TaskSummary:
         key = [__version__, tester.clone, tester.commit, tester.runner.command, options.output.absolute()]
         with (
             open_cached_journal("tasks", [*key, options.seed, sorted(options.kinds), paths]) as journal,
-            open_pool(partial(_perform, tester), workers=workers, ray=options.ray) as pool,
+            open_pool(partial(perform, tester), workers=workers, ray=options.ray) as pool,
         ):
-            baseline = _load_baseline(journal) or _measure(tester, paths, pool, journal)
+            if not (baseline := _load_baseline(journal)):
+                baseline = measure(tester, paths, pool)
+                journal.append(asdict(baseline))
             finder = CandidateFinder(tree, tester.files, baseline, paths, options.seed)
             schedule = Schedule(finder.open_streams(options.kinds), options.max_tasks)
             _resume(schedule, journal)
             _try_candidates(schedule, pool, journal, options.max_tasks)
-            if tasks := split_tasks(schedule.finish()):
+            if tasks := split_tasks(schedule.finish(finder.complete)):
                 write_tasks(options.output, tasks)
             journal.clear()
     if not tasks:
@@ -104,39 +101,6 @@ def _list_sources(tester: Tester, tree: CommitTree, options: TaskOptions) -> lis
         cause = f"{options.repo} has no source file{where} in a language that the test command tests"
         raise ReviewlabError(cause, "Tests, examples and vendored code are never broken.")
     return paths
-
-
-def _perform(tester: Tester, job: _Job) -> tuple[Any, Any]:
-    return job[0], job[1](tester)
-
-
-def _run_suite(cover: list[str], tester: Tester) -> TestRun:
-    return tester.run(tester.files, cover=cover)
-
-
-def _measure(tester: Tester, paths: list[str], pool: _Pool, journal: Journal) -> Baseline:
-    def run_suites(*covers: list[str]) -> list[TestRun]:
-        runs = {}
-        for result in pool((index, partial(_run_suite, cover)) for index, cover in enumerate(covers)):
-            if isinstance(result, Died):
-                raise ReviewlabError("a worker died while it ran the tests", "Check that there is memory enough.")
-            runs[result[0]] = result[1]
-            if not covers[result[0]]:
-                check_usable(result[1], tester.runner.command, tester.commit)
-        return [runs[index] for index in range(len(covers))]
-
-    log(f"Running the tests of commit {tester.commit[:8]}, with and without coverage")
-    plain, measured = run_suites([], paths)
-    if not is_usable(measured):
-        (measured,) = run_suites([])
-    baseline = Baseline.of(plain, measured)
-    unstable = f"; {baseline.unstable:,} passed only once, and will not be used" if baseline.unstable else ""
-    log(f"{count(len(baseline.tests), 'test')} passed twice{unstable}")
-    if not baseline.lines:
-        why = f" ({baseline.coverage_problem})" if baseline.coverage_problem else ""
-        log(f"Coverage is unknown{why}, so any line may be tried")
-    journal.append(asdict(baseline))
-    return baseline
 
 
 def _load_baseline(journal: Journal) -> Baseline | None:
@@ -161,7 +125,7 @@ def _try(candidate: Candidate, tester: Tester) -> Outcome:
     return try_candidate(tester, candidate)
 
 
-def _try_candidates(schedule: Schedule, pool: _Pool, journal: Journal, wanted: int) -> None:
+def _try_candidates(schedule: Schedule, pool: Pool, journal: Journal, wanted: int) -> None:
     with ProgressBar(wanted) as bar:
         for result in pool((place, partial(_try, candidate)) for place, candidate in schedule.list_work()):
             place: Place = result.item[0] if isinstance(result, Died) else result[0]

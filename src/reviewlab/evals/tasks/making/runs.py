@@ -1,10 +1,11 @@
 """Runs the tests on the commit, or on a broken copy of it, each time in a new folder."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 from zlib import crc32
 
 from reviewlab.builds import TestRun, run_tests
@@ -14,6 +15,7 @@ from reviewlab.engine.prove.runner import TestRunner, open_runner
 from reviewlab.evals.tasks.restoring import skip_style_checks
 from reviewlab.evals.tasks.runner import TaskRunner
 from reviewlab.evals.tasks.snapshots import LINK, Snapshot, read_commit, write_files
+from reviewlab.runtime.workers.pool import Died
 from reviewlab.sandbox.scratch import Scratch
 
 _EARLIEST_TIME, _TIMES = 400_000_000, 1 << 30  # from 1982 to 2016: a zip file cannot hold a date before 1980
@@ -61,6 +63,15 @@ class Tester:
             write_files(skip_style_checks(files), scratch.project)
             env = _share_bytecode(files, scratch) | ({} if shows_arguments else {"PYTEST_ADDOPTS": "--tb=native"})
             return run_tests(runner.sandbox, scratch, runner.command, only, env=env, cover=cover, per_test=bool(cover))
+
+
+Work = Callable[[Tester], Any]
+Job = tuple[Any, Work]  # with a key that comes back beside the result
+Pool = Callable[[Iterable[Job]], Iterator[tuple[Any, Any] | Died[Job]]]
+
+
+def perform(tester: Tester, job: Job) -> tuple[Any, Any]:
+    return job[0], job[1](tester)
 
 
 def _share_bytecode(files: Snapshot, scratch: Scratch) -> dict[str, str]:

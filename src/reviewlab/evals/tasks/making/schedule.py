@@ -1,7 +1,7 @@
 """Decides which candidates to try, and which become tasks, whatever the order in which workers finish them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from reviewlab.core.case import RepositoryTask
@@ -29,6 +29,7 @@ class Schedule:
         self._started: set[Place] = set()
         self._taken, self._kept = Counter[str](), Counter[str]()
         self._flaky: set[str] = set()
+        self._sources: dict[str, Candidate] = {}
         self.tasks: dict[str, RepositoryTask] = {}
         self.dropped = Counter[str]()
 
@@ -45,7 +46,7 @@ class Schedule:
             if not (outcome := self._outcomes.get(place)):
                 return False
             self._taken[place[0]] += 1
-            self._take(place[0], outcome)
+            self._take(place, outcome)
         return True
 
     def list_work(self) -> Iterator[tuple[Place, Candidate]]:
@@ -62,10 +63,17 @@ class Schedule:
             assert isinstance(candidate, Candidate)
             yield place, candidate
 
-    def finish(self) -> list[RepositoryTask]:
-        """The tasks, with no test that another's trial found to be flaky."""
-        stable = ((task, [id_ for id_ in task.pass_to_pass if id_ not in self._flaky]) for task in self.tasks.values())
-        return [replace(task, pass_to_pass=tuple(tests)) for task, tests in stable]
+    def finish(self, complete: Callable[[RepositoryTask, Candidate], RepositoryTask]) -> list[RepositoryTask]:
+        """The tasks, with no test that a trial found to be flaky."""
+
+        def keep_stable(tests: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(id_ for id_ in tests if id_ not in self._flaky)
+
+        tasks = (complete(task, self._sources[task.id]) for task in self.tasks.values())
+        return [
+            replace(t, pass_to_pass=keep_stable(t.pass_to_pass), also_required=keep_stable(t.also_required))
+            for t in tasks
+        ]
 
     def _find_next(self, taken: Counter[str], kept: Counter[str]) -> Place | None:
         for kind in sorted(self._streams, key=lambda kind: (kept[kind] + 0.5) / SHARES[kind]):
@@ -78,12 +86,14 @@ class Schedule:
                 return kind, taken[kind]
         return None
 
-    def _take(self, kind: str, outcome: Outcome) -> None:
+    def _take(self, place: Place, outcome: Outcome) -> None:
+        kind, candidate = place[0], self._drawn[place[0]][place[1]]
         self._flaky.update(outcome.flaky)
         added = [outcome.task] if outcome.task and outcome.task.id not in self.tasks else []
         if not added:
             self.dropped[outcome.reason or "it is the same as another"] += 1
         self.tasks |= {task.id: task for task in added}
+        self._sources |= {task.id: candidate for task in added if isinstance(candidate, Candidate)}
         self._kept[kind] += len(added)
         for task in list(self.tasks.values()) if outcome.flaky else added:
             if not self._flaky.isdisjoint(task.fail_to_pass):

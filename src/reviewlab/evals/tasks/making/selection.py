@@ -16,7 +16,6 @@ from reviewlab.evals.tasks.snapshots import Snapshot, read_text
 
 # Loading a file of tests costs more than running a few of them.
 _MAX_FILES, _MAX_TESTS = 3, 40
-_MAX_GUARD_FILES, _MAX_GUARDS = 2, 30
 _MAX_GUESSED_FILES, _MAX_GUESSED = 8, 400
 
 _Item = TypeVar("_Item")
@@ -48,8 +47,7 @@ class TestChooser:
 
     def choose_suspects(self, bug: Bug) -> list[PassingTest]:
         """The tests that are likeliest to fail."""
-        groups = self._list_groups(bug)
-        if not groups:
+        if not (groups := list(filter(None, self._list_groups(bug)))):
             return self._guess(bug)
         # A test that runs a line which few others do was probably written for it.
         rarity = {index: len(group) for group in sorted(groups, key=len, reverse=True) for index in group}
@@ -63,32 +61,20 @@ class TestChooser:
         # A real fix is rare, and often only the tests that came with it fail.
         return [self._tests[index] for index in near[: _MAX_GUESSED if bug.likely_tests else _MAX_TESTS]]
 
-    def choose_guards(self, bug: Bug, suspects: Sequence[PassingTest]) -> list[PassingTest]:
-        """Tests that do not reach the bug, and run as much as they can of its files, and then of the other files."""
-        reaching = self._list_groups(bug)
-        if not reaching:
+    def list_unaffected(self, bug: Bug) -> list[PassingTest]:
+        """The tests that are known not to reach the bug."""
+        groups = [self._list_groups(Bug((edit,))) for edit in bug.edits]
+        if not all(found and all(found) for found in groups):
             return []
-        allowed = set(self._places).difference(*reaching)
-        files = {test.file for test in suspects}
-        most_files, chosen = len(files) + _MAX_GUARD_FILES, list[int]()
-        own = {index for path in bug.paths for index in self._baseline.lines.get(path, {}).values()}
-        for indexes in (sorted(own), range(len(self._baseline.groups))):
-            # The largest group first: one of its tests may well be in smaller ones too.
-            for group in sorted((self._baseline.groups[index] for index in indexes), key=len, reverse=True):
-                if len(chosen) < _MAX_GUARDS and set(chosen).isdisjoint(group):
-                    options = allowed.intersection(group)
-                    loaded = [index for index in options if self._tests[index].file in files]
-                    if fitting := loaded or (options if len(files) < most_files else ()):
-                        chosen.append(min(fitting, key=self._places.__getitem__))
-                        files.add(self._tests[chosen[-1]].file)
-        return [self._tests[index] for index in chosen]
+        reaching = {index for found in groups for group in found for index in group}
+        return [test for index, test in enumerate(self._tests) if index not in reaching]
 
     def _list_groups(self, bug: Bug) -> list[tuple[int, ...]]:
         groups = []
         for edit in bug.edits:
             found = self._baseline.list_groups(edit.path, range(edit.start_line, edit.end_line + 1))
             groups += found or self._baseline.list_groups(edit.path, (edit.start_line - 1, edit.end_line + 1))
-        return list(filter(None, groups))
+        return groups
 
     def _guess(self, bug: Bug) -> list[PassingTest]:
         """Every test of the files that have most to do with the bug's, since most tools run a file's tests together."""

@@ -1,4 +1,4 @@
-"""Tries one candidate: it becomes a task if the same tests fail twice, and the grader accepts its solution."""
+"""Tries one candidate: it becomes a task if the same tests fail twice, and pass without the bug."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -15,7 +15,6 @@ from reviewlab.engine.prove.results import (
     list_script_errors,
 )
 from reviewlab.engine.prove.runner import hit_a_limit
-from reviewlab.evals.tasks.grading import SolutionFails
 from reviewlab.evals.tasks.hiding import choose_hidden
 from reviewlab.evals.tasks.making.bug_report import write_report
 from reviewlab.evals.tasks.making.bugs import Bug, draw
@@ -26,7 +25,7 @@ from reviewlab.evals.tasks.making.selection import take_turns
 from reviewlab.evals.tasks.patches import make_patch
 from reviewlab.evals.tasks.snapshots import Snapshot, read_text
 
-_MAX_FAILING, _MAX_PASSING = 10, 30
+_MAX_FAILING, _MAX_SLOW = 10, 30
 _MAX_PARTS = 3
 _MAX_ROUNDS = 3
 _CANNOT_LOAD = re.compile(r"(ImportError|ModuleNotFoundError|SyntaxError|IndentationError|NameError)\b")
@@ -50,7 +49,8 @@ class _Trial:
         self.flaky: list[str] = []
 
     def make_task(self) -> RepositoryTask:
-        tried = list(dict.fromkeys(test.id for part in self._candidate.parts for test in part.suspects))
+        suspects = list(dict.fromkeys(test for part in self._candidate.parts for test in part.suspects))
+        tried = [test.id for test in suspects]
         if not choose_hidden(tried, self._read):
             raise _Dropped("none of the tests that run the code can be hidden")
         caught, first = self._try_parts()
@@ -62,36 +62,32 @@ class _Trial:
         if len(caught) > 1:
             first = self._run(files, tried)
         self._choose_hidden(failing := [id_ for id_ in failing if has_failed(first.results.get(id_))])
-        passing = [id_ for id_ in tried if has_passed(first.results.get(id_))][:_MAX_PASSING]
-        passing += (test.id for test in self._candidate.guards)
+        passed = [test for test in suspects if has_passed(first.results.get(test.id))]
+        # The quick tests have been graded once for all tasks. Slow ones have not, so they are tried here.
+        quick, slow = ([test.id for test in passed if test.is_slow == is_slow] for is_slow in (False, True))
+        slow = slow[:_MAX_SLOW]
         # Taking a test off a list may change what the others do, so the lists are tried again until they hold.
         for _ in range(_MAX_ROUNDS):
-            second = self._run(files, [*failing, *passing], shows_arguments=True)
+            second = self._run(files, [*failing, *slow], shows_arguments=True)
             wrong = {id_ for id_ in failing if not has_failed(second.results.get(id_))}
-            wrong.update(id_ for id_ in passing if not has_passed(second.results.get(id_)))
-            if not wrong:
+            wrong.update(id_ for id_ in slow if not has_passed(second.results.get(id_)))
+            if not (wrong := wrong or self._list_unsolved([*failing, *slow])):
                 if any(set(ids).isdisjoint(failing) for ids in caught.values()):
                     raise _Dropped("one mutation hides another")
-                task = self._build(bug, files, failing, passing, first, second)
-                if not (wrong := self._grade(task)):
-                    return task
-            failing, passing = ([id_ for id_ in ids if id_ not in wrong] for ids in (failing, passing))
+                return self._build(bug, files, failing, [*quick, *slow], first, second)
+            failing, slow = ([id_ for id_ in ids if id_ not in wrong] for ids in (failing, slow))
             if len(failing) < 2:
                 break
         raise _Dropped("its tests are flaky, or depend on their order")
 
-    def _grade(self, task: RepositoryTask) -> set[str]:
-        """The tests that do not pass when the solution is graded."""
-        try:
-            verdict = self._tester.grader.grade(task, task.solution)
-        except SolutionFails as error:
-            if 2 * len(error.failed) > len(task.fail_to_pass) + len(task.pass_to_pass):
-                raise _Dropped("most of its tests do not pass apart from the rest of the suite") from error
-            self.flaky += error.failed
-            return set(error.failed)
-        if not verdict.canaries:
-            raise _Dropped("its tests cannot have canaries, so a forged report would pass")
-        return set()
+    def _list_unsolved(self, tests: Sequence[str]) -> set[str]:
+        """Those that do not pass without the bug either, when they are run in the same way."""
+        results = self._run(self._tester.files, tests).results
+        unsolved = [id_ for id_ in tests if not has_passed(results.get(id_))]
+        # One that fails again needs another to run first, and is sound in the whole suite.
+        again = self._run(self._tester.files, tests).results if unsolved else {}
+        self.flaky += (id_ for id_ in unsolved if has_passed(again.get(id_)))
+        return set(unsolved)
 
     def _try_parts(self) -> tuple[dict[Bug, list[str]], TestRun]:
         """The parts that are caught, each alone, with the tests that fail; and the last run that caught one."""
