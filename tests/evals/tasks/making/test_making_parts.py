@@ -180,12 +180,12 @@ def test_a_report_has_the_steps_up_to_the_failure_and_avoids_the_faulty_function
     bug = Bug((Edit("shop/cart.py", 3, 3),), ("_round",))
     direct = TestResult("t.py::test_direct", "t.py", Result.FAILED, "assert 2 == 1", "t.py:2: AssertionError")
     trace = "price = 1, unused = 2\n\n    def test_cart\n\nt.py:12: \n>   return x / 0\nshop/cart.py:3: TypeError"
-    error = "TypeError: Cart._round() takes 1 argument\nin shop/cart.py\nat %s"
+    error = "TypeError: Cart._round() takes a shop.cart.Line\nin shop/cart.py\nat %s"
     first, second = (TestResult("t.py::test_cart[1]", "t.py", Result.FAILED, error % time, trace) for time in (1, 2))
     assert report("t.py", PYTHON_TESTS, bug, direct, (first, second)) == (
         "Unexpected TypeError\n\nTo reproduce:\n\n    price = 1\n    cart = Cart()\n    with pytest.raises(\n"
         "        ValueError\n    ):\n        cart.add(price)\n\nExpected: it runs with no TypeError.\n\n"
-        "Actual: it stops with:\n\n    TypeError: ...() takes 1 argument\n"
+        "Actual: it stops with:\n\n    TypeError: ...() takes a Line\n"
     )
     assert "_round" not in report("t.py", PYTHON_TESTS, bug, direct)
 

@@ -12,7 +12,6 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.prove.results import list_passed, strip_parameters
 from reviewlab.engine.prove.runner import explain_inconclusive, hit_a_limit
 
-_SLOWDOWN, _SPARE_SECONDS = 4, 3
 _REQUIRED_SECONDS = 30  # of tests, for grading a patch
 _MIN_OVERHEAD = 0.25  # of the whole suite's time
 
@@ -69,12 +68,8 @@ class Baseline:
         ran = self.lines.get(path, {})
         return [self.groups[index] for index in sorted({ran[line] for line in lines if line in ran})]
 
-    def allow_seconds(self, tests: Collection[PassingTest]) -> float:
-        """How long these tests may take before the code is taken to hang."""
-        return _SLOWDOWN * (self._overhead + sum(test.seconds for test in tests)) + _SPARE_SECONDS
-
     @cached_property
-    def _overhead(self) -> float:
+    def overhead(self) -> float:
         """The time to build and to start. Tests that ran side by side add up to more than their run, and hide it."""
         return max(self.seconds - sum(test.seconds for test in self.tests), _MIN_OVERHEAD * self.seconds)
 

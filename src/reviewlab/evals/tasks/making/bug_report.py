@@ -96,6 +96,8 @@ def _make_example(
     message = "\n".join(agreed[:_MAX_LINES] if agreed[:1] == lines[:1] else []) or error or "a failed check"
     for name in set(bug.functions) - _find_names(bug.functions, excerpt.text if excerpt else ""):
         message = re.sub(rf"[\w.$<>]*(?<!\w){re.escape(name)}(?=\()", "...", message) if name else message
+    for module in (basename(path).removesuffix(".py") for path in bug.paths if path.endswith(".py")):
+        message = re.sub(rf"\b(\w+\.)*{re.escape(module)}\.(?=[A-Z])", "", message)
     is_from_setup = second.outcome is TestOutcome.ERROR and "::" in second.id
     return _Example(excerpt, "" if _CHECKS.fullmatch(error) else error, message, is_from_setup)
 

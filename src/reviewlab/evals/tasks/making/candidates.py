@@ -40,7 +40,7 @@ class Candidate:
 
     kind: str
     parts: tuple[Part, ...]
-    seconds: float
+    overhead: float  # of the first run, in seconds
     least: int = 1
 
 
@@ -109,7 +109,7 @@ class CandidateFinder:
         suspects = list(dict.fromkeys(test for part in parts for test in part.suspects))
         if len({get_function_name(test.id) for test in suspects}) < 2:
             return "only one test runs the code, so none could be hidden"
-        return Candidate(kind, parts, self._baseline.allow_seconds(suspects), least=min(len(bugs), 2))
+        return Candidate(kind, parts, self._baseline.overhead, least=min(len(bugs), 2))
 
 
 def _alternate(streams: Iterable[Iterator[_Item]]) -> Iterator[_Item]:

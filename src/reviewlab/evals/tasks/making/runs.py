@@ -1,6 +1,7 @@
 """Runs the tests on the commit, or on a broken copy of it, each time in a new folder."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +19,7 @@ from reviewlab.evals.tasks.snapshots import LINK, Snapshot, read_commit, write_f
 from reviewlab.runtime.workers.pool import Died
 from reviewlab.sandbox.scratch import Scratch
 
+_REMEMBERED_RUNS = 12
 _EARLIEST_TIME, _TIMES = 400_000_000, 1 << 30  # from 1982 to 2016: a zip file cannot hold a date before 1980
 
 
@@ -47,6 +49,11 @@ class Tester:
     @cached_property
     def grader(self) -> TaskRunner:
         return TaskRunner(config=self.config, no_sandbox=self.no_sandbox)
+
+    @cached_property
+    def overheads(self) -> deque[float]:
+        """The seconds that this worker's latest runs took outside their tests."""
+        return deque(maxlen=_REMEMBERED_RUNS)
 
     def run(
         self,

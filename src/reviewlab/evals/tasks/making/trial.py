@@ -28,6 +28,7 @@ from reviewlab.evals.tasks.snapshots import Snapshot, read_text
 _MAX_FAILING, _MAX_SLOW = 10, 30
 _MAX_PARTS = 3
 _MAX_ROUNDS = 3
+_SLOWDOWN, _SPARE_SECONDS, _MIN_TIMED_RUNS = 4, 3, 3
 _CANNOT_LOAD = re.compile(r"(ImportError|ModuleNotFoundError|SyntaxError|IndentationError|NameError)\b")
 
 
@@ -46,6 +47,7 @@ def try_candidate(tester: Tester, candidate: Candidate) -> Outcome:
 class _Trial:
     def __init__(self, tester: Tester, candidate: Candidate) -> None:
         self._tester, self._candidate, self._read = tester, candidate, partial(read_text, tester.files)
+        self._seconds = {test.id: test.seconds for part in candidate.parts for test in part.suspects}
         self.flaky: list[str] = []
 
     def make_task(self) -> RepositoryTask:
@@ -109,14 +111,23 @@ class _Trial:
 
     def _run(self, files: Snapshot, tests: Sequence[str], *, shows_arguments: bool = False) -> TestRun:
         # Sorted, as the grader runs them: in another order, a test could fail without the bug.
-        run = self._tester.run(files, sorted(tests), seconds=self._candidate.seconds, shows_arguments=shows_arguments)
+        run = self._tester.run(
+            files, sorted(tests), seconds=self._allow_seconds(tests), shows_arguments=shows_arguments
+        )
         if hit_a_limit(run):
             raise _Dropped("it hangs, or reaches another limit")
         if run.status is RunStatus.NO_REPORT and not run.failed_to_compile and not run.load_errors:
             raise _Dropped("it crashes the test run")
         if _has_load_error(run, set(tests)):
             raise _Dropped("it does not compile or import")
+        self._tester.overheads.append(max(run.seconds - sum(self._seconds[id_] for id_ in tests), 0))
         return run
+
+    def _allow_seconds(self, tests: Sequence[str]) -> float:
+        """When to take a run to hang. The first run had no caches, so the latest ones are the better guide."""
+        latest = self._tester.overheads
+        overhead = max(latest) if len(latest) >= _MIN_TIMED_RUNS else self._candidate.overhead
+        return _SLOWDOWN * (overhead + sum(self._seconds[id_] for id_ in tests)) + _SPARE_SECONDS
 
     def _choose_hidden(self, failing: Sequence[str]) -> tuple[str, ...]:
         if not (hidden := choose_hidden(failing, self._read)):
