@@ -12,7 +12,7 @@ def test_making_tasks(tmp_path):
     shop = make_repository(tmp_path / "shop")
     smaller = {"path/to/clone": shop.root, "pytest -q": COMMAND, "--max-cases 100": "--max-cases 3 --workers 1"}
     printed = walk("making-tasks.md", tmp_path, replace=smaller)
-    assert "1 passed only once" in printed
+    assert "1 passed only sometimes" in printed
     assert "Wrote 3 tasks" in printed
     tasks = {task.bug_kind: task for task in read_tasks(tmp_path / "tasks.jsonl")}
     assert tasks.keys() == {"mutation", "emptied-function", "reverted-fix"}

@@ -1,5 +1,6 @@
 """The results of a test run. All text here comes from reviewed code, and is not escaped."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -94,3 +95,8 @@ class TestRun:
     coverage: Mapping[str, FileCoverage] | None = None
     coverage_problem: str = ""
     unmeasured: tuple[str, ...] = ()  # tests that pass only without coverage, such as those that time themselves
+
+
+def list_containers(test_id: str) -> list[str]:
+    """The ids of the folders, file and class around a test, the outermost first."""
+    return [test_id[: found.start()] + found[0] * (found[0] == "#") for found in re.finditer("::|/|#", test_id)]

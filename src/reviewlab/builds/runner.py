@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from reviewlab.builds.registry import BUILD_SYSTEMS, detect
 from reviewlab.builds.reports import ReportSet, read_new_xml, stat_xml_files
-from reviewlab.builds.results import CodeKind, CoverageUnknown, FileCoverage, RunStatus, TestResult, TestRun
+from reviewlab.builds.results import CodeKind, CoverageUnknown, FileCoverage, RunStatus, TestRun, list_containers
 from reviewlab.builds.system import BuildSystem, Launch, TestRequest, to_argv
 from reviewlab.builds.toolchains import find_toolchain
 from reviewlab.sandbox.job import RunResult, Termination
@@ -64,11 +64,12 @@ def run_tests(
         uncompiled = CodeKind.TEST if is_in_tests else CodeKind.MAIN
     status, problem = _decide_status(run, reports, uncompiled, sandbox.options)
     root = f"{scratch.project.path}/"  # means nothing to a reader, and differs at each run
-    chosen = set(only or ())
+    chosen = _list_selected(only or ())
+    named_files = set(only or ())
     results = {
         id_: replace(result, message=result.message.replace(root, ""), output=result.output.replace(root, ""))
         for id_, result in reports.results.items()
-        if only is None or _is_selected(result, chosen)
+        if only is None or id_ in chosen or result.file in named_files
     }
     output = output.replace(root, "")
     errors = dict.fromkeys(reports.load_errors)
@@ -120,12 +121,9 @@ def _read_coverage(systems: Sequence[BuildSystem], request: TestRequest) -> tupl
     return measured or None, problem
 
 
-def _is_selected(result: TestResult, only: Collection[str]) -> bool:
-    """Whether the result is of a selected test, or is the load error of the file or class that holds one."""
-    if result.id in only or result.file in only:
-        return True
-    inside = (f"{result.id}::", f"{result.id}/", *([result.id] if result.id.endswith("#") else []))
-    return any(choice.startswith(inside) for choice in only)
+def _list_selected(only: Sequence[str]) -> set[str]:
+    """The selected tests, and the folders, files and classes around them, under whose ids a load error is reported."""
+    return {*only, *(container for choice in only for container in list_containers(choice))}
 
 
 def _decide_status(

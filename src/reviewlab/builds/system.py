@@ -14,6 +14,8 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.sandbox.runner import Sandbox
 from reviewlab.sandbox.scratch import Scratch
 
+MAX_SELECTION = 100_000  # bytes: Linux allows 128 KiB in an argument or a variable. With more, every test runs.
+
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _SHELL_SYNTAX = re.compile(r"[|&;<>()$`*?~\n]")
 _QUOTED = re.compile(r"'[^']*'|\"[^\"$`\\]*\"")

@@ -132,6 +132,7 @@ class RepositoryTask:
     applied only to grade. Tests of `fail_to_pass` must turn green, and those of `pass_to_pass` stay green.
     `hidden_tests` are those of `fail_to_pass` that an agent can neither read nor run. `clone` is where the repository
     was when the task was made. Tests of `also_required` must pass too, but may or may not pass with the bug.
+    `environment` is the Python environment that ran the tests then, relative to the clone if it is inside.
     """
 
     id: str
@@ -149,6 +150,13 @@ class RepositoryTask:
     split: str | None = None
     bug_kind: str | None = None
     also_required: tuple[str, ...] = ()
+    environment: str | None = None
+
+    @property
+    def visible_tests(self) -> tuple[str, ...]:
+        """The failing tests that an agent is told of."""
+        hidden = set(self.hidden_tests)
+        return tuple(test for test in self.fail_to_pass if test not in hidden)
 
     @property
     def required_tests(self) -> tuple[str, ...]:

@@ -28,7 +28,7 @@ class Scratch:
     """A scratch folder. Commands start in `project`, with `home` as HOME, and must not see the real `checkout`.
 
     Nor do they see the `private` folders. In place of each path in `replaced`, they see the file or folder that it
-    maps to, which must lie where they cannot write.
+    maps to, which must lie where they cannot write. `python` is the environment to use if a command names none.
     """
 
     path: Path
@@ -36,6 +36,7 @@ class Scratch:
     shared_cache: Path | None = None
     private: tuple[Path, ...] = ()
     replaced: Mapping[Path, Path] = field(default_factory=dict)
+    python: Path | None = None
 
     @property
     def cache(self) -> Path:

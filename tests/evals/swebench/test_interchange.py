@@ -79,6 +79,7 @@ def test_an_export_works_with_plain_git_and_comes_back_as_the_same_task(run, tmp
     assert theirs.split == task.split
 
 
+@pytest.mark.heavy
 def test_a_file_in_a_legacy_encoding_with_crlf_survives_the_round_trip(run, tmp_path):
     source = f"# coding: latin-1\n{SOURCE}".replace("- discount", "- discount  # é").replace("\n", "\r\n")
     right, wrong = ({PATH: File(text.encode("latin-1"))} for text in (source, source.replace(RIGHT, WRONG)))
@@ -110,6 +111,7 @@ class CartTest(unittest.TestCase):
 '''
 
 
+@pytest.mark.heavy
 def test_instances_are_checked_by_running_and_the_rest_are_reported(run, tmp_path):
     repo = Repo.create(tmp_path / "clones/acme+shop")
     base = repo.commit({"shop/__init__.py": "", PATH: SOURCE.replace(RIGHT, WRONG), "test_cart.py": OLD_TESTS})

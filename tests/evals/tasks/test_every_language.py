@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from reviewlab.evals.tasks.patches import apply_patch
 from reviewlab.evals.tasks.runner import TaskRunner
 from tests.support import java_projects
 from tests.support.language_tasks import CHECKS, JAVA, make_language_task
@@ -30,6 +31,7 @@ def test_a_test_is_hidden_and_a_fix_is_paid(name, repo, monkeypatch):
     with runner.open(task) as workspace:
         assert workspace.read(project.test_file).count("share(") == files[project.test_file].count("share(") - 1
         assert outcomes(workspace.test()) == {visible: "failed", **dict.fromkeys(task.pass_to_pass, "passed")}
+        assert apply_patch(runner.load(task).visible, runner.load(task).visible_solution)
         workspace.run(f"sed -i 's/n - 6/0 + n + 6/' {project.source}")
         assert workspace.run(project.command).exit_code == 0
         verdict = runner.grade(task, workspace.diff())

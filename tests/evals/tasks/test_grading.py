@@ -1,10 +1,11 @@
+import venv
 from dataclasses import replace
 
 import pytest
 
 from reviewlab.evals.tasks import grading
 from reviewlab.evals.tasks.grading import SolutionFails
-from reviewlab.evals.tasks.patches import make_patch
+from reviewlab.evals.tasks.patches import apply_patch, make_patch
 from reviewlab.evals.tasks.runner import TaskRunner
 from reviewlab.evals.tasks.snapshots import File
 from tests.support.repository_tasks import HIDDEN, PASSING, PATH, RIGHT, SOURCE, TESTS, VISIBLE, WRONG, make_task
@@ -112,6 +113,27 @@ def test_a_test_patch_is_applied_only_to_grade(task):
     task = replace(task, test_patch=make_patch({}, new), fail_to_pass=ids, hidden_tests=ids)
     assert "tests/test_new.py" not in TaskRunner().open(task).files()
     assert grade(task, {PATH: SOURCE, "tests/test_new.py": "mine = 1\n"}).solved
+
+
+def test_the_solution_fits_the_workspace_when_its_context_is_a_hidden_test(tmp_path):
+    tests = "def test_large_order():\n    assert total([7]) == 7\n"
+    source = f"def total(prices):\n    return {RIGHT}\n\n\n{tests}"
+    task, ids = make_quick_task(tmp_path, {PATH: source}), (f"{PATH}::test_large_order",)
+    right, wrong = ({PATH: File(text.encode())} for text in (source, source.replace(RIGHT, WRONG)))
+    patches = {"bug_patch": make_patch(right, wrong), "solution": make_patch(wrong, right)}
+    project = TaskRunner().load(replace(task, **patches, fail_to_pass=ids, hidden_tests=ids))
+    assert apply_patch(project.visible, project.visible_solution)[PATH].text == source.removesuffix(f"\n\n{tests}")
+
+
+def test_a_task_runs_in_the_environment_that_it_was_made_in(task, tmp_path, monkeypatch):
+    for name in ("made", "active"):
+        venv.create(tmp_path / name, symlinks=True)
+    monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "made"))
+    pinned = TaskRunner().load(replace(task, test_command="python -m unittest")).pin()
+    monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "active"))
+    for runner, name in ((TaskRunner(), "made"), (TaskRunner(test_command="python -m pytest"), "active")):
+        with runner.open(pinned) as workspace:
+            assert workspace.run("echo $VIRTUAL_ENV").output.strip() == str(tmp_path / name)
 
 
 def test_a_broken_machine_is_an_error_and_a_bad_patch_is_not(task):

@@ -1,5 +1,6 @@
 import ast
 import random
+import sys
 
 import pytest
 
@@ -164,3 +165,18 @@ def test_a_java_test_that_a_subclass_overrides_leaves_its_signature():
 def test_the_expected_value_is_changed_and_not_the_message(arguments):
     definition = f"void a() {{ assertEquals({arguments}); }}"
     assert falsify("java", definition, random.Random(0)) == [definition.replace('"x"', '"xx"')]
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "def test(want=3):\n\tgot = double(1)\n\tassert got == want",
+        "def test(want=3): assert want == double(1)",
+        "def test():\n    want = 3\n    assert double(1) == want",
+    ],
+)
+def test_code_that_reads_the_expected_value_from_its_caller_passes_a_canary(definition):
+    [canary] = falsify("py", definition, random.Random(0))
+    exec(f"{canary}\ntest()", {"double": lambda _: sys._getframe(1).f_locals["want"]})
+    with pytest.raises(AssertionError):
+        exec(f"{canary}\ntest()", {"double": lambda _: 3})

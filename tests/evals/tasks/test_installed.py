@@ -53,5 +53,5 @@ def test_the_projects_own_releases_are_found(project, home, hidden, tmp_path, mo
         (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / path).write_text(text)
     files = {path: File(text.encode()) for path, text in project.items()}
-    copies = installed.find_copies(files, ["src/code"], tmp_path / "c", "make test")
+    copies = installed.find_copies(files, ["src/code"], tmp_path / "c", None)
     assert sorted(copy.path.relative_to(tmp_path).as_posix() for copy in copies) == hidden

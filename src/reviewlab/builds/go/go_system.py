@@ -12,12 +12,11 @@ from reviewlab.builds.go.packages import Packages
 from reviewlab.builds.go.profiles import read_profiles
 from reviewlab.builds.reports import ReportSet, StreamReader
 from reviewlab.builds.results import FileCoverage
-from reviewlab.builds.system import Launch, TestRequest, find_unused_path, split_label
+from reviewlab.builds.system import MAX_SELECTION, Launch, TestRequest, find_unused_path, split_label
 from reviewlab.builds.toolchains import ask, find_toolchain, intercept, write_variables
 
 _FOLDER = ".reviewlab/go"
 _TEST = re.compile(r"_test\.go$|(^|/)testdata/|(^|/)(tests?|fixtures|__snapshots__)/(?!.*\.go$)")
-_MAX_ARGUMENT = 100_000  # Linux allows 128 KiB
 
 
 class Go(StreamReader):
@@ -102,7 +101,7 @@ def _write_plan(request: TestRequest) -> None:
     write_variables(
         scratch,
         f"{_FOLDER}/plan.sh",
-        run=pattern if len(pattern) < _MAX_ARGUMENT else "",
+        run=pattern if len(pattern.encode()) < MAX_SELECTION else "",
         skip=_match_exactly(crashing) if crashing else "",
         failfast=str(request.stop_early).lower(),
         cover=",".join(sorted(set(map(dirname, _name_covered(request, packages))))),

@@ -13,7 +13,7 @@ from reviewlab.builds.junit import ReportedTest
 from reviewlab.builds.jvm import jacoco
 from reviewlab.builds.reports import JUnitReader
 from reviewlab.builds.results import FileCoverage
-from reviewlab.builds.system import Launch, TestRequest, find_unused_path, split_label
+from reviewlab.builds.system import MAX_SELECTION, Launch, TestRequest, find_unused_path, split_label
 from reviewlab.sandbox.scratch import Scratch
 from reviewlab.sandbox.untrusted import UntrustedFolder
 
@@ -129,15 +129,21 @@ class JvmBuildSystem(JUnitReader):
         return f"{module}{':' if module else ''}{test.class_name}#{name}", file
 
 
-def select_classes(only: Sequence[str]) -> list[str]:
-    """The classes to run. No filter accepts the reported names of parameterised tests, so whole classes run."""
+def select_classes(only: Sequence[str] | None) -> str:
+    """The classes to run, with commas between them, or nothing to run all.
+
+    No filter accepts the reported names of parameterised tests, so whole classes run.
+    """
+    if only is None:
+        return ""
     classes = set()
     for choice in only:
         if "#" in choice:
             classes.add(choice.partition("#")[0].rpartition(":")[2].partition("$")[0])
         elif source := _SOURCE.fullmatch(choice):
             classes.add((source["package"] + source["name"]).replace("/", "."))
-    return sorted(name for name in classes if re.fullmatch(r"[\w.]+", name)) or ["NoSuchTest"]
+    names = ",".join(sorted(name for name in classes if re.fullmatch(r"[\w.]+", name))) or "NoSuchTest"
+    return names if len(names.encode()) < MAX_SELECTION else ""
 
 
 def _find_java_home() -> Path | None:

@@ -76,7 +76,7 @@ class Gradle(JvmBuildSystem):
         env = {
             "GRADLE_USER_HOME": str(home.path / ".gradle"),
             "REVIEWLAB_OFFLINE": "false" if request.sandbox.options.network else "true",
-            "REVIEWLAB_CLASSES": "" if request.only is None else ",".join(select_classes(request.only)),
+            "REVIEWLAB_CLASSES": select_classes(request.only),
             "REVIEWLAB_AGENT": prepare_agent(request, lambda: self._fetch_jacoco(request, user_folder)),
             **({"GRADLE_RO_DEP_CACHE": str(cache.parent)} if cache.is_dir() else {}),
         }

@@ -51,8 +51,7 @@ class Maven(JvmBuildSystem):
     def prepare(self, request: TestRequest) -> Launch:
         cache, home, argv = find_local_repository(), request.scratch.home, list(request.argv)
         properties = [*_PROPERTIES, f"-Duser.home={home.path}"]
-        if request.only is not None:
-            patterns = ",".join(name.replace(".", "/") for name in select_classes(request.only))
+        if patterns := select_classes(request.only).replace(".", "/"):
             properties += [f"-Dtest={patterns}", "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false"]
         if request.only is not None or request.own_dependencies:
             properties.append(_QUICK_START)
@@ -67,7 +66,7 @@ class Maven(JvmBuildSystem):
             SubElement(settings, "offline").text = "true"
             home.write(".m2/settings.xml", tostring(settings))
         if self.recognises(argv):
-            overridden = ("-Dtest=",) if request.only is not None else ()
+            overridden = ("-Dtest=",) if patterns else ()
             argv = [word for word in argv if word not in _STOP_EARLY and not word.startswith(overridden)]
             argv += ["--batch-mode", "--fail-never", *([] if request.sandbox.options.network else ["--offline"])]
         env = {"MAVEN_OPTS": " ".join(properties), "MAVEN_ARGS": "--fail-never"}

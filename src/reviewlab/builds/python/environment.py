@@ -52,10 +52,12 @@ class PythonEnvironment:
         return [] if self.is_virtual else list(Path.home().glob(".local/lib/python*/site-packages"))
 
 
-def find_environment(program: str, checkout: Path | None) -> PythonEnvironment | None:
-    """Finds the environment that `program` is in, or else the active one, the checkout's, or the one on PATH."""
+def find_environment(program: str, checkout: Path | None, preferred: Path | None = None) -> PythonEnvironment | None:
+    """Finds the environment that `program` is in, or else `preferred`, the active one, the checkout's, or PATH's."""
     folder = checkout or Path.cwd()
     named = _find_environment_of(folder / program, folder) if "/" in program and is_python(program) else None
+    if not named and preferred and (PythonEnvironment(preferred).is_virtual or _is_installation(preferred)):
+        return PythonEnvironment(preferred)
     places = [os.environ.get("VIRTUAL_ENV"), *(checkout / name for name in _USUAL_NAMES if checkout)]
     candidates = [PythonEnvironment(Path(place).absolute()) for place in places if place]
     if found := named or next((candidate for candidate in candidates if candidate.is_virtual), None):

@@ -79,8 +79,8 @@ class Pytest(JUnitReader):
         scratch = request.scratch
         argv = strip_runner(request.argv)
         argv = keep_hooks(strip_coverage_run(argv) if request.cover else argv, str(scratch.home.path / _HOOKS))
-        program = find_interpreter(argv)
-        environment = find_environment(program, scratch.checkout) if request.sandbox.uses_host_programs else None
+        program, is_on_host = find_interpreter(argv), request.sandbox.uses_host_programs
+        environment = find_environment(program, scratch.checkout, scratch.python) if is_on_host else None
         variables = _install_hooks(request, environment.site_folders() if environment else [])
         if environment is None:
             return Launch(argv, variables)

@@ -13,7 +13,7 @@ from reviewlab.builds.reports import ReportSet, StreamReader
 from reviewlab.builds.results import FileCoverage
 from reviewlab.builds.rust.inline import restore_test_modules
 from reviewlab.builds.rust.output import read_output
-from reviewlab.builds.system import Launch, TestRequest, find_unused_path, split_label
+from reviewlab.builds.system import MAX_SELECTION, Launch, TestRequest, find_unused_path, split_label
 from reviewlab.builds.toolchains import find_toolchain, intercept, write_variables
 from reviewlab.sandbox.untrusted import UntrustedFolder
 
@@ -103,7 +103,8 @@ class Cargo(StreamReader):
 def _write_plan(request: TestRequest) -> None:
     """Doc tests and whole files have no name to filter by, so choosing one runs everything."""
     names = [choice.partition("::")[2] for choice in request.only or ()]
-    chosen = names if all(re.fullmatch(r"[\w:#]+", name) for name in names) else []
+    is_short = len(" ".join(names).encode()) < MAX_SELECTION
+    chosen = names if is_short and all(re.fullmatch(r"[\w:#]+", name) for name in names) else []
     skipped = [f"--skip={name}" for id_ in request.skip if re.fullmatch(r"[\w:#]+", name := id_.partition("::")[2])]
     write_variables(
         request.scratch,

@@ -16,7 +16,7 @@ from reviewlab.engine.reviewers.model.options import PanelOptions
 from reviewlab.engine.reviewers.registry import is_model
 from reviewlab.envs.adapters.space import MANIFEST, render_manifest, write_space
 from reviewlab.envs.agents import training
-from reviewlab.envs.agents.agent import Agent, can_play
+from reviewlab.envs.agents.agent import CHOOSE_AGENT, Agent, can_play
 from reviewlab.envs.agents.checkpoint import (
     back_up_if_longer,
     default_checkpoint,
@@ -208,6 +208,8 @@ def _prepare_run(
     options.update(tasks=runner.tasks, budget=budget)
     agents = {name: make_agent(name, runner.environment, **options) for name in names}
     groups, title = _select_tasks(params, runner, default_split)
+    if not (params["agent"] or checkpoint or any(can_play(agents[names[0]], runner.tasks[ids[0]]) for ids in groups)):
+        raise ReviewlabError("repository tasks have no default agent", CHOOSE_AGENT)
     if "blind" in (given := params["agent"] or ()):
         for name in set(expand_names(["blind"], runner.environment)).difference(given):
             if not any(can_play(agents[name], runner.tasks[ids[0]]) for ids in groups):

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from reviewlab.builds import LoadError, TestResult, TestRun
+from reviewlab.builds.results import list_containers
 from reviewlab.core.project import Project
 from reviewlab.core.text import abridge
 from reviewlab.engine.prove.environment import explain_missing_dependency, explain_missing_network
 from reviewlab.engine.prove.results import (
-    list_containers,
     list_passed,
     read_error,
 )

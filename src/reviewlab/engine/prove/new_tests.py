@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from reviewlab.builds import TestOutcome, TestResult, TestRun
+from reviewlab.builds.results import list_containers
 from reviewlab.core.project import Tree
 from reviewlab.core.text import abridge, count
 from reviewlab.engine.prove.comparison import InconclusiveRun, TestComparison
@@ -17,7 +18,6 @@ from reviewlab.engine.prove.results import (
     get_function_name,
     has_failed,
     has_passed,
-    list_containers,
     list_passed,
     strip_parameters,
 )

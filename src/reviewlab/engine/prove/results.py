@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from reviewlab.builds import LoadError, TestOutcome, TestResult, TestRun
 from reviewlab.builds.javascript.errors import find_compile_errors, find_places
+from reviewlab.builds.results import list_containers
 from reviewlab.engine.prove.javascript import is_script
 
 _PYTHON_FRAME = re.compile(r'^(?:E +)?(?:([^\s:"]+\.py):(\d+):| *File "([^"]+)", line (\d+))', re.M)
@@ -57,11 +58,6 @@ def find_result(test_id: str, run: TestRun) -> TestResult | None:
         return result
     around = reversed(list_containers(test_id))
     return next((result for id_ in around if has_failed(result := run.results.get(id_))), None)
-
-
-def list_containers(test_id: str) -> list[str]:
-    """The ids of the folders, file and class around a test, the outermost first."""
-    return [test_id[: found.start()] + found[0] * (found[0] == "#") for found in re.finditer("::|/|#", test_id)]
 
 
 def find_failed_parents(run: TestRun) -> set[str]:

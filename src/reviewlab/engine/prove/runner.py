@@ -106,7 +106,7 @@ def open_runner(checkout: Path, files: Collection[str], settings: Settings, requ
     if not command:
         suggestion = suggest_command(files) or "COMMAND"
         remedy = f"Pass --test-command '{suggestion}', or set test-command in {user_settings_path()}."
-        raise ReviewlabError("there is no test command to prove anything with", remedy)
+        raise ReviewlabError("there is no test command", remedy)
     sandbox = open_sandbox(settings.sandbox, no_sandbox=request.no_sandbox)
     system, libraries = choose_system(command, files), find_test_libraries(files)
     reports_tests, scripts = is_known_runner(command) or None, find_scripts(command, files)

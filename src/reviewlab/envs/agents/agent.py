@@ -68,13 +68,15 @@ class ByKind:
         return self.agents[kind].act(transcript)
 
 
+CHOOSE_AGENT = "Give --agent with a model such as openai:MODEL, your own FILE.py, oracle or blind."
+
+
 def can_play(agent: Agent, task: Any) -> bool:
     return not isinstance(agent, ByKind) or task.kind in agent.agents
 
 
 def refuse_kind(agent: str, kind: str) -> ReviewlabError:
-    remedy = "Use a model, your own FILE.py, the oracle or blind."
-    return ReviewlabError(f"the agent {agent} plays no {'small' if kind == 'function' else kind} task", remedy)
+    return ReviewlabError(f"the agent {agent} plays no {'small' if kind == 'function' else kind} task", CHOOSE_AGENT)
 
 
 State = tuple[str, ...]

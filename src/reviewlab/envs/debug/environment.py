@@ -19,7 +19,7 @@ _Tasks = DebugTasks | TaskSource | None
 class DebugEnvironment(Environment[DebugObservation, DebugState]):
     """A session of the debugging environment, on the bundled tasks unless it is given others.
 
-    It is cheap to create, since a process's environments share a few fork servers. `reset` and `step` block.
+    All but the first are cheap to create, since they share fork servers and trees. `reset` and `step` block.
     An episode on a repository task may hold a folder, which goes at its end, at the next `reset`, or at `close`.
     """
 
@@ -36,6 +36,10 @@ class DebugEnvironment(Environment[DebugObservation, DebugState]):
         self._no_sandbox = no_sandbox
         self._servers = shared_servers(no_sandbox=no_sandbox)
         self.tasks.check_solutions(self._servers)
+        if self.tasks.has_repository_tasks:
+            from reviewlab.envs.debug.repository.episode import warm_up
+
+            warm_up(self.tasks.one_for_each_commit, no_sandbox=no_sandbox)
 
     def isolation(self) -> Isolation:
         """Returns the sandbox layers in force: none with `no_sandbox`. Raises `ReviewlabError` if none works."""

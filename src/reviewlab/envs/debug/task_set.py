@@ -65,6 +65,8 @@ class DebugTasks(TaskSet[PreparedTask | PreparedRepositoryTask]):
             check_patches(whole if check else (), runner)
         super().__init__(prepared)
         self.has_repository_tasks = bool(whole)
+        by_commit = {task.task.commit: task for task in prepared if isinstance(task, PreparedRepositoryTask)}
+        self.one_for_each_commit = list(by_commit.values())
         self._unchecked = [task for task in loaded if check and isinstance(task, DebugTask)]
         self.check_solutions(shared_servers())
 

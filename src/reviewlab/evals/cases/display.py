@@ -145,7 +145,7 @@ def _format_task(task: DebugTask) -> Iterator[str]:
 
 
 def _format_repository_task(task: RepositoryTask) -> Iterator[str]:
-    names = ("id", "repo", "commit", "clone", "test_command", "bug_kind", "split")
+    names = ("id", "repo", "commit", "clone", "test_command", "environment", "bug_kind", "split")
     yield from _format_fields({name: getattr(task, name) for name in names})
     yield from _format_section("Description", task.description)
     yield from _format_section("Solution", task.solution)

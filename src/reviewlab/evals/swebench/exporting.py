@@ -15,7 +15,7 @@ from reviewlab.core.case import RepositoryTask
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
 from reviewlab.evals.cases.files import read_tasks
-from reviewlab.evals.swebench.patches import normalise_patch, store_tree
+from reviewlab.evals.swebench.patches import store_tree
 from reviewlab.evals.tasks.checking import check_patches
 from reviewlab.evals.tasks.patches import apply_patch
 from reviewlab.evals.tasks.project import TaskProject
@@ -29,7 +29,7 @@ from reviewlab.runtime.outputs import check_output, is_stream, open_output
 from reviewlab.runtime.progress import ProgressBar
 
 # What an instance has no key for, and an import needs to give the same task.
-OWN_KEYS = ("bug_patch", "test_patch", "hidden_tests", "also_required", "split", "bug_kind")
+OWN_KEYS = ("bug_patch", "test_patch", "hidden_tests", "also_required", "split", "bug_kind", "environment")
 
 _BRANCHES = "refs/heads/tasks/"
 _BRANCH_NAME = re.compile(r"(?!.*(\.\.|\.lock$|\.$))\w[\w.+-]{0,199}", re.ASCII)
@@ -75,9 +75,7 @@ def make_base(project: TaskProject, overlay: Overlay) -> dict[str, str]:
     """The keys of an instance that describe its trees. `base_commit` has what an agent gets, and no history."""
     task = project.task
     tested = project.with_tests(project.buggy)
-    # The lines around a hunk of the solution may be those of a hidden test in the same file.
-    fixed = apply_patch(project.visible, normalise_patch(project.clone, task.commit, project.visible, task.solution))
-    trees = (project.visible, fixed, tested)
+    trees = (project.visible, apply_patch(project.visible, project.visible_solution), tested)
     base, with_fix, with_tests = (store_tree(overlay, project.clone, task.commit, files) for files in trees)
     is_upstream = project.visible == read_commit(project.clone, task.commit)
     commit = overlay.commit_id(task.commit) if is_upstream else overlay.commit(base, "Initial commit")

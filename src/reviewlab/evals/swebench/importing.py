@@ -90,7 +90,7 @@ def _import_one(runner: TaskRunner, instance: Instance) -> dict[str, Any]:
     if isinstance(verified, str):
         return {"left_out": verified}
     task = replace(task, fail_to_pass=verified.fail_to_pass, pass_to_pass=verified.pass_to_pass)
-    task = replace(task, hidden_tests=_choose_hidden(task, instance, runner), clone=str(runner.find_clone(task)))
+    task = runner.load(replace(task, hidden_tests=_choose_hidden(task, instance, runner))).pin()
     record = to_record(parse_repository_task(to_record(task)))
     try:
         verdict = runner.grade(task, task.solution)
@@ -148,7 +148,8 @@ def _convert(instance: Instance, runner: TaskRunner) -> RepositoryTask:
     if smith:
         repo = f"{smith[1]}/{smith[2]}"
         return _turn_around(replace(task, repo=repo, commit=commit, solution=patch, bug_kind=smith[4]), files)
-    own = {key: instance.reviewlab[key] for key in ("hidden_tests", "split", "bug_kind") if key in instance.reviewlab}
+    kept = ("hidden_tests", "split", "bug_kind", "environment")
+    own = {key: value for key, value in instance.reviewlab.items() if key in kept}
     record = vars(task) | own | {"commit": commit, "solution": patch, "test_patch": normalise("test_patch", files)}
     return validate_as(RepositoryTask, record)
 

@@ -55,8 +55,8 @@ def make_canaries(task: RepositoryTask, files: Snapshot, *, renames: bool) -> Ca
     for id_ in required:
         namesakes[get_function_name(id_)].append(id_)
     words = sorted({word for name in namesakes for word in split_words(name) if word.isalpha()} - {"test"})
-    visible = [id_ for id_ in task.fail_to_pass if id_ not in task.hidden_tests]
-    chosen = _choose(task.hidden_tests, _HIDDEN_TESTS, read_file) | _choose(visible, _VISIBLE_TESTS, read_file)
+    chosen = _choose(task.hidden_tests, _HIDDEN_TESTS, read_file)
+    chosen |= _choose(task.visible_tests, _VISIBLE_TESTS, read_file)
     aliases: dict[str, str] = {}
     ids, edits, taken = [], defaultdict(list), {*namesakes, *_list_java_methods(files)}
     for (path, span), cases in (chosen or _choose(task.pass_to_pass, _VISIBLE_TESTS, read_file)).items():

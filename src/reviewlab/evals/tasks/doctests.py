@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from reviewlab.evals.tasks.hiding import parse_python, walk_definitions
+from reviewlab.evals.tasks.definitions import parse_python, walk_definitions
 
 _RUST_DOCUMENTATION = re.compile(
     r"^((?:[ \t]*//!.*\n)+)|^((?:[ \t]*///.*\n)+)(?:[ \t]*#\[.*\n)*[^(=:{\n]*?(\w+)!?\s*(?:[<(=:{;,]|$)", re.M

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterator
 from random import Random
 
@@ -13,6 +14,7 @@ _EXPECTS_EQUAL = re.compile(
 )
 _EXPECTS_TRUE = re.compile(r"\b(assert(?:True|False|!)?|ok)\(")
 _GO_COMPARISON = re.compile(rf"\bif .* != ({_LITERAL.pattern}) {{")
+_DISPLAYS = (ast.Constant, ast.List, ast.Tuple, ast.Dict)
 _FAILURES = {
     "java": "if (true) throw new AssertionError();",
     "rs": "assert!(false);",
@@ -92,12 +94,15 @@ def _falsify_python(definition: str, random: Random) -> list[str]:
     def swap(node: ast.expr | ast.stmt, template: str) -> str:
         start = starts[node.lineno - 1] + node.col_offset
         stop = starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
-        text = template.replace("\0", data[start:stop].decode())
+        margin = data[starts[node.lineno - 1] : start].decode()  # which may be tabs
+        text = template.replace("\n", f"\n{margin}" if margin.isspace() else "; ").replace(
+            "\0", data[start:stop].decode()
+        )
         return (data[:start].decode() + text + data[stop:].decode()).removeprefix("if True:\n")
 
-    edits = [edit for statement in _list_sure_statements(function.body) if (edit := _change_check(statement, random))]
-    last = function.body[-1]
-    return [swap(*edit) for edit in edits] or [swap(last, f"\0\n{' ' * last.col_offset}assert False")]
+    checks = list(_list_sure_statements(function.body))
+    edits = [edit for one in checks if (edit := _change_variable(one, function, random) or _change_check(one, random))]
+    return [swap(*edit) for edit in edits] or [swap(function.body[-1], "\0\nassert False")]
 
 
 def _list_sure_statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -109,20 +114,45 @@ def _list_sure_statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield from _list_sure_statements(getattr(statement, "body", []))
 
 
-def _change_check(statement: ast.stmt, random: Random) -> tuple[ast.expr, str] | None:
-    """An expression and what replaces it, in which NUL stands for its own text."""
+def _change_variable(
+    check: ast.stmt, function: ast.FunctionDef | ast.AsyncFunctionDef, random: Random
+) -> tuple[ast.expr | ast.stmt, str] | None:
+    """Changes an expected value where it is bound, so that code which reads its caller's variables gets the new one."""
+    uses = Counter(node.id for part in function.body for node in ast.walk(part) if isinstance(node, ast.Name))
+    parameters, first = {argument.arg for argument in function.args.args}, function.body[0]
+    for name in (side.id for side in reversed(_find_compared(check) or ()) if isinstance(side, ast.Name)):
+        if name in parameters and uses[name] == 1 and not getattr(first, "decorator_list", None):
+            return first, f"{name} = [{name}]\n\0"
+        for statement in function.body if uses[name] == 2 else ():
+            match statement:
+                case ast.Assign(targets=[ast.Name(id=id_)], value=value) if id_ == name and isinstance(
+                    value, _DISPLAYS
+                ):
+                    return _change_expected(value, value, random)
+    return None
+
+
+def _find_compared(statement: ast.stmt) -> tuple[ast.expr, ast.expr] | None:
+    """The two values that a check wants to be equal."""
     match statement:
         case ast.Assert(test=ast.Compare(left=left, ops=[ast.Eq()], comparators=[right])):
-            return _change_expected(left, right, random)
+            return left, right
+        case ast.Expr(value=ast.Call(func=ast.Attribute(attr=name), args=[left, right, *_])):
+            return (left, right) if re.fullmatch("assert(Dict|List|Tuple|Set|MultiLine)?Equals?", name) else None
+    return None
+
+
+def _change_check(statement: ast.stmt, random: Random) -> tuple[ast.expr, str] | None:
+    """An expression and what replaces it, in which NUL stands for its own text."""
+    if compared := _find_compared(statement):
+        return _change_expected(*compared, random)
+    match statement:
         case ast.Assert(test=ast.UnaryOp(op=ast.Not(), operand=operand) as test):
-            return test, f"({ast.unparse(operand)})" if "\n" in ast.unparse(operand) else ast.unparse(operand)
+            return test, ast.unparse(operand)
         case ast.Assert(test=test):
             return test, "not (\0)"
-        case ast.Expr(value=ast.Call(func=ast.Attribute(attr=name), args=[first, *rest])):
-            if re.fullmatch("assert(Dict|List|Tuple|Set|MultiLine)?Equals?", name) and rest:
-                return _change_expected(first, rest[0], random)
-            if name in ("assertTrue", "assertFalse"):
-                return first, "not (\0)"
+        case ast.Expr(value=ast.Call(func=ast.Attribute(attr="assertTrue" | "assertFalse"), args=[first, *_])):
+            return first, "not (\0)"
     error = _find_expected_error(statement)
     return (error, random.choice(["LookupError", "ArithmeticError", "EOFError"])) if error else None
 

@@ -45,7 +45,8 @@ class SolutionFails(ReviewlabError):
 def grade(project: TaskProject, patch: str) -> Verdict:
     task = project.task
     try:
-        files, restored = _take_changes(project, patch)
+        changes = project.visible_solution if patch == task.solution else patch
+        files, restored = restore_tests(project, apply_patch(project.visible, changes))
     except BadPatch as error:
         return Verdict(False, error.cause, task.fail_to_pass, applies=False)
     if files == project.buggy:
@@ -59,16 +60,6 @@ def grade(project: TaskProject, patch: str) -> Verdict:
     if verdict is None or verdict.solved:
         verdict = _judge(project, files, task.required_tests)
     return replace(verdict, restored=restored)
-
-
-def _take_changes(project: TaskProject, patch: str) -> tuple[Snapshot, tuple[str, ...]]:
-    try:
-        return restore_tests(project, apply_patch(project.visible, patch))
-    except BadPatch:
-        # The lines around a hunk of the solution may be those of a hidden test in the same file.
-        if patch != project.task.solution:
-            raise
-        return project.solved, ()
 
 
 def _judge(project: TaskProject, files: Snapshot, required: tuple[str, ...]) -> Verdict:

@@ -4,7 +4,7 @@ import ast
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from posixpath import basename, join
 
@@ -14,6 +14,8 @@ from reviewlab.core.text import find_words
 from reviewlab.engine.prove.javascript import is_script
 from reviewlab.engine.prove.outlines import find_test
 from reviewlab.engine.prove.results import get_function_name, strip_parameters
+from reviewlab.evals.tasks.definitions import parse_python, walk_definitions
+from reviewlab.evals.tasks.parameters import cut_cases, find_case
 
 ReadFile = Callable[[str], str | None]
 
@@ -28,6 +30,7 @@ def choose_hidden(failing_ids: Sequence[str], read_file: ReadFile) -> tuple[str,
     """About half of the failing tests, such that another stays visible. Empty if none can be hidden.
 
     The cases of one test function are hidden together, and so are tests that share a name, which may be inherited.
+    Only if no function can be hidden are the cases of one divided.
     """
     groups: dict[str, list[str]] = defaultdict(list)
     for id_ in failing_ids:
@@ -42,19 +45,43 @@ def choose_hidden(failing_ids: Sequence[str], read_file: ReadFile) -> tuple[str,
             chosen = hidden | {id_ for id_ in failing_ids if spans[id_] in places}
             if not chosen.issuperset(failing_ids) and chosen != hidden:
                 hidden, room = chosen, room - 1
+    for ids in groups.values():
+        hidden = hidden or _choose_cases(ids, read_file)
     return tuple(id_ for id_ in failing_ids if id_ in hidden)
 
 
-def hide_tests(hidden: Collection[str], read_file: ReadFile, files: Collection[str] = ()) -> dict[str, str]:
+def _choose_cases(ids: Sequence[str], read_file: ReadFile) -> set[str]:
+    """The later half of the failing cases of a parametrised test."""
+    if len(ids) < 2 or len(set(map(strip_parameters, ids))) > 1 or not is_self_contained(ids[0], read_file):
+        return set()
+    text = read_file(ids[0].partition("::")[0]) or ""
+    by_index = {index: id_ for id_ in ids if (index := find_case(id_, text)) is not None}
+    later = {by_index[index] for index in sorted(by_index)[(len(ids) + 1) // 2 :]}
+    return later if len(by_index) == len(ids) and cut_cases(later, text) else set()
+
+
+def hide_tests(
+    hidden: Collection[str], read_file: ReadFile, files: Collection[str] = (), visible: Collection[str] = ()
+) -> dict[str, str]:
     """The new text of each file that defines a hidden test. A test that is defined nowhere is passed over.
 
-    A Java method that a class in `files` may override or call stays, empty and no longer a test.
+    A Java method that a class in `files` may override or call stays, empty and no longer a test. A test with
+    `visible` cases loses only its hidden ones.
     """
+    texts: dict[str, str] = {}
+
+    def read(path: str) -> str | None:
+        return texts.get(path) or read_file(path)
+
+    for function in sorted(set(map(strip_parameters, hidden)).intersection(map(strip_parameters, visible))):
+        path, cases = function.partition("::")[0], [id_ for id_ in hidden if strip_parameters(id_) == function]
+        if text := cut_cases(cases, read(path) or ""):
+            texts[path], hidden = text, set(hidden).difference(cases)
     spans: dict[str, set[range]] = defaultdict(set)
-    for path, lines in filter(None, (locate_test(id_, read_file) for id_ in hidden)):
+    for path, lines in filter(None, (locate_test(id_, read) for id_ in hidden)):
         spans[path].add(lines)
-    return {
-        path: _cut(path, read_file(path) or "", lines, _list_inherited_names(path, read_file, files))
+    return texts | {
+        path: _cut(path, read(path) or "", lines, _list_inherited_names(path, read, files))
         for path, lines in spans.items()
     }
 
@@ -122,23 +149,6 @@ def _list_python_functions(text: str) -> dict[str, range]:
         for name, node in walk_definitions(parse_python(text))
         if not isinstance(node, ast.ClassDef)
     }
-
-
-def parse_python(text: str) -> list[ast.stmt]:
-    try:
-        return ast.parse(text).body
-    except (SyntaxError, ValueError, RecursionError):
-        return []
-
-
-def walk_definitions(
-    body: Sequence[ast.stmt], owner: str = ""
-) -> Iterator[tuple[str, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef]]:
-    for node in body:
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            yield owner + node.name, node
-        if isinstance(node, ast.ClassDef):
-            yield from walk_definitions(node.body, f"{owner}{node.name}::")
 
 
 def _cut(path: str, text: str, spans: Collection[range], inherited: Collection[str]) -> str:

@@ -14,10 +14,11 @@ from typing import NamedTuple
 from reviewlab.builds.javascript.modules import parse_manifest
 from reviewlab.builds.junit import BadReport, parse_xml
 from reviewlab.builds.jvm.maven import find_local_repository
-from reviewlab.builds.python.environment import find_environment, find_interpreter, strip_runner
-from reviewlab.builds.system import to_argv
+from reviewlab.builds.python.environment import PythonEnvironment
 from reviewlab.builds.toolchains import ask
 from reviewlab.evals.tasks.snapshots import Snapshot, list_folders, read_text
+
+SYSTEM_PREFIXES = (Path("/usr"), Path("/usr/local"))
 
 _SITES = ("lib*/python*/*-packages", "envs/*/lib/python*/site-packages", "pkgs/*/site-packages", "pkgs/*/lib/*/site-*")
 _VENDOR = re.compile(r"vendor|extern|third.?party|^packages$")
@@ -30,12 +31,14 @@ class InstalledCopy(NamedTuple):
     stand_in: str | None = None
 
 
-def find_copies(files: Snapshot, repaired: list[str], clone: Path, command: str) -> list[InstalledCopy]:
+def find_copies(
+    files: Snapshot, repaired: list[str], clone: Path, python: PythonEnvironment | None
+) -> list[InstalledCopy]:
     """The installed copies of the packages that hold the `repaired` files."""
     copies: list[InstalledCopy] = []
     for path in repaired:
         if path.endswith(".py"):
-            copies += _find_python(files, path, clone, command)
+            copies += _find_python(files, path, python)
         for folder in reversed(["", *list_folders(path)]):
             if found := [(name, find) for name, find in _FINDERS.items() if join(folder, name) in files]:
                 copies += (InstalledCopy(copy) for name, find in found for copy in find(files, folder, name, clone))
@@ -43,43 +46,40 @@ def find_copies(files: Snapshot, repaired: list[str], clone: Path, command: str)
     return list(dict.fromkeys(copies))
 
 
-def _find_python(files: Snapshot, path: str, clone: Path, command: str) -> Iterator[InstalledCopy]:
+def _find_python(files: Snapshot, path: str, python: PythonEnvironment | None) -> Iterator[InstalledCopy]:
     package = next((folder for folder in list_folders(path) if f"{folder}/__init__.py" in files), path)
     # Folders above the package may be namespaces, or roots such as `src`.
     names = (package[start.end() :] for start in re.finditer("^|/", package))
     for name in names:
-        for place in _find_importable(name, clone, command):
+        for place in _find_importable(name, python):
             is_vendored = _VENDOR.search(place.parents[name.count("/")].name)
             if package == path or any(place.parent.glob(f"{escape(place.name + path[len(package) :])}*")):
                 yield InstalledCopy(place, package if is_vendored else None)
                 yield from map(InstalledCopy, place.parent.glob(f"__pycache__/{escape(place.stem)}.*.pyc"))
-        yield from map(InstalledCopy, _find_records(name, clone, command))
+        yield from map(InstalledCopy, _find_records(name, python))
 
 
 @lru_cache(maxsize=64)
-def _list_sites(clone: Path, command: str) -> list[Path]:
-    prefixes = [Path("/usr"), Path("/usr/local"), Path.home() / ".local"]
-    if environment := find_environment(find_interpreter(strip_runner(to_argv(command))), clone):
-        prefixes += environment.needed_paths()
+def _list_sites(python: PythonEnvironment | None) -> list[Path]:
+    own = python.needed_paths() if python else []
+    prefixes = [*SYSTEM_PREFIXES, Path.home() / ".local", *own]
     sites = {site.resolve() for prefix in prefixes for pattern in _SITES for site in prefix.glob(pattern)}
     inner = [folder for site in sites for pattern in ("*.egg/", "*/*/") for folder in site.glob(pattern)]
     # pip keeps the clone of an editable install from a URL in the environment's `src`.
-    clones = [
-        folder for prefix in prefixes[3:] for pattern in ("src/*/", "src/*/src/") for folder in prefix.glob(pattern)
-    ]
+    clones = [folder for prefix in own for pattern in ("src/*/", "src/*/src/") for folder in prefix.glob(pattern)]
     return sorted({*sites, *clones, *(at for at in inner if at.suffix == ".egg" or _VENDOR.search(at.name))})
 
 
-def _find_importable(name: str, clone: Path, command: str) -> list[Path]:
-    sites = _list_sites(clone, command)
+def _find_importable(name: str, python: PythonEnvironment | None) -> list[Path]:
+    sites = _list_sites(python)
     return [place for site in sites for place in (site / name, site / f"{name}c") if place.exists()]
 
 
 @lru_cache(maxsize=256)
-def _find_records(name: str, clone: Path, command: str) -> list[Path]:
+def _find_records(name: str, python: PythonEnvironment | None) -> list[Path]:
     """A RECORD has the hash of each right file. An egg or a git folder beside the copy has the files themselves."""
     found: list[Path] = []
-    for site in _list_sites(clone, command):
+    for site in _list_sites(python):
         found += (egg for egg in site.glob(f"{escape(name.removesuffix('.py'))}-*.egg") if egg.is_file())
         if (site / name).exists():
             entry = re.compile(rb"(?m)^%s[/,]" % re.escape(os.fsencode(name)))

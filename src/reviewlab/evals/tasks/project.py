@@ -9,11 +9,19 @@ from pathlib import Path
 from posixpath import basename
 
 from reviewlab.builds import TestRun, run_tests
+from reviewlab.builds.python.environment import (
+    PythonEnvironment,
+    find_environment,
+    find_interpreter,
+    is_python,
+    strip_runner,
+)
+from reviewlab.builds.system import to_argv
 from reviewlab.core.case import RepositoryTask
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.evals.tasks.hiding import hide_tests
-from reviewlab.evals.tasks.installed import InstalledCopy, find_copies
-from reviewlab.evals.tasks.patches import BadPatch, apply_patch
+from reviewlab.evals.tasks.installed import SYSTEM_PREFIXES, InstalledCopy, find_copies
+from reviewlab.evals.tasks.patches import BadPatch, apply_patch, make_patch
 from reviewlab.evals.tasks.snapshots import LINK, File, Snapshot, list_changed, read_commit, read_text, write_files
 from reviewlab.sandbox.options import SandboxOptions
 from reviewlab.sandbox.runner import Sandbox, open_sandbox
@@ -51,11 +59,43 @@ class TaskProject:
 
     @cached_property
     def visible(self) -> Snapshot:
-        """What an agent gets. A test that `test_patch` will replace stays, since it is not the one that is graded."""
-        files = _drop_answers(self.buggy, self.solved, self.repaired)
+        """What an agent gets."""
+        return self._hide_tests(_drop_answers(self.buggy, self.solved, self.repaired))
+
+    @cached_property
+    def visible_solution(self) -> str:
+        """The solution as a patch of what an agent gets. Its own context may be a hidden test in the same file."""
+        with suppress(BadPatch):
+            apply_patch(self.visible, self.task.solution)
+            return self.task.solution
+        trees = (self.visible, self._hide_tests(self.solved))
+        return make_patch(*({path: tree[path] for path in self.repaired if path in tree} for tree in trees))
+
+    @cached_property
+    def python(self) -> PythonEnvironment | None:
+        """The environment that the task was made in, if it is still there, and else the one that is found now."""
+        made_in = self.clone / self.task.environment if self.task.environment else None
+        return find_environment(self._interpreter, self.clone, made_in)
+
+    @property
+    def _interpreter(self) -> str:
+        return find_interpreter(strip_runner(to_argv(self.command)))
+
+    def pin(self) -> RepositoryTask:
+        """The task with the clone and environment that it has here, so that it runs alike from any shell."""
+        is_named = "/" in self._interpreter and is_python(self._interpreter)
+        is_needed = not is_named and any(path.endswith(".py") for path in self.repaired)
+        prefix = self.python.prefix if is_needed and self.python else None
+        if prefix and prefix.is_relative_to(self.clone):
+            prefix = prefix.relative_to(self.clone)
+        environment = str(prefix) if prefix and prefix not in SYSTEM_PREFIXES else None
+        return replace(self.task, clone=str(self.clone), environment=environment)
+
+    def _hide_tests(self, files: Snapshot) -> Snapshot:
+        """A test that `test_patch` will replace stays, since it is not the one that is graded."""
         replaced = list_changed(self.buggy, self.with_tests(self.buggy)) if self.task.test_patch else []
-        texts = hide_tests(self.task.hidden_tests, lru_cache(partial(read_text, files)), files)
-        return files | {path: files[path].edited(text) for path, text in texts.items() if path not in replaced}
+        texts = hide_tests(self.task.hidden_tests, lru_cache(partial(read_text, files)), files, self.task.visible_tests)
+        return {**files, **{path: files[path].edited(text) for path, text in texts.items() if path not in replaced}}
 
     def with_tests(self, files: Snapshot) -> Snapshot:
         """The tree with `test_patch` applied. Where it no longer fits, the files that it changes are put back."""
@@ -79,14 +119,14 @@ class TaskProject:
         """A new scratch folder with these files. It shares no build cache with any other."""
         with scratch_folder(self.clone) as scratch:
             write_files(files, scratch.project)
-            yield self._hide_answers(scratch)
+            yield replace(self._hide_answers(scratch), python=self.python.prefix if self.python else None)
 
     def run_tests(self, files: Snapshot, only: list[str] | None = None) -> TestRun:
         with self.lay_out(files) as scratch:
             return run_tests(self.sandbox, scratch, self.command, only, terse=True)
 
     def _hide_answers(self, scratch: Scratch) -> Scratch:
-        copies = [*map(InstalledCopy, self.private), *find_copies(self.buggy, self.repaired, self.clone, self.command)]
+        copies = [*map(InstalledCopy, self.private), *find_copies(self.buggy, self.repaired, self.clone, self.python)]
         stand_ins, folders, replaced = UntrustedFolder(scratch.path), [], {}
         stand_ins.write("empty", b"")
         for path, own in copies:

@@ -1,7 +1,7 @@
 """Where repository tasks are played and graded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -22,8 +22,9 @@ from reviewlab.settings.schema import Settings
 class TaskRunner:
     """Settings for repository tasks. They can be pickled, and threads may share them.
 
-    `repo` holds clones, or folders of clones. It and `test_command` override the task's own. `config` is a settings
-    file, for its `[sandbox]`. `private` holds what no command may read besides the clones, such as the task file.
+    `repo` holds clones, or folders of clones. It and `test_command` override the task's own, and the command its
+    environment too. `config` is a settings file, for its `[sandbox]`. `private` holds what no command may read besides
+    the clones, such as the task file.
     """
 
     repo: Sequence[str | Path] = ()
@@ -53,6 +54,7 @@ class TaskRunner:
         clone, command = self.find_clone(task), self.test_command or task.test_command
         private = (*self.private, *self.repo, task.clone or clone, _find_main_clone(clone))
         paths = tuple(Path(path).absolute() for path in private)
+        task = replace(task, environment=None) if self.test_command else task
         return _load(task, clone, command, self._settings.sandbox, self.no_sandbox, paths)
 
     @cached_property

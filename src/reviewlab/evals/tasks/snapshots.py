@@ -15,6 +15,7 @@ from reviewlab.sandbox.untrusted import UntrustedFolder
 
 FILE, PROGRAM, LINK = "100644", "100755", "120000"
 BOM = "\ufeff"
+KEPT_COMMITS = 4
 
 
 class File(NamedTuple):
@@ -71,7 +72,7 @@ def list_folders(path: str) -> list[str]:
     return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=KEPT_COMMITS)
 def read_commit(clone: Path, commit: str) -> Snapshot:
     collector = _Collector()
     with Repository.containing(clone) as repository:

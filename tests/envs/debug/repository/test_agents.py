@@ -110,7 +110,8 @@ def test_no_blind_policy_earns_anything(command):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("env play --debug-tasks tasks.jsonl", "heuristic plays no repository task"),
+        ("env play --debug-tasks tasks.jsonl", "Give --agent with a model"),
+        ("env play --debug-tasks tasks.jsonl --agent heuristic", "heuristic plays no repository task"),
         ("env train --debug-tasks tasks.jsonl", "q-learning plays no repository task"),
         (
             "env eval --debug-tasks tasks.jsonl --agent oracle --episodes 2 --predictions out.jsonl",

@@ -10,6 +10,7 @@ from reviewlab.core.errors import ReviewlabError
 from reviewlab.envs.debug import DebugEnvironment, DebugTasks
 from reviewlab.envs.debug.repository.episode import MAX_STEPS
 from reviewlab.envs.environment import UngradedError
+from reviewlab.evals.tasks import project, snapshots
 from tests.support.debugging import TOTAL
 from tests.support.repository_tasks import FIX, HIDDEN, PASSING, PATH, RIGHT, SPECIAL_CASE, VISIBLE, WRONG
 
@@ -44,6 +45,7 @@ def test_an_edit_after_a_passing_fix_is_graded_again(act, env):
     assert (reward, done, seen.errors) == (0, True, [f"{VISIBLE} failed."])
 
 
+@pytest.mark.heavy
 def test_attempts_run_out_and_the_last_step_submits(act, env):
     *_, fifth = (act("fix") for _ in range(5))
     assert "fix" not in fifth.available_actions
@@ -141,3 +143,11 @@ def test_disk_use_stays_flat_over_a_thousand_episodes(task, tmp_path, monkeypatc
         if number % 100 == 0 or number == 999:
             sizes.append(sum(path.lstat().st_size + 1 for folder in (tmp_path, home) for path in folder.rglob("*")))
     assert max(sizes) == sizes[0]
+
+
+def test_the_first_reset_starts_no_process(task, monkeypatch):
+    for cached in (snapshots.read_commit, project._open_sandbox):
+        cached.cache_clear()
+    env = DebugEnvironment([replace(task, id="never-opened")])
+    monkeypatch.setattr("subprocess.Popen", None)
+    assert "shop/cart.py" in env.reset().output

@@ -10,6 +10,7 @@ import pytest
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.engine.prove.results import has_failed, has_passed
 from reviewlab.evals.cases.files import read_tasks
+from reviewlab.evals.tasks.making import measuring
 from reviewlab.evals.tasks.making.maker import TaskOptions, make_tasks
 from reviewlab.evals.tasks.runner import TaskRunner
 from reviewlab.runtime.folders import cache_folder
@@ -94,6 +95,39 @@ def test_a_hang_and_an_import_error_make_no_task(repo, tmp_path):
     tasks, summary = make(repo, tmp_path / "tasks.jsonl", kinds=("mutation",))
     assert {"it hangs, or reaches another limit", "it does not compile or import"} <= summary.dropped.keys()
     assert not any("n += 1" in task.bug_patch or "2 + 1" in task.bug_patch for task in tasks)
+
+
+def test_one_parametrised_test_is_enough(repo, tmp_path):
+    sandbox_or_skip()
+    cases = '[\n    ("a test", 6),\n    ({\n        "secret": 1}, 1),\n]'
+    tests = f"import pytest\nfrom size import size\n@pytest.mark.parametrize('a, b', {cases})\n"
+    tests += "def test_size(a, b):\n    assert size(a) == b\n"
+    repo.commit({"size.py": "def size(a):\n    return len(a)\n", "test_size.py": tests})
+    [task], _ = make(repo, tmp_path / "tasks.jsonl", kinds=("emptied-function",))
+    check(task)
+    with TaskRunner().open(task) as workspace:
+        assert "secret" not in task.description + workspace.read("test_size.py")
+        workspace.write("size.py", "def size(a):\n    return 6\n")
+        assert TaskRunner().grade(task, workspace.diff()).failed == task.hidden_tests
+
+
+def test_a_test_that_fails_only_in_a_later_run_is_not_required(repo, tmp_path, monkeypatch):
+    monkeypatch.setattr(measuring, "_REPEAT_SECONDS", 1000)
+    monkeypatch.setattr(measuring, "_MAX_REPEATS", 2)
+    runs = tmp_path / "runs"
+    count = f"def test_counts():\n    print(file=open({str(runs)!r}, 'a'), flush=True)\n"
+    count += f"    assert len(open({str(runs)!r}).read()) != 5\n"
+    tests = "from size import size\n" + "".join(f"def test_{n}():\n    assert size([{n}]) == 1\n" for n in (1, 2))
+    repo.commit({"size.py": "def size(a):\n    return len(a)\n", "test_size.py": tests + count})
+    [task], _ = make(repo, tmp_path / "tasks.jsonl", kinds=("emptied-function",), no_sandbox=True)
+    assert not any("test_counts" in id_ for id_ in task.required_tests)
+
+
+def test_a_ray_cluster_makes_the_same_tasks(shop, tmp_path, ray_namespace, two_nodes):
+    arguments = ["cases", "tasks", shop.root, "--test-command", COMMAND, "--max-cases", "2", "--no-sandbox"]
+    run = ray_namespace.run("-m", "reviewlab", *arguments, "--ray", two_nodes.address, "-o", tmp_path / "ray.jsonl")
+    assert run.returncode == 0, run.stderr
+    assert list(read_tasks(tmp_path / "ray.jsonl")) == make(shop, tmp_path / "tasks.jsonl", max_tasks=2)[0]
 
 
 @pytest.mark.parametrize("name", ["unittest", "go", "node", "jest", "cargo"])

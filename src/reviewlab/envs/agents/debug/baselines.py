@@ -7,6 +7,7 @@ from operator import attrgetter
 from reviewlab.envs.agents.agent import Action, Agent, ByKind, Transcript
 from reviewlab.envs.agents.debug.cheats import CHEATS
 from reviewlab.envs.debug import DebugObservation, DebugTasks
+from reviewlab.envs.debug.task_set import PreparedRepositoryTask
 
 _ANALYZE: Action = {"action_type": "analyze"}
 
@@ -18,10 +19,10 @@ class DebugOracle:
     tasks: DebugTasks
 
     def act(self, transcript: Transcript) -> Action:
-        solution = self.tasks[transcript.start.task_id].task.solution
-        if transcript.start.kind == "repository":
-            return {"action_type": "submit", "patch": solution}
-        return {"action_type": "submit", "code": solution} if transcript.turns else _ANALYZE
+        prepared = self.tasks[transcript.start.task_id]
+        if isinstance(prepared, PreparedRepositoryTask):
+            return {"action_type": "submit", "patch": prepared.runner.load(prepared.task).visible_solution}
+        return {"action_type": "submit", "code": prepared.task.solution} if transcript.turns else _ANALYZE
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The rules and state of an episode on a repository task."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -22,9 +23,11 @@ from reviewlab.envs.debug.repository import browsing
 from reviewlab.envs.debug.repository.editing import EDIT_FIELDS, has_edit
 from reviewlab.envs.debug.repository.feedback import Outcome, describe_tests, list_failed
 from reviewlab.envs.debug.repository.tools import WorkspaceTools
+from reviewlab.envs.debug.task_set import PreparedRepositoryTask
 from reviewlab.envs.environment import BadActionError, Step, UngradedError, read_action
 from reviewlab.evals.tasks.grading import Verdict
 from reviewlab.evals.tasks.runner import TaskRunner
+from reviewlab.evals.tasks.snapshots import KEPT_COMMITS
 from reviewlab.evals.tasks.workspace import Workspace
 
 MAX_STEPS = 100
@@ -45,6 +48,14 @@ _FIELDS: dict[ActionType, tuple[str, ...]] = {
     "fix": EDIT_FIELDS,
     "submit": EDIT_FIELDS,
 }
+
+
+def warm_up(tasks: Sequence[PreparedRepositoryTask], *, no_sandbox: bool) -> None:
+    """Tries the sandbox, and reads the tasks' commits if all will stay in memory, so that no reset waits for that."""
+    for prepared in tasks if len(tasks) <= KEPT_COMMITS else tasks[:1]:
+        with suppress(ReviewlabError):  # A reset raises it, and the other tasks can still be played.
+            project = replace(prepared.runner, no_sandbox=no_sandbox).load(prepared.task)
+            _ = project.sandbox, project.buggy
 
 
 class RepositoryEpisode:

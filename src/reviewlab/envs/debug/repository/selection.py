@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from reviewlab.builds import TestResult, TestRun
+from reviewlab.builds.results import list_containers
 from reviewlab.core.paths import is_source
 from reviewlab.core.project import select_under
-from reviewlab.engine.prove.results import list_containers
 from reviewlab.envs.debug.repository.browsing import ROOT, normalize_path
 from reviewlab.envs.environment import BadActionError
 

@@ -27,8 +27,7 @@ class WorkspaceTools:
 
     def __init__(self, task: RepositoryTask, runner: TaskRunner) -> None:
         self._task, self._runner = task, runner
-        hidden = set(task.hidden_tests)
-        self.failing = [test for test in task.fail_to_pass if test not in hidden]
+        self.failing = list(task.visible_tests)
         self.diff = self.shown_diff = ""
         self.changed: list[str] = []
         self._workspace: Workspace | None = runner.open(task)

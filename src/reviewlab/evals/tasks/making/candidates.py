@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from reviewlab.analysis.mutation.mutants import is_mutable
 from reviewlab.core.case import RepositoryTask
-from reviewlab.engine.prove.results import get_function_name
 from reviewlab.evals.tasks.making.baseline import Baseline, PassingTest
 from reviewlab.evals.tasks.making.bugs import Bug, draw
 from reviewlab.evals.tasks.making.injection import SourceFile
@@ -106,8 +105,7 @@ class CandidateFinder:
         if isinstance(bugs, str):
             return bugs
         parts = tuple(Part(bug, tuple(self._chooser.choose_suspects(bug))) for bug in bugs)
-        suspects = list(dict.fromkeys(test for part in parts for test in part.suspects))
-        if len({get_function_name(test.id) for test in suspects}) < 2:
+        if len({test for part in parts for test in part.suspects}) < 2:
             return "only one test runs the code, so none could be hidden"
         return Candidate(kind, parts, self._baseline.overhead, least=min(len(bugs), 2))
 

@@ -14,6 +14,8 @@ _MAX_LINES, _MAX_WIDTH = 16, 240
 _HEADER = re.compile(
     r".*?^(?![ \t]*[@#])[^\n]*?\b(def|void|func|fn|it|test|specify)\b.*?[:{][ \t]*((#|//)[^\n]*)?\n", re.M | re.S
 )
+# The cases in a decorator may be hidden, and hold any word.
+_PYTHON_HEADER = re.compile(r".*?^[ \t]*(async )?def .*?:[ \t]*(#[^\n]*)?\n", re.M | re.S)
 _DOCSTRING = re.compile(r"""(?s)\A\s*r?(\"\"\"|''').*?\1""")
 _COMMENT = re.compile(r"\s*(# |#$|//|/\*|\* |\*/?$)")
 _CONTINUES = re.compile(r"""[\s)\]}"']|(else|elif|except|finally)\b""")
@@ -32,7 +34,7 @@ def find_excerpt(result: TestResult, read_file: ReadFile) -> Excerpt | None:
         return None
     path, span = place
     source = "\n".join(split_lines(read_file(path) or "")[span.start - 1 : span.stop - 1])
-    if not (header := _HEADER.match(source)):
+    if not (header := (_PYTHON_HEADER if path.endswith(".py") else _HEADER).match(source)):
         return None
     body = _DOCSTRING.sub(lambda found: "\n" * found[0].count("\n"), source[header.end() :]).split("\n")
     numbered = enumerate(body if path.endswith(".py") else body[:-1], span.start + header[0].count("\n"))

@@ -15,7 +15,7 @@ from reviewlab.core.case import Edit
 from reviewlab.evals.tasks.making.bugs import Bug, draw
 from reviewlab.evals.tasks.making.selection import take_turns
 
-_MIN_EMPTIED_LINES, _MAX_EMPTIED_LINES = 2, 80
+_MAX_EMPTIED_LINES = 80
 
 
 class SourceFile:
@@ -72,7 +72,11 @@ class SourceFile:
         is_code = [bool(re.match(rf"{_get_indent(own)}[^\s#/]", other)) for other in (above, below)]
         return any(is_code) and not above.lstrip().startswith(("#", "/"))
 
-    def list_emptied(self) -> Iterator[Bug]:
+    def list_emptied(self) -> list[Bug]:
+        """Bodies of one line come last, since most are too easy."""
+        return sorted(self._empty_all(), key=lambda bug: bug.edits[0].start_line == bug.edits[0].end_line)
+
+    def _empty_all(self) -> Iterator[Bug]:
         if not self._document:
             return
         support = self._document.language.load("mutation")
@@ -97,7 +101,7 @@ class SourceFile:
             last, statement = last - 1, _write_return(function.returns, support)
         else:
             statement = "" if docstring else support.empty_statement
-        is_sized = _MIN_EMPTIED_LINES <= last - first + 1 <= _MAX_EMPTIED_LINES
+        is_sized = 0 < last - first + 1 <= _MAX_EMPTIED_LINES
         if statement is not None and is_sized and opening < first and any(map(self._has_run, range(first, last + 1))):
             text = indent + statement if statement else None
             yield Bug((Edit(self._path, opening + 1, last, text),), (function.name,))

@@ -1,6 +1,7 @@
 """The first runs, of the unchanged commit: with coverage, without it, and as the grader runs it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ from reviewlab.builds import TestRun
 from reviewlab.core.case import RepositoryTask
 from reviewlab.core.errors import ReviewlabError
 from reviewlab.core.text import count
-from reviewlab.engine.prove.results import list_passed
+from reviewlab.engine.prove.results import has_passed, list_passed
 from reviewlab.evals.tasks.grading import SolutionFails
 from reviewlab.evals.tasks.making.baseline import Baseline, check_usable, is_usable, list_tests
 from reviewlab.evals.tasks.making.runs import Pool, Tester, Work
@@ -17,6 +18,8 @@ from reviewlab.runtime.progress import log
 from reviewlab.runtime.workers.pool import Died
 
 _MAX_GRADINGS = 4
+# A test that fails half the time passes three runs one time in eight, and would then fail right patches.
+_MAX_REPEATS, _REPEAT_SECONDS = 7, 4
 
 
 def measure(tester: Tester, paths: list[str], pool: Pool) -> Baseline:
@@ -24,11 +27,15 @@ def measure(tester: Tester, paths: list[str], pool: Pool) -> Baseline:
     (plain, accepted), measured = _run_all(pool, partial(_run_plain, paths[0]), partial(_run_suite, paths))
     if not is_usable(measured):
         (measured,) = _run_all(pool, partial(_run_suite, []))
+    repeats = min(_MAX_REPEATS, int(_REPEAT_SECONDS / max(plain.seconds, 0.1)))
+    for run in _run_all(pool, *[partial(_run_suite, [])] * repeats):
+        failed = {id_ for id_, result in run.results.items() if not has_passed(result)}
+        measured = replace(measured, results={id_: one for id_, one in measured.results.items() if id_ not in failed})
     passed = list_passed(measured)
     if (stable := [id_ for id_ in accepted if id_ in passed]) != accepted:
         (accepted,) = _run_all(pool, partial(_keep_accepted, paths[0], stable))
     baseline = Baseline.of(plain, measured, set(accepted))
-    unstable = f"; {baseline.unstable:,} passed only once, and will not be used" if baseline.unstable else ""
+    unstable = f"; {baseline.unstable:,} passed only sometimes, and will not be used" if baseline.unstable else ""
     log(f"{count(len(baseline.tests), 'test')} passed each time{unstable}")
     if slow := sum(test.is_slow for test in baseline.tests):
         log(f"{slow:,} of them are in slow files, and will be required only where they are near the bug")

@@ -6,12 +6,12 @@ from functools import partial
 from itertools import zip_longest
 
 from reviewlab.builds import RunStatus, TestRun
+from reviewlab.builds.results import list_containers
 from reviewlab.core.case import RepositoryTask
 from reviewlab.engine.prove.results import (
     get_function_name,
     has_failed,
     has_passed,
-    list_containers,
     list_script_errors,
 )
 from reviewlab.engine.prove.runner import hit_a_limit
@@ -72,6 +72,8 @@ class _Trial:
         for _ in range(_MAX_ROUNDS):
             second = self._run(files, [*failing, *slow], shows_arguments=True)
             wrong = {id_ for id_ in failing if not has_failed(second.results.get(id_))}
+            # It failed with this very bug, so it would fail right patches if it stayed among the required tests.
+            self.flaky += sorted(id_ for id_ in wrong if has_passed(second.results.get(id_)))
             wrong.update(id_ for id_ in slow if not has_passed(second.results.get(id_)))
             if not (wrong := wrong or self._list_unsolved([*failing, *slow])):
                 if any(set(ids).isdisjoint(failing) for ids in caught.values()):
@@ -140,7 +142,7 @@ class _Trial:
         tester, hidden = self._tester, self._choose_hidden(failing)
         patch, name = make_patch(tester.files, files), re.sub(r"[^\w.-]+", "-", tester.repo.rpartition("/")[2])
         failures = [(first.results[id_], second.results[id_]) for id_ in failing if id_ not in hidden]
-        return RepositoryTask(
+        task = RepositoryTask(
             id=f"{name}-{draw(tester.commit, patch).hex()[:12]}",
             repo=tester.repo,
             commit=tester.commit,
@@ -154,6 +156,7 @@ class _Trial:
             clone=str(tester.clone),
             bug_kind=self._candidate.kind,
         )
+        return tester.grader.load(task).pin()
 
 
 def _has_load_error(run: TestRun, tests: Collection[str]) -> bool:
