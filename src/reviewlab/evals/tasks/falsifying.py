@@ -14,7 +14,6 @@ _EXPECTS_EQUAL = re.compile(
 )
 _EXPECTS_TRUE = re.compile(r"\b(assert(?:True|False|!)?|ok)\(")
 _GO_COMPARISON = re.compile(rf"\bif .* != ({_LITERAL.pattern}) {{")
-_DISPLAYS = (ast.Constant, ast.List, ast.Tuple, ast.Dict)
 _FAILURES = {
     "java": "if (true) throw new AssertionError();",
     "rs": "assert!(false);",
@@ -95,9 +94,8 @@ def _falsify_python(definition: str, random: Random) -> list[str]:
         start = starts[node.lineno - 1] + node.col_offset
         stop = starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
         margin = data[starts[node.lineno - 1] : start].decode()  # which may be tabs
-        text = template.replace("\n", f"\n{margin}" if margin.isspace() else "; ").replace(
-            "\0", data[start:stop].decode()
-        )
+        line_break = f"\n{margin}" if margin.isspace() else "; "
+        text = template.replace("\n", line_break).replace("\0", data[start:stop].decode())
         return (data[:start].decode() + text + data[stop:].decode()).removeprefix("if True:\n")
 
     checks = list(_list_sure_statements(function.body))
@@ -125,10 +123,9 @@ def _change_variable(
             return first, f"{name} = [{name}]\n\0"
         for statement in function.body if uses[name] == 2 else ():
             match statement:
-                case ast.Assign(targets=[ast.Name(id=id_)], value=value) if id_ == name and isinstance(
-                    value, _DISPLAYS
-                ):
-                    return _change_expected(value, value, random)
+                case ast.Assign(targets=[ast.Name(id=id_)], value=value) if id_ == name:
+                    if isinstance(value, ast.Constant | ast.List | ast.Tuple | ast.Dict):
+                        return _change_expected(value, value, random)
     return None
 
 

@@ -71,25 +71,28 @@ class TaskProject:
         trees = (self.visible, self._hide_tests(self.solved))
         return make_patch(*({path: tree[path] for path in self.repaired if path in tree} for tree in trees))
 
-    @cached_property
-    def python(self) -> PythonEnvironment | None:
-        """The environment that the task was made in, if it is still there, and else the one that is found now."""
-        made_in = self.clone / self.task.environment if self.task.environment else None
-        return find_environment(self._interpreter, self.clone, made_in)
+    def pin(self) -> RepositoryTask:
+        """The task with the clone and environment that it has here, so that it runs alike from any shell."""
+        is_named = "/" in self._interpreter and is_python(self._interpreter)
+        prefix = self._python.prefix if self._python and not is_named else None
+        if prefix and prefix.is_relative_to(self.clone):
+            prefix = prefix.relative_to(self.clone)
+        environment = str(prefix) if prefix and prefix not in SYSTEM_PREFIXES else None
+        return replace(self.task, clone=str(self.clone), environment=environment)
 
     @property
     def _interpreter(self) -> str:
         return find_interpreter(strip_runner(to_argv(self.command)))
 
-    def pin(self) -> RepositoryTask:
-        """The task with the clone and environment that it has here, so that it runs alike from any shell."""
-        is_named = "/" in self._interpreter and is_python(self._interpreter)
-        is_needed = not is_named and any(path.endswith(".py") for path in self.repaired)
-        prefix = self.python.prefix if is_needed and self.python else None
-        if prefix and prefix.is_relative_to(self.clone):
-            prefix = prefix.relative_to(self.clone)
-        environment = str(prefix) if prefix and prefix not in SYSTEM_PREFIXES else None
-        return replace(self.task, clone=str(self.clone), environment=environment)
+    @property
+    def _made_in(self) -> Path | None:
+        return self.clone / self.task.environment if self.task.environment else None
+
+    @cached_property
+    def _python(self) -> PythonEnvironment | None:
+        """The environment that runs the tests, if the bug is in Python."""
+        is_needed = any(path.endswith(".py") for path in self.repaired)
+        return find_environment(self._interpreter, self.clone, self._made_in) if is_needed else None
 
     def _hide_tests(self, files: Snapshot) -> Snapshot:
         """A test that `test_patch` will replace stays, since it is not the one that is graded."""
@@ -119,14 +122,14 @@ class TaskProject:
         """A new scratch folder with these files. It shares no build cache with any other."""
         with scratch_folder(self.clone) as scratch:
             write_files(files, scratch.project)
-            yield replace(self._hide_answers(scratch), python=self.python.prefix if self.python else None)
+            yield replace(self._hide_answers(scratch), python=self._made_in)
 
     def run_tests(self, files: Snapshot, only: list[str] | None = None) -> TestRun:
         with self.lay_out(files) as scratch:
             return run_tests(self.sandbox, scratch, self.command, only, terse=True)
 
     def _hide_answers(self, scratch: Scratch) -> Scratch:
-        copies = [*map(InstalledCopy, self.private), *find_copies(self.buggy, self.repaired, self.clone, self.python)]
+        copies = [*map(InstalledCopy, self.private), *find_copies(self.buggy, self.repaired, self.clone, self._python)]
         stand_ins, folders, replaced = UntrustedFolder(scratch.path), [], {}
         stand_ins.write("empty", b"")
         for path, own in copies:
