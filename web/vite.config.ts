@@ -16,7 +16,9 @@ export default defineConfig({
     rolldownOptions: {
       output: {
         entryFileNames: "assets/[name].js",
-        chunkFileNames: "assets/[name].js",
+        // A grammar takes its package's name, and not that of its folder, "dist".
+        chunkFileNames: ({ name, moduleIds }) =>
+          `assets/${name === "dist" ? moduleIds.at(-1)?.split("/").at(-3) : name}.js`,
         assetFileNames: "assets/[name][extname]",
       },
     },

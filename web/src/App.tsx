@@ -9,7 +9,7 @@ import { StorageFooter, StorageWarning } from "./storage/StorageNotices";
 import { openStore } from "./storage/store";
 import { Boundary } from "./ui/Boundary";
 import { Masthead } from "./ui/Masthead";
-import { Busy, Empty, Problem } from "./ui/Notices";
+import { Busy, NoSuchPage, Problem } from "./ui/Notices";
 import { TokenForm } from "./ui/TokenForm";
 import { Undo } from "./ui/Undo";
 
@@ -73,11 +73,7 @@ function Views({ server }: { server: ServerInfo }) {
           </ViewContext>
         </div>
       ))}
-      {!VIEWS.some(({ name }) => name === shown) && (
-        <Empty title="There is no page at this address">
-          <a href={href(["review"])}>Review a change</a>
-        </Empty>
-      )}
+      {!VIEWS.some(({ name }) => name === shown) && <NoSuchPage href={href(["review"])}>Review a change</NoSuchPage>}
     </>
   );
 }

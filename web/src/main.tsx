@@ -15,13 +15,13 @@ import "./styles/results.css";
 import type { ReviewReport } from "./api/types";
 import { App } from "./App";
 import { Report } from "./review/Report";
-import { ignoreDoubleClicks } from "./ui/doubleClicks";
 import { Masthead } from "./ui/Masthead";
+import { ignoreRepeats } from "./ui/repeats";
 
 /** `review --format html` embeds a review, and then there is no server. */
 const embedded = document.getElementById("review")?.textContent;
 
-ignoreDoubleClicks();
+ignoreRepeats();
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
     {embedded ? (

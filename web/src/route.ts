@@ -45,6 +45,8 @@ export function navigate(address: string, { replace = false } = {}) {
 
 export const addressOf = (view: string) => places.get().addresses[view];
 
+export const shownView = () => places.get().shown;
+
 export const usePlaces = () => useSignal(places);
 
 export const ViewContext = createContext("");

@@ -1,4 +1,4 @@
-import { SESSION } from "../storage/tab";
+import { SESSION } from "../storage/local";
 import { askForToken, token } from "./token";
 import type { ReviewReport, Schema } from "./types";
 

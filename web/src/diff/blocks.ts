@@ -21,6 +21,9 @@ export const linesOf = (text: string) => text.replace(/\n$/, "").split("\n");
 export const lineRange = (start: number, end?: number | null) =>
   end && end !== start ? `${start}–${end}` : `${start}`;
 
+export const nameLines = (start: number, end?: number | null, side?: Side | null) =>
+  `${side === "old" ? "old " : ""}${end && end !== start ? "lines" : "line"} ${lineRange(start, end)}`;
+
 export function lineOf(change: ChangeData, side: Side): number | undefined {
   if (change.type === "normal") return side === "old" ? change.oldLineNumber : change.newLineNumber;
   return (change.type === "delete") === (side === "old") ? change.lineNumber : undefined;

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { ApiError } from "../api/client";
 import type { ServerInfo } from "../api/types";
 import { href, navigate } from "../route";
-import { newId } from "../storage/tab";
+import { newId } from "../storage/local";
 import { count } from "../ui/format";
 import { Busy, Empty, Problem } from "../ui/Notices";
 import { useFocusOnArrival } from "../ui/useFocusOnArrival";
@@ -30,7 +30,7 @@ export function EpisodeFrame({ episode, children }: { episode: Shared; children:
           <h1 ref={heading} tabIndex={-1}>
             {(latest && titleOf(latest)) || "Episode"}
           </h1>
-          <p className="path muted">{address.taskId}</p>
+          {!isUpload(address.taskId) && <p className="path muted">{address.taskId}</p>}
         </div>
         <div className="row">
           {other && <a href={hrefOf(other)}>Your other episode</a>}

@@ -1,10 +1,10 @@
 import { lazy, useEffect } from "react";
 import type { ServerInfo } from "../api/types";
 import { href, navigate, useRoute } from "../route";
-import { newId } from "../storage/tab";
+import { newId } from "../storage/local";
 import { Boundary } from "../ui/Boundary";
 import { Choice } from "../ui/Choice";
-import { Empty } from "../ui/Notices";
+import { Empty, NoSuchPage } from "../ui/Notices";
 import { hrefOf, useEpisodes, type Address } from "./episodes";
 import { RecentEpisodes } from "./RecentEpisodes";
 import { ReviewEpisode } from "./review/ReviewEpisode";
@@ -34,11 +34,7 @@ export default function PlayPage({ server }: { server: ServerInfo }) {
     );
   }
   if (!taskId && Object.hasOwn(SOURCES, source)) return <Tasks source={source as Source} server={server} />;
-  return (
-    <Empty title="There is no page at this address">
-      <a href={href(["play"])}>All tasks</a>
-    </Empty>
-  );
+  return <NoSuchPage href={href(["play"])}>All tasks</NoSuchPage>;
 }
 
 /** A task's own address leads to the episode that is under way on it, or else to a new one. */

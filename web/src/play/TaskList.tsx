@@ -1,11 +1,12 @@
-import { useEffect, useEffectEvent } from "react";
+import { useEffect, useEffectEvent, useRef } from "react";
 import type { Schema, ServerInfo } from "../api/types";
 import { useResource } from "../api/useResource";
 import { useWork } from "../api/useWork";
 import { href, navigate, useRoute } from "../route";
 import { signal } from "../signal";
-import { count, moment } from "../ui/format";
+import { moment } from "../ui/format";
 import { Busy, Problem } from "../ui/Notices";
+import { lastPage, pageIn, Pager } from "../ui/Pager";
 import { offerUndo } from "../ui/Undo";
 import { API } from "./episodes";
 import type { Source } from "./PlayPage";
@@ -14,6 +15,12 @@ import { deleteUpload } from "./uploads";
 type Task = Partial<Schema["DebugTaskInfo"] & Schema["ListedTask"]> & Pick<Schema["ListedTask"], "id" | "label">;
 
 const PAGE = 40;
+
+const HINTS = {
+  review: "Find by title, id, split or difficulty",
+  debug: "Find by name, id or split",
+  upload: "Find by title",
+};
 
 /** An undo may come when another list is shown. */
 const restorations = signal(0);
@@ -37,7 +44,9 @@ export function TaskList({ source, server }: { source: Source; server: ServerInf
   const environment = source === "debug" ? "debug" : "review";
   const list = useResource<{ tasks: Task[] }>(`${API[environment]}/tasks`);
   const deletion = useWork();
-  const { q = "", page: given } = useRoute().query;
+  const { query } = useRoute();
+  const { q = "" } = query;
+  const card = useRef<HTMLElement>(null);
   const reload = useEffectEvent(list.reload);
   useEffect(() => restorations.subscribe(() => reload()), []);
   if (list.error) return <Problem error={list.error} onRetry={list.reload} />;
@@ -46,8 +55,7 @@ export function TaskList({ source, server }: { source: Source; server: ServerInf
   const listed = list.data.tasks.filter((task) => source !== "upload" || task.is_custom_upload);
   if (!listed.length) return <Problem error={deletion.error} />;
   const tasks = search(listed, q);
-  const pages = Math.max(Math.ceil(tasks.length / PAGE), 1);
-  const page = Math.min(Math.max(Math.trunc(Number(given)) || 1, 1), pages);
+  const page = Math.min(pageIn(query), lastPage(tasks.length, PAGE));
   const hrefOf = (task: Task) => href(["play", environment, task.id]);
   const turnTo = (next: number) => navigate(href(["play", source], { q, page: next }));
   const remove = (task: Task) =>
@@ -56,14 +64,14 @@ export function TaskList({ source, server }: { source: Source; server: ServerInf
       offerUndo(`Deleted ${task.label}`, () => deletion.run(() => undo().then(() => restorations.set(Date.now()))));
     });
   return (
-    <section className="card" aria-label={source === "upload" ? "Uploads" : "Task list"}>
+    <section className="card" aria-label={source === "upload" ? "Uploads" : "Task list"} ref={card}>
       <div className="bar">
         {source === "upload" && <h2>Uploads</h2>}
         <input
           type="search"
           className="spacer"
           aria-label="Find a task"
-          placeholder="Find by title, id, split or difficulty"
+          placeholder={HINTS[source]}
           value={q}
           onChange={(event) => navigate(href(["play", source], { q: event.target.value }), { replace: true })}
         />
@@ -84,7 +92,7 @@ export function TaskList({ source, server }: { source: Source; server: ServerInf
               )}
               {task.kind === "repository" && <span className="tag">repository</span>}
               {task.difficulty && !task.is_custom_upload && <span className="tag">{task.difficulty}</span>}
-              <span className="tag">{task.split}</span>
+              {!task.is_custom_upload && <span className="tag">{task.split}</span>}
             </a>
             {task.is_custom_upload && (
               <button className="quiet" aria-label={`Delete ${task.label}`} onClick={() => void remove(task)}>
@@ -94,22 +102,7 @@ export function TaskList({ source, server }: { source: Source; server: ServerInf
           </li>
         ))}
       </ul>
-      <div className="bar below">
-        <p className="spacer muted" role="status">
-          {pages > 1 && `${(page - 1) * PAGE + 1}–${Math.min(page * PAGE, tasks.length)} of `}
-          {tasks.length ? count(tasks.length, "task") : "No task matches"}
-        </p>
-        {pages > 1 && (
-          <>
-            <button data-repeats disabled={page === 1} onClick={() => turnTo(page - 1)}>
-              Previous
-            </button>
-            <button data-repeats disabled={page === pages} onClick={() => turnTo(page + 1)}>
-              Next
-            </button>
-          </>
-        )}
-      </div>
+      <Pager page={page} size={PAGE} total={tasks.length} noun="task" list={card} onTurn={turnTo} />
     </section>
   );
 }

@@ -2,15 +2,21 @@ import type { ServerInfo } from "../api/types";
 import { useWork } from "../api/useWork";
 import { href, navigate } from "../route";
 import { useStored } from "../storage/useStored";
-import { AboutFields, EMPTY_DRAFT, FileFields, refreshed } from "../ui/ChangeFields";
+import { AboutFields, EMPTY_DRAFT, FileFields, refreshed, type Draft } from "../ui/ChangeFields";
 import { count } from "../ui/format";
 import { Problem } from "../ui/Notices";
+import { withdrawUndo } from "../ui/Undo";
 import { upload } from "./uploads";
 
 export function UploadForm({ server }: { server: ServerInfo }) {
   const [draft, setDraft] = useStored("play/upload-form", EMPTY_DRAFT);
-  const { isBusy, error, run } = useWork();
+  const { isBusy, error, run, clearError } = useWork();
+  function edit(changed: Draft) {
+    clearError();
+    setDraft(changed);
+  }
   async function play() {
+    withdrawUndo();
     const taskId = await upload(await refreshed(draft), server);
     setDraft((now) => (now === draft ? EMPTY_DRAFT : now));
     navigate(href(["play", "review", taskId]));
@@ -23,8 +29,13 @@ export function UploadForm({ server }: { server: ServerInfo }) {
         void run(play);
       }}
     >
-      <FileFields draft={draft} onChange={setDraft} limits={server.limits} />
-      <AboutFields draft={draft} onChange={setDraft} limits={server.limits} />
+      <FileFields
+        aboutDiffs="A .diff or .patch must come with the files that it edits."
+        draft={draft}
+        onChange={edit}
+        limits={server.limits}
+      />
+      <AboutFields draft={draft} onChange={edit} limits={server.limits} />
       <Problem error={error} />
       <div className="row apart">
         <p className="muted">

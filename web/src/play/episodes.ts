@@ -4,7 +4,7 @@ import { href } from "../route";
 import { useSignal } from "../signal";
 import { stored } from "../storage/store";
 
-export type Environment = "review" | "debug";
+type Environment = "review" | "debug";
 export type Move = Schema["ReviewMove"] | Schema["DebugMove"];
 
 export interface Address {

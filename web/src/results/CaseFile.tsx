@@ -1,8 +1,8 @@
 import { useMemo } from "react";
-import type { ViewType } from "react-diff-view";
 import type { Schema } from "../api/types";
 import { titleOf, withLines } from "../diff/blocks";
 import { DiffView } from "../diff/DiffView";
+import { useLayout } from "../diff/layout";
 import { capitalised, spaced } from "../ui/format";
 import { Prose } from "../ui/Prose";
 import { pairingsOf, TONES } from "./outcomes";
@@ -24,15 +24,8 @@ export const remarksOf = (result: Schema["CaseResult"]): Remark[] =>
 
 export const nameOf = ({ outcome, kind }: Remark) => `${capitalised(outcome)} ${kind}`;
 
-export function CaseFile({
-  diff,
-  remarks,
-  layout,
-}: {
-  diff: Schema["FileDiff"];
-  remarks?: Remark[];
-  layout: ViewType;
-}) {
+export function CaseFile({ diff, remarks }: { diff: Schema["FileDiff"]; remarks?: Remark[] }) {
+  const layout = useLayout();
   const hunks = useMemo(() => {
     const lines = remarks?.flatMap(({ item }) => (item.side === "new" ? [item.start_line, item.end_line] : []));
     return withLines(diff.hunks, diff.after, lines?.filter((line) => line !== null) ?? []);

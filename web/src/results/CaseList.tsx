@@ -3,12 +3,11 @@ import type { Schema } from "../api/types";
 import { useResource } from "../api/useResource";
 import { Choice } from "../ui/Choice";
 import { Busy, Problem } from "../ui/Notices";
+import { pageIn, Pager } from "../ui/Pager";
 import { FILTERS, filterOf, Outcomes, pairingsOf, selectionOf, type Filter } from "./outcomes";
 import type { RunPlace } from "./useRunPlace";
 
 const PAGE = 50;
-
-const number = (value: number) => value.toLocaleString("en");
 
 interface Props {
   place: RunPlace;
@@ -19,7 +18,7 @@ interface Props {
 
 export function CaseList({ place, returnTo, hasScores }: Props) {
   const { query } = place;
-  const [filter, page] = [filterOf(query), /^[1-9]\d{0,6}$/.test(query.page ?? "") ? Number(query.page) : 1];
+  const [filter, page] = [filterOf(query), pageIn(query)];
   const offset = (page - 1) * PAGE;
   const loaded = useResource<Schema["CaseResults"]>(
     `${place.api}/cases?${selectionOf(query)}&offset=${offset}&limit=${PAGE}`,
@@ -37,13 +36,9 @@ export function CaseList({ place, returnTo, hasScores }: Props) {
   );
   const isFilled = hasScores && !!data;
   useEffect(() => void (isFilled && keepInView()), [isFilled]);
-  function turnTo(page: number) {
-    place.go({ page: page > 1 ? page : null });
-    card.current?.scrollIntoView();
-  }
   const options = Object.entries(FILTERS).map(([name, { title }]) => [
     name,
-    data ? `${title} ${number(data.counts[name] ?? 0)}` : title,
+    data ? `${title} ${(data.counts[name] ?? 0).toLocaleString("en")}` : title,
   ]);
   return (
     <section
@@ -73,7 +68,6 @@ export function CaseList({ place, returnTo, hasScores }: Props) {
       {filter !== "all" && <p className="reason facts">{FILTERS[filter].meaning}</p>}
       <Problem error={loaded.error} onRetry={loaded.reload} />
       {!data && !loaded.error && <Busy>Grading the cases</Busy>}
-      {data?.total === 0 && <p className="reason muted">No case of this run fits.</p>}
       <ul>
         {!loaded.error &&
           data?.cases.map((result) => (
@@ -86,20 +80,15 @@ export function CaseList({ place, returnTo, hasScores }: Props) {
             </li>
           ))}
       </ul>
-      {data && data.total > 0 && (
-        <div className="bar below">
-          <span className="spacer muted" aria-live="polite">
-            {data.cases.length
-              ? `${number(offset + 1)} to ${number(offset + data.cases.length)} of ${number(data.total)}`
-              : "This page is past the last case."}
-          </span>
-          <button disabled={page === 1} onClick={() => turnTo(Math.min(page - 1, Math.ceil(data.total / PAGE)))}>
-            Previous
-          </button>
-          <button disabled={!data.has_more} onClick={() => turnTo(page + 1)}>
-            Next
-          </button>
-        </div>
+      {data && (
+        <Pager
+          page={page}
+          size={PAGE}
+          total={data.total}
+          noun="case"
+          list={card}
+          onTurn={(page) => place.go({ page: page > 1 ? page : null })}
+        />
       )}
     </section>
   );
@@ -108,5 +97,5 @@ export function CaseList({ place, returnTo, hasScores }: Props) {
 function gistOf(result: Schema["CaseResult"], filter: Filter) {
   const pairings = pairingsOf(result);
   const { label, finding } = pairings.find((pairing) => pairing.outcome === filter) ?? pairings[0] ?? {};
-  return result.failure ?? (label?.text || finding?.text || result.title || label?.place);
+  return result.failure ?? (label?.text || finding?.text || result.title || label?.place || result.paths.join(", "));
 }

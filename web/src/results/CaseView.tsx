@@ -1,23 +1,15 @@
 import { useMemo } from "react";
-import type { ViewType } from "react-diff-view";
 import type { Schema } from "../api/types";
 import { useResource } from "../api/useResource";
 import { indexOfPath } from "../diff/blocks";
 import { goTo } from "../diff/goTo";
-import type { useLayout } from "../diff/useLayout";
-import { Choice } from "../ui/Choice";
+import { LayoutChoice } from "../diff/layout";
 import { Busy, Problem } from "../ui/Notices";
 import { Prose } from "../ui/Prose";
 import { useFocusOnArrival } from "../ui/useFocusOnArrival";
 import { CaseFile, nameOf, RemarkCard, remarksOf } from "./CaseFile";
 import { Outcomes, selectionOf } from "./outcomes";
 import type { RunPlace } from "./useRunPlace";
-
-interface Props {
-  id: string;
-  place: RunPlace;
-  layout: ReturnType<typeof useLayout>;
-}
 
 const KINDS = {
   described: "",
@@ -26,7 +18,7 @@ const KINDS = {
   unlabelled: "This case has no labels, so no finding is right or wrong.",
 };
 
-export function CaseView({ id, place, layout }: Props) {
+export function CaseView({ id, place }: { id: string; place: RunPlace }) {
   const { data, error, reload } = useResource<Schema["CaseDetail"]>(
     `${place.api}/case?id=${encodeURIComponent(id)}&${selectionOf(place.query)}`,
   );
@@ -46,16 +38,16 @@ export function CaseView({ id, place, layout }: Props) {
         </h3>
         {data && <Outcomes result={data.result} />}
         <span className="spacer" />
-        {!!data?.diffs.length && <Choice {...layout} />}
+        {!!data?.diffs.length && <LayoutChoice />}
       </div>
       <Problem error={error} onRetry={reload} />
       {!data && !error && <Busy />}
-      {data && <Case detail={data} layout={layout.value} onRetry={reload} />}
+      {data && <Case detail={data} onRetry={reload} />}
     </section>
   );
 }
 
-function Case({ detail, layout, onRetry }: { detail: Schema["CaseDetail"]; layout: ViewType; onRetry: () => void }) {
+function Case({ detail, onRetry }: { detail: Schema["CaseDetail"]; onRetry: () => void }) {
   const { result, diffs, missing } = detail;
   const remarks = useMemo(() => remarksOf(result), [result]);
   const byFile = useMemo(
@@ -106,7 +98,7 @@ function Case({ detail, layout, onRetry }: { detail: Schema["CaseDetail"]; layou
         </div>
       )}
       {diffs.map((diff, index) => (
-        <CaseFile key={index} diff={diff} remarks={byFile.get(index)} layout={layout} />
+        <CaseFile key={index} diff={diff} remarks={byFile.get(index)} />
       ))}
     </>
   );

@@ -1,7 +1,6 @@
 import { useCallback, useState } from "react";
 import type { RunReport, Schema } from "../api/types";
 import { useResource } from "../api/useResource";
-import { useLayout } from "../diff/useLayout";
 import { count, moment } from "../ui/format";
 import { Busy, Problem } from "../ui/Notices";
 import { CaseList } from "./CaseList";
@@ -23,7 +22,6 @@ export function RunView({ run, caseSet, others }: Props) {
   const place = useRunPlace(run.id);
   const { data: report, error, reload } = useResource<RunReport>(place.api);
   const { case: opened, against } = place.query;
-  const layout = useLayout();
   const [lastOpened, setLastOpened] = useState(opened);
   if (opened && opened !== lastOpened) setLastOpened(opened);
   return (
@@ -36,8 +34,8 @@ export function RunView({ run, caseSet, others }: Props) {
           </h2>
           {report && (
             <p className="muted">
-              {count(report.scored, "case")} scored, {report.failed} failed and {report.not_run} not run.
-              {report.judge && ` Judged by ${report.judge}.`}
+              {count(report.scored, "case")} scored{report.failed > 0 && `, ${report.failed} failed`}
+              {report.not_run > 0 && `, ${report.not_run} not run`}.{report.judge && ` Judged by ${report.judge}.`}
             </p>
           )}
         </div>
@@ -56,7 +54,7 @@ export function RunView({ run, caseSet, others }: Props) {
           </select>
         )}
       </div>
-      {opened && <CaseView key={opened} id={opened} place={place} layout={layout} />}
+      {opened && <CaseView key={opened} id={opened} place={place} />}
       {/* Kept, so that Back finds the list where it was. */}
       <div className="stack" hidden={!!opened}>
         <Problem error={error} onRetry={reload} />

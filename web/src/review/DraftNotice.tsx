@@ -17,22 +17,19 @@ export function DraftNotice({ id }: { id: string }) {
       </p>
     );
   }
-  const title = entries.get(`${draftKey(id)}title`);
-  if (title && !title.isTransient) return null;
+  const isKept = entries.has(`${draftKey(id)}title`);
   const [newest] = [...entries]
     .filter(([key, { value }]) => key.startsWith(REVIEWS) && (value as KeptReview).draft === id)
     .sort(([, one], [, other]) => other.written - one.written);
-  if (newest) {
+  if (newest && (!isKept || readDraft(id).review)) {
     return (
       <p className="notice">
-        {title
-          ? "This has been reviewed."
-          : "This has been reviewed, and its input, which may hold secrets, was not kept."}
+        {isKept ? "This has been reviewed." : "This has been reviewed. Its input held a secret, so it was not kept."}
         <a href={reviewAddress(newest[0].slice(REVIEWS.length))}>Open the review</a>
       </p>
     );
   }
-  if (title) return null;
+  if (isKept) return null;
   return (
     <p className="notice">
       This browser does not have that draft. A draft stays in the browser where it was typed, for {KEPT_DAYS} days or

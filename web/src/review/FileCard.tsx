@@ -1,13 +1,14 @@
 import { use, useMemo, useState } from "react";
-import type { ViewType } from "react-diff-view";
 import type { Finding, ReviewReport, Schema } from "../api/types";
 import { titleOf, wholeFile, withLines } from "../diff/blocks";
 import { DiffView } from "../diff/DiffView";
+import { useLayout } from "../diff/layout";
 import { capitalised, spaced } from "../ui/format";
 import { Prose } from "../ui/Prose";
 import { FindingCard } from "./FindingCard";
 import { FlowContext } from "./Flow";
 import { marksOf, testedIn, TestedLines } from "./TestedLines";
+import { sharedReason } from "./Verdict";
 
 interface Props {
   id: string;
@@ -15,10 +16,10 @@ interface Props {
   diff: Schema["FileDiff"];
   result?: Schema["FileResult"];
   findings: Finding[];
-  layout: ViewType;
 }
 
-export function FileCard({ id, report, diff, result, findings, layout }: Props) {
+export function FileCard({ id, report, diff, result, findings }: Props) {
+  const layout = useLayout();
   const [isWhole, setIsWhole] = useState(false);
   const targets = use(FlowContext).get(diff.path);
   const hunks = useMemo(() => {
@@ -50,7 +51,7 @@ export function FileCard({ id, report, diff, result, findings, layout }: Props) 
         )}
         <span className={`tag ${result?.coverage}`}>{result?.coverage}</span>
       </div>
-      {result?.reason && (
+      {result?.reason && !sharedReason(report) && (
         <p className="reason muted">
           <Prose text={capitalised(result.reason)} />
         </p>

@@ -1,5 +1,5 @@
 import type { Finding, ReviewReport } from "../api/types";
-import { lineRange } from "../diff/blocks";
+import { nameLines } from "../diff/blocks";
 import { percent, spaced } from "../ui/format";
 import { Prose } from "../ui/Prose";
 import { Dismissal } from "./Dismissal";
@@ -21,7 +21,7 @@ export function FindingCard({ finding, showsPlace, withheld, dismissals }: Props
   const { fix, proof, measured } = finding;
   const steps = stepsOf(finding);
   const facts = [
-    `${finding.side === "old" ? "old " : ""}line ${lineRange(finding.start_line, finding.end_line)}`,
+    nameLines(finding.start_line, finding.end_line, finding.side),
     finding.rule,
     finding.cwe ? `CWE-${finding.cwe}` : spaced(finding.category),
     `by ${finding.reviewers.join(", ")}`,

@@ -6,7 +6,7 @@ import { count } from "../ui/format";
 import { Prose } from "../ui/Prose";
 
 /** For each changed file, the ids of the lines of its diff that a flow passes through. */
-export type FlowLines = Map<string, Map<number, string>>;
+type FlowLines = Map<string, Map<number, string>>;
 
 export const FlowContext = createContext<FlowLines>(new Map());
 

@@ -14,15 +14,22 @@ export function History({ shownDraft }: { shownDraft?: string }) {
   for (const [key, { value, written, isTransient }] of entries) {
     const id = key.split("/")[2] ?? "";
     if (key.startsWith(REVIEWS)) {
-      const { name, decision, findings } = value as KeptReview;
+      const { name, decision, findings, draft } = value as KeptReview;
       const detail = `${count(findings, "finding")}, ${moment(written)}`;
-      rows.push({ name, tag: decision ?? "no decision", detail, address: reviewAddress(id), key });
+      const keys = readDraft(draft).review === id ? [key, draftKey(draft)] : [key];
+      rows.push({ name, tag: decision ?? "no decision", detail, address: reviewAddress(id), keys });
     } else if (key.startsWith(DRAFTS) && !isTransient && !listed.has(id)) {
       listed.add(id);
       const draft = readDraft(id);
       const tag = running[id]?.progress ? "running" : running[id]?.error ? "failed" : "draft";
-      const row = { name: nameOf(draft), tag, detail: moment(written), address: draftAddress(id), key: draftKey(id) };
-      if (!isBlank(draft)) rows.push(row);
+      const row = {
+        name: nameOf(draft),
+        tag,
+        detail: moment(written),
+        address: draftAddress(id),
+        keys: [draftKey(id)],
+      };
+      if (!isBlank(draft) && !draft.review) rows.push(row);
     }
   }
   if (!rows.length) return null;
@@ -30,7 +37,7 @@ export function History({ shownDraft }: { shownDraft?: string }) {
     <section className="card history" aria-label="Earlier reviews">
       <h2 className="bar">Earlier reviews</h2>
       <ul>
-        {rows.map(({ name, tag, detail, address, key }) => (
+        {rows.map(({ name, tag, detail, address, keys }) => (
           <li key={address}>
             <span className={`tag ${tag}`}>{capitalised(tag)}</span>
             <div className="row">
@@ -41,7 +48,7 @@ export function History({ shownDraft }: { shownDraft?: string }) {
               className="quiet"
               aria-label={`Remove ${name}`}
               disabled={tag === "running"}
-              onClick={() => offerUndo(`Removed ${name}`, forget(key))}
+              onClick={() => offerUndo(`Removed ${name}`, forget(...keys))}
             >
               ×
             </button>

@@ -1,8 +1,7 @@
 import { useMemo, type ReactNode } from "react";
 import type { Finding, ReviewReport } from "../api/types";
 import { indexOfPath } from "../diff/blocks";
-import { useLayout } from "../diff/useLayout";
-import { Choice } from "../ui/Choice";
+import { LayoutChoice } from "../diff/layout";
 import { capitalised, count } from "../ui/format";
 import { useFocusOnArrival } from "../ui/useFocusOnArrival";
 import { FileCard } from "./FileCard";
@@ -15,7 +14,6 @@ const NO_FINDINGS: Finding[] = [];
 
 /** A whole review. `children` stand beside its title. */
 export function Report({ report, children }: { report: ReviewReport; children?: ReactNode }) {
-  const layout = useLayout();
   const heading = useFocusOnArrival<HTMLHeadingElement>();
   const byFile = useMemo(
     () => Map.groupBy(report.findings, (finding) => indexOfPath(report.diffs, finding.path)),
@@ -37,7 +35,7 @@ export function Report({ report, children }: { report: ReviewReport; children?: 
           )}
         </div>
         <div className="row">
-          <Choice {...layout} />
+          <LayoutChoice />
           {children}
         </div>
       </div>
@@ -62,7 +60,6 @@ export function Report({ report, children }: { report: ReviewReport; children?: 
                 diff={diff}
                 result={report.files[index]}
                 findings={byFile.get(index) ?? NO_FINDINGS}
-                layout={layout.value}
               />
             ))}
             {report.withheld.length > 0 && (

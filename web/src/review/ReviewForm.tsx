@@ -34,7 +34,7 @@ export function ReviewForm({ id, server }: { id: string; server: ServerInfo }) {
   );
 
   function edit(changes: Partial<ReviewDraft>) {
-    editDraft(id, { ...changes, isUnfinished: false });
+    editDraft(id, { ...changes, isUnfinished: false, review: "" });
     if (error) setJob(id);
     navigate(draftAddress(id), { replace: true });
   }
@@ -86,7 +86,7 @@ export function ReviewForm({ id, server }: { id: string; server: ServerInfo }) {
           <textarea
             className="pasted"
             aria-label="Diff"
-            placeholder="The output of git diff, or any other unified diff"
+            placeholder="git diff's output, or any unified diff"
             wrap="off"
             spellCheck={false}
             value={draft.diff}
@@ -94,6 +94,7 @@ export function ReviewForm({ id, server }: { id: string; server: ServerInfo }) {
           />
         ) : (
           <FileFields
+            aboutDiffs="A .diff or .patch is read as a diff."
             draft={draft}
             onChange={({ files, originals }) => edit({ files, originals })}
             limits={server.limits}

@@ -1,7 +1,7 @@
 import { useMemo } from "react";
 import type { ServerInfo } from "../api/types";
 import { useRoute } from "../route";
-import { newId } from "../storage/tab";
+import { newId } from "../storage/local";
 import { History } from "./History";
 import { ReviewForm } from "./ReviewForm";
 import { StoredReview } from "./StoredReview";

@@ -5,7 +5,7 @@ import { count } from "../ui/format";
 import { Prose } from "../ui/Prose";
 
 /** A file's lines that ran and did not, or why that is unknown. Missing if no test was run, or none is expected. */
-export type Tested = Schema["LinesRun"] | string | undefined;
+type Tested = Schema["LinesRun"] | string | undefined;
 
 const RAN: Mark = { sign: "✓", label: "A test ran this line", tone: "good" };
 const MISSED: Mark = { sign: "✗", label: "No test ran this line", tone: "bad" };

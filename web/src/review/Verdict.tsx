@@ -5,12 +5,18 @@ import { Spending } from "./Spending";
 
 const TONES = { approve: "good", reject: "bad", escalate: "warning" };
 
+/** What limited the review of every file alike, as with a pasted diff. It is then said once. */
+export const sharedReason = ({ files }: ReviewReport) =>
+  files.length > 1 && files.every((file) => file.reason === files[0]?.reason) ? files[0]?.reason : undefined;
+
 export function Verdict({ report }: { report: ReviewReport }) {
   const { decision, files, reviewers } = report;
   const having = (coverage: string) => files.filter((file) => file.coverage === coverage).length;
   const unread = ["skipped", "failed"].filter(having).map((coverage) => `; ${having(coverage)} ${coverage}`);
   const hasModel = reviewers.some((name) => !/^(builtin|sarif)\b/.test(name));
   const reasons = report.reasons.join("; ") || (report.findings.length ? "nothing that blocks" : "no findings");
+  const limit = sharedReason(report);
+  const notes = limit ? [`In every file: ${limit}.`, ...report.notes] : report.notes;
   return (
     <section className={`notice verdict ${decision ? TONES[decision] : ""}`} aria-label="Decision">
       <strong className="decision">{decision ? capitalised(decision) : "No decision"}</strong>
@@ -23,7 +29,7 @@ export function Verdict({ report }: { report: ReviewReport }) {
           {unread}.{report.withheld.length > 0 && ` ${count(report.withheld.length, "finding")} withheld.`}
         </p>
         <Spending usage={report.usage} />
-        {report.notes.map((note, index) => (
+        {notes.map((note, index) => (
           <p key={index}>
             <Prose text={note} />
           </p>

@@ -11,6 +11,8 @@ const BLANK = {
   leftOut: [] as string[],
   /** Whether a review was asked for, and neither finished nor was cancelled. */
   isUnfinished: false,
+  /** The id of its review, until it is edited again. */
+  review: "",
 };
 
 export type ReviewDraft = typeof BLANK;

@@ -4,7 +4,7 @@ import type { ReviewReport, ServerInfo } from "../api/types";
 import { addressOf, href, navigate } from "../route";
 import { signal } from "../signal";
 import { forgetAtReload, writeAndWait } from "../storage/store";
-import { newId } from "../storage/tab";
+import { newId } from "../storage/local";
 import { formOf, refreshed } from "../ui/ChangeFields";
 import { withdrawUndo } from "../ui/Undo";
 import { whenFilesAdded } from "../ui/useFileList";
@@ -20,6 +20,8 @@ export interface KeptReview {
 }
 
 export const REVIEWS = "review/done/";
+
+const MASK = "[masked]";
 
 export const reviewAddress = (id: string) => href(["review", id]);
 
@@ -42,7 +44,7 @@ export async function startReview(draftId: string, server: ServerInfo) {
   withdrawUndo();
   try {
     await whenFilesAdded();
-    editDraft(draftId, { ...(await refreshed(readDraft(draftId))), isUnfinished: true });
+    editDraft(draftId, { ...(await refreshed(readDraft(draftId))), isUnfinished: true, review: "" });
     const draft = readDraft(draftId);
     const form = formOf(draft, server.limits, draft.source === "diff" ? draft.diff : undefined);
     form.append("reviewers", server.reviewers.filter((name) => !draft.leftOut.includes(name)).join(","));
@@ -54,23 +56,24 @@ export async function startReview(draftId: string, server: ServerInfo) {
   }
 }
 
-function markFinished(draftId: string) {
+function markFinished(draftId: string, review = "") {
   // The draft may have been deleted meanwhile.
-  if (readDraft(draftId).isUnfinished) editDraft(draftId, { isUnfinished: false });
+  if (readDraft(draftId).isUnfinished) editDraft(draftId, { isUnfinished: false, review });
 }
 
 async function keep(report: ReviewReport, draftId: string) {
   const id = newId();
   const [first = "No change", ...others] = report.diffs.map(({ path }) => path);
+  const json = JSON.stringify(report);
   const isSaved = await writeAndWait(REVIEWS + id, {
     name: report.title || (others.length ? `${first} and ${others.length} more` : first),
     decision: report.decision,
     findings: report.findings.length,
     draft: draftId,
-    report: new Blob([JSON.stringify(report)]),
+    report: new Blob([json]),
   } satisfies KeptReview);
-  markFinished(draftId);
-  // The review has its secrets masked, and the draft has not.
-  if (isSaved) forgetAtReload(draftKey(draftId));
+  markFinished(draftId, id);
+  // A secret that the review masks is plain in the draft.
+  if (isSaved && json.includes(MASK)) forgetAtReload(draftKey(draftId));
   if (addressOf("review") === draftAddress(draftId)) navigate(reviewAddress(id));
 }

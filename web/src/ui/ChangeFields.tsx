@@ -21,12 +21,12 @@ interface Props {
   onChange: (draft: Draft) => void;
 }
 
-export function FileFields({ draft, onChange, limits }: Props) {
+export function FileFields({ draft, onChange, limits, aboutDiffs }: Props & { aboutDiffs: string }) {
   return (
     <div className="pair">
       <FilePicker
         label="Changed files"
-        hint={`Drop or choose up to ${limits.files}, of ${limits.file_bytes / 1e6} MB each. A .diff or .patch is read as a diff.`}
+        hint={`Drop or choose up to ${limits.files}, of ${limits.file_bytes / 1e6} MB each. ${aboutDiffs}`}
         limits={limits}
         files={draft.files}
         onChange={(files) => onChange({ ...draft, files })}

@@ -1,23 +1,19 @@
-import { useEffect, useState, type ReactNode } from "react";
-import { unlessRefused } from "../storage/tab";
+import { useLayoutEffect, type ReactNode } from "react";
+import { signal, useSignal } from "../signal";
+import { setting } from "../storage/local";
 
-const THEME_KEY = "reviewlab-theme";
-
-function firstTheme() {
-  const usual = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  return unlessRefused(() => localStorage.getItem(THEME_KEY)) ?? usual;
-}
+const chosenTheme = setting<"light" | "dark">("theme");
+const darkSystem = matchMedia("(prefers-color-scheme: dark)");
+const isSystemDark = signal(darkSystem.matches);
+darkSystem.addEventListener("change", ({ matches }) => isSystemDark.set(matches));
 
 export function Masthead({ note, children }: { note?: string; children?: ReactNode }) {
-  const [theme, setTheme] = useState(firstTheme);
+  const usual = useSignal(isSystemDark) ? "dark" : "light";
+  const theme = useSignal(chosenTheme) ?? usual;
   const other = theme === "dark" ? "light" : "dark";
-  useEffect(() => {
+  useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme;
   }, [theme]);
-  function toggle() {
-    setTheme(other);
-    unlessRefused(() => localStorage.setItem(THEME_KEY, other));
-  }
   return (
     <header className="masthead">
       <span className="brand">
@@ -29,7 +25,7 @@ export function Masthead({ note, children }: { note?: string; children?: ReactNo
       </span>
       {children}
       <span className="note">{note}</span>
-      <button className="quiet theme" onClick={toggle} aria-label={`Use the ${other} theme`}>
+      <button className="quiet theme" onClick={() => chosenTheme.set(other)} aria-label={`Use the ${other} theme`}>
         <svg viewBox="0 0 24 24" aria-hidden>
           <circle cx="12" cy="12" r="8" />
           <path d="M12 4a8 8 0 0 1 0 16z" />

@@ -47,3 +47,11 @@ export function Empty({ title, children }: { title: string; children: ReactNode 
     </div>
   );
 }
+
+export function NoSuchPage({ href, children }: { href: string; children: ReactNode }) {
+  return (
+    <Empty title="There is no page at this address">
+      <a href={href}>{children}</a>
+    </Empty>
+  );
+}

@@ -77,6 +77,7 @@ class CaseResult:
     matches: list[Pairing] = field(default_factory=list)
     missed: list[Pairing] = field(default_factory=list)
     extra: list[Pairing] = field(default_factory=list)
+    paths: list[str] = field(default_factory=list)
 
     def list_filters(self) -> list[Filter]:
         """The filters that let this case through."""
@@ -109,6 +110,7 @@ def explain_case(record: Record, graded: Grade) -> CaseResult:
         [Pairing("matched", labels[i], comments[j], why) for i, j, _, why in graded.matches],
         [Pairing("missed", labels[i], None, why if comments else _NO_FINDING) for i, why in graded.missed.items()],
         [Pairing("false" if j in false else "unjudged", None, comments[j], why) for j, why in graded.extra.items()],
+        list(record.blocks),
     )
 
 

@@ -14,7 +14,7 @@ const MOST_ERRORS = 3;
 function titleOf(action: DebugAction | null) {
   if (!action) return "Refused";
   const subject = action.command || action.text || action.path || action.tests?.join(" ") || "";
-  return `${capitalised(action.action_type ?? "")} ${subject}`;
+  return `${capitalised(action.delete ? "delete" : (action.action_type ?? ""))} ${subject}`;
 }
 
 export function DebugSteps({ episode, agents }: { episode: Episode<Move>; agents: string[] }) {

@@ -32,7 +32,7 @@ export function DraftEditor({ current, draft: given, onDraft, ...editor }: Props
       <Editor
         {...editor}
         code={draft?.code ?? current}
-        onChange={(code) => onDraft({ code, base: draft?.base ?? current })}
+        onChange={(code) => onDraft({ base: current, ...draft, code })}
       />
     </>
   );

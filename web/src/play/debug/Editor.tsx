@@ -1,11 +1,11 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { pythonLanguage } from "@codemirror/lang-python";
 import { bracketMatching, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
-import { Annotation, EditorState } from "@codemirror/state";
+import { Annotation, EditorState, StateEffect } from "@codemirror/state";
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { useEffect, useEffectEvent, useRef } from "react";
 import { sharedEnds } from "./drafts";
+import { languageOf } from "./languages";
 
 interface Props {
   path: string;
@@ -33,14 +33,13 @@ export function Editor({ path, code, line, isLocked, onChange }: Props) {
       parent: parent.current ?? undefined,
       doc: firstText(),
       extensions: [
-        /\.pyi?$/.test(path) ? pythonLanguage : [],
         isMixed ? EditorState.lineSeparator.of("\n") : [],
         lineNumbers(),
         highlightActiveLine(),
         history(),
         bracketMatching(),
         indentOnInput(),
-        indentUnit.of(/^\t/m.test(firstText()) ? "\t" : "    "),
+        indentUnit.of(/^(\t| {4}| {2})(?=\w)/m.exec(firstText())?.[1] ?? "    "),
         syntaxHighlighting(classHighlighter),
         keymap.of([...defaultKeymap, ...historyKeymap]),
         EditorState.readOnly.of(isLocked),
@@ -51,6 +50,10 @@ export function Editor({ path, code, line, isLocked, onChange }: Props) {
         }),
       ],
     }));
+    languageOf(path).then(
+      (language) => editor.dispatch({ effects: StateEffect.appendConfig.of(language) }),
+      () => undefined, // with the server down, the code is still there to edit
+    );
     return () => editor.destroy();
   }, [path, isLocked, isMixed]);
 

@@ -4,11 +4,13 @@ import { offerUndo } from "../../ui/Undo";
 export interface CodeDraft {
   code: string;
   base: string;
+  /** What saving does to a repository's file, other than edit it. */
+  intent?: "add" | "delete";
 }
 
 /** The draft, if it holds something that the episode's `current` text does not. */
 export const pending = (draft: CodeDraft | undefined, current?: string) =>
-  draft && draft.code !== draft.base && draft.code !== current ? draft : undefined;
+  draft && (draft.intent || (draft.code !== draft.base && draft.code !== current)) ? draft : undefined;
 
 export function discard(draft: CodeDraft | undefined, set: (draft?: CodeDraft) => void) {
   set(undefined);
@@ -25,7 +27,8 @@ export function sharedEnds(one: string | string[], other: string | string[]) {
 }
 
 /** The lines that differ, with as many around them as it takes to be unique. Edits elsewhere in the file stay. */
-export function asReplacement({ base, code }: CodeDraft) {
+export function asEdit({ base, code, intent }: CodeDraft) {
+  if (intent === "delete") return { delete: true };
   if (!base) return { code };
   const [before, after] = [base.split(/(?<=\n)/), code.split(/(?<=\n)/)];
   const [head, tail] = sharedEnds(before, after);

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { Path } from "../../ui/Path";
 
 interface Props {
   /** The paths under `folder`, from the root. */
@@ -36,7 +37,7 @@ export function FileTree({ paths, folder = "", ...shared }: Props) {
               aria-current={shared.open === folder + name}
               onClick={() => shared.onOpen(folder + name)}
             >
-              <span className="path spacer">{name}</span> <Mark mark={shared.marks.get(folder + name)} />
+              <Path path={name} /> <Mark mark={shared.marks.get(folder + name)} />
             </button>
           )}
         </li>
@@ -59,7 +60,7 @@ function Folder({ name, ...tree }: Props & { name: string }) {
         aria-expanded={isOpen}
         onClick={() => setToggled(!isOpen)}
       >
-        <span className="path spacer">{name}</span>
+        <Path path={name} />
       </button>
       {isOpen && <FileTree {...tree} />}
     </>

@@ -24,14 +24,17 @@ interface FileProps {
 }
 
 export function FilePane({ episode, path, line, draft, onDraft, onSave }: FileProps) {
-  const file = useWorkspace<Schema["WorkspaceFile"]>(episode, "file", { path });
-  const current = file.data?.text ?? draft?.base;
+  const isNew = draft?.intent === "add";
+  const file = useWorkspace<Schema["WorkspaceFile"]>(episode, "file", { path }, { isWanted: !isNew });
+  const current = isNew ? "" : (file.data?.text ?? draft?.base);
   const isOver = episode.latest?.done === true;
   return (
     <>
       <div className="bar">
-        <h2 className="path spacer">{path}</h2>
-        {!isOver && pending(draft, current) && (
+        <h2 className="path spacer">
+          {path} {isNew && <span className="tag">new</span>}
+        </h2>
+        {isOver ? null : pending(draft, current) ? (
           <>
             <button className="quiet" onClick={() => discard(draft, onDraft)}>
               Discard
@@ -40,11 +43,28 @@ export function FilePane({ episode, path, line, draft, onDraft, onSave }: FilePr
               Save
             </button>
           </>
+        ) : (
+          <button className="quiet" onClick={() => onDraft({ base: "", code: "", intent: "delete" })}>
+            Delete file
+          </button>
         )}
       </div>
-      <Waiting episode={episode} answer={file} />
-      {current !== undefined && (
-        <DraftEditor path={path} line={line} current={current} draft={draft} isLocked={isOver} onDraft={onDraft} />
+      {draft?.intent === "delete" && !isOver ? (
+        <p className="reason">This file will be deleted when you save, or run tests or a command.</p>
+      ) : (
+        <>
+          {!isNew && <Waiting episode={episode} answer={file} />}
+          {current !== undefined && (
+            <DraftEditor
+              path={path}
+              line={line}
+              current={current}
+              draft={draft?.intent === "delete" ? undefined : draft}
+              isLocked={isOver}
+              onDraft={onDraft}
+            />
+          )}
+        </>
       )}
     </>
   );

@@ -4,14 +4,14 @@ import { write } from "../../storage/store";
 import { useStored } from "../../storage/useStored";
 import { count } from "../../ui/format";
 import { Problem } from "../../ui/Notices";
-import { Prose } from "../../ui/Prose";
 import { Actions } from "../debug/Actions";
 import { DebugSteps } from "../debug/DebugSteps";
-import { asReplacement, pending, type CodeDraft } from "../debug/drafts";
+import { asEdit, pending, type CodeDraft } from "../debug/drafts";
 import type { TaskProps } from "../debug/FunctionTask";
 import { keyIn } from "../episodes";
-import { SearchBox } from "../SearchBox";
+import { SideField } from "../SideField";
 import { useReveal } from "../useReveal";
+import { BugReport } from "./BugReport";
 import { CommandBox } from "./CommandBox";
 import { FileTree } from "./FileTree";
 import { DiffPane, FilePane, SearchPane } from "./Panes";
@@ -27,6 +27,7 @@ export function RepositoryTask({ episode, observation, agents }: TaskProps) {
   const [drafts, setDrafts] = useStored(keyIn(episode.address, "files"), new Map<string, CodeDraft | undefined>());
   const [pane, reveal] = useReveal();
   const unsaved = [...drafts.keys()].filter((path) => pending(drafts.get(path)));
+  const paths = [...new Set([...(files.data?.paths ?? []), ...unsaved])];
 
   const setDraft = (path: string, change: (now?: CodeDraft) => CodeDraft | undefined) =>
     setDrafts((all) => new Map(all).set(path, change(all.get(path))));
@@ -36,15 +37,32 @@ export function RepositoryTask({ episode, observation, agents }: TaskProps) {
     reveal();
   };
 
-  /** Saves the drafts at `paths` and then takes the action, unless one of them could not be saved. */
-  const act = (paths: string[], action?: DebugAction) =>
+  function add(typed: string) {
+    const path = typed
+      .split("/")
+      .filter((part) => part && part !== ".")
+      .join("/");
+    if (!path) return;
+    if (!paths.includes(path)) setDraft(path, () => ({ base: "", code: "", intent: "add" }));
+    open({ file: path });
+  }
+
+  function onDraft(path: string, draft?: CodeDraft) {
+    if (!draft && drafts.get(path)?.intent === "add") episode.show({});
+    setDraft(path, () => draft);
+  }
+
+  /** Saves the drafts at `saved` and then takes the action, unless one of them could not be saved. */
+  const act = (saved: string[], action?: DebugAction) =>
     void episode.run(async () => {
-      for (const path of paths) {
+      for (const path of saved) {
         const sent = drafts.get(path) as CodeDraft;
-        const move = await episode.step({ action_type: "edit", path, ...asReplacement(sent) });
+        const move = await episode.step({ action_type: "edit", path, ...asEdit(sent) });
         if (!move?.action) return move && open({ file: path });
-        write(answerKey(episode, "file", { path }), { text: sent.code });
-        setDraft(path, (now) => now && { ...now, base: sent.code });
+        const isGone = sent.intent === "delete";
+        write(answerKey(episode, "file", { path }), isGone ? undefined : { text: sent.code });
+        setDraft(path, (now) => (now && !isGone ? { code: now.code, base: sent.code } : undefined));
+        if (isGone && path === file) episode.show({ view: "diff" });
         if (move.done) return;
       }
       if (action) await episode.step(action);
@@ -61,15 +79,13 @@ export function RepositoryTask({ episode, observation, agents }: TaskProps) {
           <span className="spacer">The diff so far</span>
           <span className="muted">{count(observation.changed_files.length, "file")}</span>
         </button>
-        <SearchBox address={episode.address} onSearch={(text) => open({ search: text })} />
+        <SideField address={episode.address} label="Search the files" onEnter={(text) => open({ search: text })} />
+        {!episode.latest?.done && (
+          <SideField address={episode.address} label="Add a file, by its path" isOneOff onEnter={add} />
+        )}
         <h2>Files</h2>
         <Problem error={files.error} onRetry={files.reload} />
-        <FileTree
-          paths={[...new Set([...(files.data?.paths ?? []), ...unsaved])]}
-          open={file}
-          marks={marks}
-          onOpen={(path) => open({ file: path })}
-        />
+        <FileTree paths={paths} open={file} marks={marks} onOpen={(path) => open({ file: path })} />
       </nav>
       <div className="stack">
         <BugReport text={observation.description} />
@@ -82,7 +98,7 @@ export function RepositoryTask({ episode, observation, agents }: TaskProps) {
                 path={file}
                 line={Number(line) || undefined}
                 draft={drafts.get(file)}
-                onDraft={(draft) => setDraft(file, () => draft)}
+                onDraft={(draft) => onDraft(file, draft)}
                 onSave={() => act([file])}
               />
             ) : search ? (
@@ -111,23 +127,5 @@ export function RepositoryTask({ episode, observation, agents }: TaskProps) {
       </div>
       <DebugSteps episode={episode} agents={agents.filter((name) => !BUILTIN_AGENTS.includes(name))} />
     </div>
-  );
-}
-
-/** An indented paragraph is code. */
-function BugReport({ text }: { text: string }) {
-  return (
-    <details className="card brief" aria-label="The bug report" open>
-      <summary>The bug report</summary>
-      {text.split(/\n{2,}/).map((part, index) =>
-        part.startsWith("    ") ? (
-          <pre key={index}>{part.replace(/^ {4}/gm, "")}</pre>
-        ) : (
-          <p key={index}>
-            <Prose text={part} />
-          </p>
-        ),
-      )}
-    </details>
   );
 }

@@ -13,7 +13,12 @@ export const answerKey = ({ address }: DebugEpisode, route: string, query: Query
   keyIn(address, `${route}?${new URLSearchParams(query)}`);
 
 /** Reads from the workspace, which takes no step, and again after each edit. The last answer stands meanwhile. */
-export function useWorkspace<Answer>(episode: DebugEpisode, route: string, query: Query = {}) {
+export function useWorkspace<Answer>(
+  episode: DebugEpisode,
+  route: string,
+  query: Query = {},
+  { isWanted = true } = {},
+) {
   const key = answerKey(episode, route, query);
   const [data, setData] = useStored<Answer | undefined>(key, undefined);
   const [failure, setFailure] = useState<{ key: string; error: ApiError }>();
@@ -21,17 +26,17 @@ export function useWorkspace<Answer>(episode: DebugEpisode, route: string, query
   const version = episode.moves.findLastIndex((move) => move.edits.length);
   const get = useEffectEvent(() => episode.get<Answer>(route, query));
   useEffect(() => {
-    if (episode.isLost) return;
-    let isWanted = true;
+    if (episode.isLost || !isWanted) return;
+    let isCurrent = true;
     get().then(
       (answer) => {
-        if (!isWanted || !answer) return;
+        if (!isCurrent || !answer) return;
         setData(answer);
         setFailure(undefined);
       },
-      (error) => isWanted && setFailure({ key, error: ApiError.of(error) }),
+      (error) => isCurrent && setFailure({ key, error: ApiError.of(error) }),
     );
-    return () => void (isWanted = false);
-  }, [key, setData, version, attempt, episode.isLost]);
+    return () => void (isCurrent = false);
+  }, [key, setData, version, attempt, episode.isLost, isWanted]);
   return { data, error: failure?.key === key ? failure.error : undefined, reload: () => setAttempt(attempt + 1) };
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { ReviewAction } from "../../api/types";
+import { nameLines } from "../../diff/blocks";
 import { spaced } from "../../ui/format";
 import { Prose } from "../../ui/Prose";
 import type { CommentDraft } from "./comments";
@@ -14,8 +15,7 @@ interface Props {
 
 export function Comment({ comment, showsPath, children }: Props) {
   const { path, line, end_line, side } = comment;
-  const lines = end_line && end_line !== line ? `lines ${line}–${end_line}` : `line ${line}`;
-  const place = line && `${side === "old" ? "old " : ""}${lines}`;
+  const place = line && nameLines(line, end_line, side);
   return (
     <div className="remark">
       <p>

@@ -1,5 +1,6 @@
 import { useEffect, useRef, type FormEvent } from "react";
 import type { Finding, ReviewAction, Side } from "../../api/types";
+import { nameLines } from "../../diff/blocks";
 import type { CommentDraft } from "./comments";
 
 interface Props {
@@ -92,8 +93,8 @@ export function CommentForm({ draft, lines, canSubmit, onFocused, onChange, onSu
             onChange={(event) => onChange({ replacement: event.target.value })}
           />
           <p className="muted">
-            This replaces {end > line ? `lines ${line}–${end}` : `line ${line}`}; if it is empty, it deletes. The right
-            code earns the diagnosis, and any other forfeits it.
+            This replaces {nameLines(line, end)}; if it is empty, it deletes. The right code earns the diagnosis, and
+            any other forfeits it.
           </p>
         </>
       )}

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Schema } from "../../api/types";
+import { Path } from "../../ui/Path";
 import { isWritten, type CommentDraft } from "./comments";
 import type { View } from "./useViews";
 
@@ -26,7 +27,7 @@ export function Explorer({ observation, shown, drafts, isSeen, onOpen, children 
           aria-current={shown?.kind === kind && shown.path === path}
           onClick={() => onOpen(view)}
         >
-          <span className="path spacer">{path}</span> {mark && <span className="tag warning">{mark}</span>}
+          <Path path={path} /> {mark && <span className="tag warning">{mark}</span>}
           {isSeen(view) && <span className="added">✓</span>}
         </button>
       );

@@ -4,7 +4,7 @@ import { capitalised, count } from "../../ui/format";
 import { Prose } from "../../ui/Prose";
 import { EpisodeFrame, type EpisodeProps } from "../EpisodeFrame";
 import { keyIn } from "../episodes";
-import { SearchBox } from "../SearchBox";
+import { SideField } from "../SideField";
 import { Timeline } from "../Timeline";
 import { useEpisode } from "../useEpisode";
 import { useReveal } from "../useReveal";
@@ -53,7 +53,7 @@ export function ReviewEpisode({ address, server }: EpisodeProps) {
             isSeen={views.isSeen}
             onOpen={open}
           >
-            <SearchBox address={address} onSearch={(name) => open({ kind: "search", name })} />
+            <SideField address={address} label="Search the files" onEnter={(name) => open({ kind: "search", name })} />
           </Explorer>
           <div className="stack">
             <Brief observation={latest.observation} />
@@ -113,7 +113,7 @@ function Brief({ observation }: { observation: Schema["ReviewObservation"] }) {
   if (!summary && !issue && mode === "graded") return null;
   return (
     <section className="card brief" aria-label="About the change">
-      {summary && (
+      {summary && summary !== title && (
         <p>
           <Prose text={summary} />
         </p>

@@ -2,9 +2,8 @@ import { useMemo, useState, type SetStateAction } from "react";
 import type { ReviewAction, Schema } from "../../api/types";
 import { hunksIn, linesOf, newLinesOf, wholeFile, type Place } from "../../diff/blocks";
 import { DiffView, type Note } from "../../diff/DiffView";
-import { useLayout } from "../../diff/useLayout";
-import { newId } from "../../storage/tab";
-import { Choice } from "../../ui/Choice";
+import { LayoutChoice, useLayout } from "../../diff/layout";
+import { newId } from "../../storage/local";
 import { Empty } from "../../ui/Notices";
 import { offerUndo } from "../../ui/Undo";
 import { Hits, type Hit } from "../Hits";
@@ -104,14 +103,14 @@ export function Viewer({ event, comments, drafts, canAct, isOver, onDrafts, onSe
     <section className="card">
       <div className="bar">
         <h2 className="path spacer">{event.title}</h2>
-        {kind === "diff" && <Choice {...layout} />}
+        {kind === "diff" && <LayoutChoice />}
         {!isOver && <button onClick={() => pick({ side: "new", line: 0 })}>Comment</button>}
       </div>
       <DiffView
         key={event.title}
         path={path}
         hunks={hunks}
-        layout={kind === "diff" ? layout.value : "file"}
+        layout={kind === "diff" ? layout : "file"}
         notes={notes}
         onPick={isOver ? undefined : pick}
       />
