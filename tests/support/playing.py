@@ -22,7 +22,8 @@ def holding(page, route):
     """Holds the next request to `route` back until the block ends, so that the page is busy meanwhile."""
     held = []
     page.route(f"**/{route}?*", lambda request: held.append(request), times=1)
-    yield
+    with page.expect_request(f"**/{route}?*"):
+        yield
     while not held:
         page.wait_for_timeout(10)
     held[0].continue_()

@@ -11,8 +11,16 @@ from tests.support.serving import serve, server  # noqa: F401
 from tests.support.tools import skip_outside_ci
 
 AXE = Path(__file__).parents[2] / "web/node_modules/axe-core/axe.min.js"
+RUN_AXE = "options => axe.run(options).then(result => result.violations)"
 PROGRAMS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
 QUIET_CHROMIUM = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+# Chromium draws parts of each new window as web pages, which costs a second a test. This list takes the place of
+# Playwright's own, so it also names the features that call out or get in the way.
+UNWANTED_FEATURES = (
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup,WebUIReloadButton,"
+    "AimEnabled,DialMediaRouteProvider,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,Translate,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,PaintHolding"
+)
 QUIET_FIREFOX = {
     "network.dns.disabled": True,  # the tests use addresses, so this stops whatever the others miss
     "network.trr.mode": 5,
@@ -35,7 +43,7 @@ def browser(request, tmp_path_factory):
     program = next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)
     if not program:
         skip_outside_ci(f"the web UI's tests need {' or '.join(PROGRAMS[request.param])} on PATH")
-    options = {"args": QUIET_CHROMIUM}
+    options = {"args": [*QUIET_CHROMIUM, f"--disable-features={UNWANTED_FEATURES}"]}
     if request.param == "firefox":  # a stock one, over WebDriver BiDi
         environment = os.environ | {"HOME": str(tmp_path_factory.mktemp("firefox"))}
         options = {"channel": "moz-firefox", "firefox_user_prefs": QUIET_FIREFOX, "env": environment}
@@ -64,16 +72,18 @@ def page(browser):
 
 
 @pytest.fixture
-def check_looks(page):
-    """No serious axe finding in either theme, and nothing wider than a phone's screen."""
+def check_looks(page, request):
+    """No serious axe finding, and nothing wider than a phone's screen. A heavy test checks the second theme too."""
     if not AXE.exists():
         pytest.skip("the web UI's accessibility checks need axe-core, which `scripts/web check` installs")
+    passes = [{}, {"runOnly": ["color-contrast"]}] if request.node.get_closest_marker("heavy") else [{}]
 
     def check():
-        page.evaluate(AXE.read_text(encoding="utf-8"))
-        for _ in ("dark", "light"):
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(AXE.read_text(encoding="utf-8"))
+        for rules in passes:
             page.get_by_role("button", name="theme").evaluate("button => button.click()")
-            found = page.evaluate("axe.run({resultTypes: ['violations']}).then(result => result.violations)")
+            found = page.evaluate(RUN_AXE, {"resultTypes": ["violations"]} | rules)
             serious = [violation for violation in found if violation["impact"] in ("serious", "critical")]
             assert [
                 (violation["id"], node["html"], node["failureSummary"])

@@ -4,6 +4,7 @@ import re
 import threading
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.server.test_reviews import AFTER, BEFORE, DIFF, model  # noqa: F401
@@ -52,8 +53,9 @@ def test_drafts_and_reviews_have_addresses_and_come_back(page, server, check_loo
     page.go_back()
     expect(title).to_have_value("Find")
     expect(earlier.get_by_role("listitem")).to_have_count(1)
-    page.go_forward()
     page.reload()
+    expect(page.get_by_text("Its input held a secret, so it was not kept")).to_be_visible()
+    page.go_forward()
     expect(page.get_by_role("heading", name="Find", exact=True)).to_be_visible()
     press(page, "Review another change")
     expect(title).to_have_value("")
@@ -145,6 +147,7 @@ def test_a_server_that_stops_and_comes_back_with_a_token_loses_nothing(page, mod
         expect(page.get_by_label("Decision")).to_contain_text("Reject")
 
 
+@pytest.mark.heavy
 def test_storage_that_is_full_or_refused_is_said(page, server):
     alert = page.get_by_role("alert")
     page.goto(server.url)

@@ -77,8 +77,12 @@ def test_results_belong_to_the_code_in_the_editor(page, server, check_looks):
     check_looks()
 
     editor.fill(SOLUTION)
-    press(page, "Try as a fix")
+    page.get_by_role("button", name="Try as a fix").focus()
+    page.keyboard.down("Enter")
     expect(output).to_contain_text("Every test passes")
+    page.get_by_role("button", name="Submit").focus()
+    page.keyboard.down("Enter")  # still held
+    page.keyboard.up("Enter")
     expect(output.locator(".failed")).to_have_count(0)
     type_at_end(page, "broken(")
     expect(output).not_to_contain_text("Every test passes")
@@ -171,6 +175,32 @@ def test_a_person_fixes_a_repository(page, server, check_looks):
     expect(editor).to_have_text("made")
 
 
+def test_files_are_added_and_deleted_and_each_language_is_highlighted(page, server):
+    page.goto(f"{server.url}/#/play/debug/{REPOSITORY}")
+    editor, steps = page.get_by_role("textbox", name="Code"), steps_of(page)
+    for path, keyword in {"A.java": "class", "a.go": "package", "a.ts": "interface", "./web/a.js": "const"}.items():
+        page.get_by_label("Add a file").fill(path)
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("heading", name=f"{path.removeprefix('./')} new")).to_be_visible()
+        editor.fill(f"{keyword} shop")
+        expect(editor.locator(".tok-keyword")).to_have_text(keyword)
+        if keyword != "const":
+            press(page, "Discard")
+    open_entry(page, "File README.md")
+    press(page, "Delete file")
+    page.reload()
+    expect(page.get_by_text("This file will be deleted")).to_be_visible()
+    expect(page.get_by_text("unsaved", exact=True)).to_have_count(2)
+    page.get_by_label("Command", exact=True).fill("cat web/a.js README.md")
+    press(page, "Run")
+    expect(page.get_by_label("Commands")).to_contain_text(re.compile("const shop.*README.md: No such file", re.S))
+    expect(steps).to_contain_text(["Created web/a.js", "Delete README.md", "Run cat"])
+    expect(page.get_by_role("button", name="File README.md")).to_have_count(0)
+    open_entry(page, "File web/a.js")
+    expect(editor).to_have_text("const shop")
+
+
+@pytest.mark.heavy
 def test_a_model_fixes_a_repository_beside_a_draft(page, server, model):
     model.script = [
         {"action_type": "view", "path": PATH},

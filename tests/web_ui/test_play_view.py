@@ -1,11 +1,15 @@
 """Review tasks, uploads and the lists of tasks."""
 
 import re
+import time
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from reviewlab.envs.review import ReviewTasks
+from reviewlab.server import sessions, uploads
 from tests.support.browsing import double_click, press
 from tests.support.playing import open_entry, steps_of
 from tests.support.samples import HOSTILE_MARKUP
@@ -102,6 +106,7 @@ def test_the_end_explains_each_comment_and_opens_every_file(page, server, check_
     expect(outcome.get_by_role("heading", level=2)).to_have_text("Solved")
 
 
+@pytest.mark.heavy
 def test_a_replacement_is_checked_against_the_right_code(page, server, check_looks):
     page.goto(f"{server.url}/#/play/review/medium_null_001")
     outcome, field = page.get_by_label("Outcome"), page.get_by_label("Replacement", exact=True)
@@ -127,6 +132,7 @@ def test_the_list_reaches_its_last_task_and_keeps_its_page(page, server):
     page.goto(f"{server.url}/#/play/review")
     tasks, total = page.get_by_label("Task list"), len(server.client().get("/api/tasks").json()["tasks"])
     press(page, "Next")
+    expect(tasks.get_by_role("link").first).to_be_in_viewport()
     page.reload()
     expect(tasks.get_by_role("status")).to_contain_text("80 of")
     page.goto(f"{server.url}/#/play/review?page=999")
@@ -152,16 +158,17 @@ def test_an_upload_is_played_by_keyboard_found_again_and_deleted_with_undo(page,
     expect(page.get_by_label("Outcome")).to_contain_text(re.compile("Coverage.*total is always 1"))
 
     press(page, "All tasks")
-    uploads = page.get_by_role("region", name="Uploads").get_by_role("link")
-    expect(uploads).to_contain_text(["My cart", "First cart"])
+    listed = page.get_by_role("region", name="Uploads").get_by_role("link")
+    expect(listed).to_contain_text(["My cart", "First cart"])
     check_looks()
     double_click(page.get_by_role("button", name="Delete My cart"))
-    expect(uploads).to_contain_text(["First cart"])
-    expect(uploads).to_have_count(1)
+    expect(listed).to_contain_text(["First cart"])
+    expect(listed).to_have_count(1)
     press(page, "Undo")
-    expect(uploads).to_contain_text(["My cart", "First cart"])
+    expect(listed).to_contain_text(["My cart", "First cart"])
 
 
+@pytest.mark.heavy
 def test_an_evicted_episode_on_an_upload_that_is_gone_resumes_with_its_work(page, serve, check_looks):
     server = serve(max_sessions=1)
     page.goto(f"{server.url}/#/play/upload")
@@ -188,6 +195,26 @@ def test_an_evicted_episode_on_an_upload_that_is_gone_resumes_with_its_work(page
     expect(steps_of(page)).to_contain_text(["Diff of cart.py", "Half a thought"])
 
 
+def test_an_episode_left_idle_on_an_upload_that_expires_resumes_with_its_work(page, serve, monkeypatch):
+    page.goto(f"{serve(idle_seconds=600, upload_seconds=600).url}/#/play/upload")
+    past = SimpleNamespace(
+        monotonic=lambda: time.monotonic() - 601, time=lambda: time.time() - 601, strftime=time.strftime
+    )
+    with monkeypatch.context() as patch:
+        patch.setattr(sessions, "time", past)
+        patch.setattr(uploads, "time", past)
+        send_upload(page, "My cart")
+        open_entry(page, "Diff of cart.py")
+        press(page, "Comment")
+        page.keyboard.type("Half a thought")
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")  # as on a return to the tab
+    expect(page.get_by_role("alert").filter(has_text="has expired")).to_be_in_viewport()
+    press(page, "Resume")
+    press(page, "Add comment")
+    expect(steps_of(page)).to_contain_text(["Diff of cart.py", "Half a thought"])
+
+
+@pytest.mark.heavy
 def test_an_episode_goes_on_after_a_restart_and_after_the_browser_forgets_it(page):
     with running() as server:
         page.goto(f"{server.url}/#/play/review/{EASY}")

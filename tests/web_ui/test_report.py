@@ -69,13 +69,3 @@ def test_a_commits_report_shows_its_subject_a_flow_tested_lines_and_the_command(
     page.evaluate("document.body.appendChild(document.createElement('textarea')).focus()")
     page.keyboard.press("ControlOrMeta+V")
     expect(page.locator("textarea")).to_have_value(f'reviewlab dismiss {finding.fingerprint} --reason "..."')
-
-
-def test_a_pasted_diff_is_given_a_comment_since_no_command_would_reach_it(page, server):
-    page.goto(server.url)
-    page.get_by_role("button", name="Try an example").click()
-    page.get_by_role("button", name="Review", exact=True).click()
-    finding = page.locator(".diff-line:has-text('db.execute') + tr")
-    finding.get_by_text("Dismiss this finding").click()
-    expect(finding.get_by_text("# reviewlab: ignore[sql-injection] your reason")).to_be_visible()
-    expect(finding).not_to_contain_text("reviewlab dismiss")

@@ -51,7 +51,8 @@ def test_filters_and_cases_have_addresses_and_a_case_shows_its_code(page, serve,
 
     listed, case = page.get_by_role("region", name="Cases"), page.get_by_role("region", name="Case", exact=True)
     listed.get_by_role("button", name="Next").click()
-    expect(listed).to_contain_text("51 to 100 of 120")
+    expect(listed).to_contain_text("51 to 100 of 120 cases")
+    expect(listed.get_by_role("link").last).to_contain_text("mean.py")  # a clean case has nothing else to show
     listed.get_by_text("Missed 2").click()
     page.reload()
     expect(listed.get_by_role("link")).to_contain_text(["bad8", "bad9"])

@@ -1,26 +1,20 @@
+import re
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
 import reviewlab
 from reviewlab.reports.registry import Screen, load_report
+from tests.support.browsing import file, press
 from tests.support.model_server import ModelServer
 from tests.support.samples import GUARDED, HOSTILE_MARKUP, UNGUARDED
 from tests.support.serving import TOKEN
 
 
-def file(name, text):
-    return {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
 def test_findings_stand_under_their_lines_in_both_layouts(page, server, check_looks):
     page.goto(server.url)
     press(page, "Try an example")
-    check_looks()
     press(page, "Review")
     expect(page.get_by_label("Decision")).to_contain_text("Reject")
     for layout in ("Split", "Unified"):
@@ -30,7 +24,29 @@ def test_findings_stand_under_their_lines_in_both_layouts(page, server, check_lo
     expect(page.locator(".token.keyword").first).to_have_text("from")
     row_after.get_by_text("Data flow").click()
     expect(row_after.get_by_text("billing/views.py:11").first).to_be_visible()
+    row_after.get_by_text("Dismiss this finding").click()  # no command would reach a pasted diff
+    expect(row_after.get_by_text("# reviewlab: ignore[sql-injection] your reason")).to_be_visible()
+    expect(row_after).not_to_contain_text("reviewlab dismiss")
     check_looks()
+
+    page.get_by_text("Split", exact=True).click()
+    page.go_back()
+    page.reload()
+    expect(page.get_by_label("Diff", exact=True)).to_have_value(re.compile("db.execute"))
+    expect(page.get_by_label("Earlier reviews").get_by_role("listitem")).to_have_count(1)
+    page.get_by_role("link", name="Open the review").click()
+    expect(page.get_by_label("Split")).to_be_checked()
+
+
+def test_the_theme_follows_the_system_until_one_is_chosen(page, server):
+    if page.context.browser.browser_type.name != "chromium":
+        pytest.skip("WebDriver BiDi cannot change the system's theme")
+    page.goto(server.url)
+    expect(page.locator("html")).to_have_css("color-scheme", "light")
+    page.emulate_media(color_scheme="dark")
+    press(page, "Use the light theme")
+    page.reload()
+    expect(page.locator("html")).to_have_css("color-scheme", "light")
 
 
 def test_markup_in_names_titles_and_code_stays_text(page, server):
@@ -50,6 +66,7 @@ def test_markup_in_names_titles_and_code_stays_text(page, server):
     expect(page.locator("main img, main script")).to_have_count(0)
 
 
+@pytest.mark.heavy
 def test_progress_shows_while_a_model_works_behind_a_token(page, serve, monkeypatch):
     may_answer = threading.Event()
     with ModelServer(lambda call: may_answer.wait(120) and {"findings": []}) as model:
