@@ -190,6 +190,15 @@ def test_a_report_has_the_steps_up_to_the_failure_and_avoids_the_faulty_function
     assert "_round" not in report("t.py", PYTHON_TESTS, bug, direct)
 
 
+@pytest.mark.parametrize(("failing", "first"), [(4, 0), (30, 13)])
+def test_a_report_ends_at_the_failing_statement_of_a_block(failing, first):
+    checks = [f"        assert due({number})\n" for number in range(40)]
+    text = "def test_due():\n    with frozen():\n" + "".join(checks)
+    result = TestResult("t.py::test_due", "t.py", Result.FAILED, "assert False", f"t.py:{failing}: AssertionError")
+    steps = "    with frozen():\n" + "        ...\n" * bool(first) + "".join(checks[first : failing - 2])
+    assert f"To reproduce:\n\n{steps}\nExpected" in report("t.py", text, Bug((Edit("a.py", 3, 3),)), result)
+
+
 @pytest.mark.parametrize("runs_in", ["CartTest", "ItsSubclassTest"])
 def test_a_report_has_nothing_of_a_java_trace_but_the_error(runs_in):
     path, bug = "src/test/java/CartTest.java", Bug((Edit("src/main/java/Cart.java", 3, 3),), ("sum",))

@@ -19,7 +19,11 @@ _PYTHON_HEADER = re.compile(r".*?^[ \t]*(async )?def .*?:[ \t]*(#[^\n]*)?\n", re
 _DOCSTRING = re.compile(r"""(?s)\A\s*r?(\"\"\"|''').*?\1""")
 _COMMENT = re.compile(r"\s*(# |#$|//|/\*|\* |\*/?$)")
 _CONTINUES = re.compile(r"""[\s)\]}"']|(else|elif|except|finally)\b""")
+_BLOCK = re.compile(r"(async )?(with|for) .*:(\s*#.*)?")
+_GAP = "..."
 _ARGUMENT = re.compile(r"(?:^|, )(\w+) = ", re.M)
+
+_Lines = list[tuple[int, str]]  # with their numbers
 
 
 class Excerpt(NamedTuple):
@@ -38,18 +42,16 @@ def find_excerpt(result: TestResult, read_file: ReadFile) -> Excerpt | None:
         return None
     body = _DOCSTRING.sub(lambda found: "\n" * found[0].count("\n"), source[header.end() :]).split("\n")
     numbered = enumerate(body if path.endswith(".py") else body[:-1], span.start + header[0].count("\n"))
-    statements = _split_statements([(at, line) for at, line in numbered if line.strip() and not _COMMENT.match(line)])
+    lines = [(at, line) for at, line in numbered if line.strip() and not _COMMENT.match(line)]
     inside = [frame.line for frame in parse_traceback(result.output) if frame.is_in(path) and frame.line in span]
-    steps = [lines for first, lines in statements if not inside or first <= inside[-1]]
-    kept: list[str] = []
-    while steps and len(kept) + len(steps[-1]) <= _MAX_LINES:
-        kept[:0] = steps.pop()
+    kept = _take_steps(lines, inside[-1] if inside else span.stop, _MAX_LINES)
     if not kept or max(map(len, kept)) > _MAX_WIDTH:
         return None
     code = "\n".join(kept)
     arguments = _list_arguments(result, header[0], code)
-    is_whole = bool(inside) and not steps and not any(" = <" in argument for argument in arguments)
-    return Excerpt("\n".join([*arguments, *["..."] * bool(steps), code]), is_whole)
+    is_cut = _GAP in map(str.strip, kept)
+    is_whole = bool(inside) and not is_cut and not any(" = <" in argument for argument in arguments)
+    return Excerpt("\n".join([*arguments, code]), is_whole)
 
 
 def normalize(text: str) -> str:
@@ -69,15 +71,29 @@ def _locate_inherited(result: TestResult, read_file: ReadFile) -> tuple[str, ran
     return None
 
 
-def _split_statements(lines: list[tuple[int, str]]) -> list[tuple[int, list[str]]]:
-    """The first line's number and the lines of each statement at the top of a body."""
-    statements: list[tuple[int, list[str]]] = []
+def _take_steps(lines: _Lines, failing: int, room: int) -> list[str]:
+    """As many whole statements as there is room for, up to the one at the line `failing`, which may be in a block."""
+    steps = [statement for statement in _split_statements(lines) if statement[0][0] <= failing]
+    kept: list[str] = []
+    if steps and _BLOCK.fullmatch(steps[-1][0][1]) and steps[-1][0][0] < failing <= steps[-1][-1][0]:
+        (_, header), *body = steps.pop()
+        if not (inner := _take_steps(body, failing, room - 1)):
+            return []
+        kept = [header, *(f"    {line}" for line in inner)]
+    while steps and len(kept) + len(steps[-1]) <= room:
+        kept[:0] = (line for _, line in steps.pop())
+    return [_GAP, *kept] if steps and kept else kept
+
+
+def _split_statements(lines: _Lines) -> list[_Lines]:
+    """The lines of each statement at the top of a body, without the body's margin."""
+    statements: list[_Lines] = []
     margin = lines[0][1][: -len(lines[0][1].lstrip())] if lines else ""
     is_in_string = False
     for number, line in lines:
         if not statements or not (is_in_string or _CONTINUES.match(line.removeprefix(margin))):
-            statements.append((number, []))
-        statements[-1][1].append(line.removeprefix(margin).rstrip())
+            statements.append([])
+        statements[-1].append((number, line.removeprefix(margin).rstrip()))
         is_in_string ^= (line.count('"""') + line.count("'''")) % 2 == 1
     return statements
 
