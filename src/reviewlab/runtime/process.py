@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Literal, NamedTuple, Self, TypeVar
@@ -156,11 +156,18 @@ class ProcessInfo(NamedTuple):
     is_dead: bool
 
 
-def list_process_tree(leader: int) -> list[ProcessInfo]:
-    """Lists the leader's process group and all its descendants."""
+def list_pids() -> set[int]:
+    """Every process's id on Linux, where that is quick, and elsewhere none."""
+    if sys.platform != "linux":
+        return set()
+    with os.scandir("/proc") as entries:
+        return {int(entry.name) for entry in entries if entry.name.isdigit()}
+
+
+def list_process_tree(leader: int, among: Iterable[int] | None = None) -> list[ProcessInfo]:
+    """Lists the leader's process group and all its descendants. On Linux, `among` spares reading the others."""
     if sys.platform == "linux":
-        with os.scandir("/proc") as entries:
-            table = [process for entry in entries if entry.name.isdigit() and (process := _read_stat(int(entry.name)))]
+        table = list(filter(None, map(_read_stat, list_pids() if among is None else among)))
     else:
         columns = ["-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "rss="]
         listing = subprocess.run(["/bin/ps", "-A", *columns], capture_output=True).stdout

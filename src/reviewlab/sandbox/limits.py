@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from reviewlab.runtime.process import ProcessInfo, list_process_tree
+from reviewlab.runtime.process import ProcessInfo, list_pids, list_process_tree
 from reviewlab.sandbox.job import Termination
 from reviewlab.sandbox.options import MEGABYTE, SandboxOptions
 
@@ -18,7 +18,7 @@ _WALK_SPACING = 50
 
 
 class ResourceMonitor:
-    """Samples what one run uses, and reports the first limit that it exceeds."""
+    """Samples what one run uses, and reports the first limit that it exceeds. Create it before the run starts."""
 
     def __init__(self, folders: Sequence[Path], options: SandboxOptions) -> None:
         self._folders = folders
@@ -26,9 +26,12 @@ class ResourceMonitor:
         self._free_at_start = self._free_at_walk = shutil.disk_usage(folders[0]).free
         self._used_at_walk = 0
         self._next_walk = 0.0
+        self._older = list_pids()  # reading all of them at each sample would cost most on the busiest machines
 
     def find_exceeded(self, leader: int, *, final: bool) -> Termination | None:
-        tree = list_process_tree(leader)
+        pids = list_pids()
+        self._older &= pids  # an id can be used again
+        tree = list_process_tree(leader, pids - self._older)
         if sum(process.threads for process in tree) > self._options.processes:
             return Termination.PROCESS_LIMIT
         limit, resident = self._options.memory_mb * MEGABYTE, sum(process.resident_bytes for process in tree)
