@@ -16,7 +16,8 @@ from reviewlab.builds.system import Launch, TestRequest
 _COMPILE_GOAL = re.compile(r"Failed to execute goal \S+?:(compile|testCompile|test-compile) .*Compilation failure")
 _COMPILE_ERROR = re.compile(r"^\[ERROR\] (\S.*?\.\w+):\[(\d+)(?:,\d+)?\] (.*(?:\n(?:\[ERROR\])? +symbol:.*)?)", re.M)
 _OPTION_FILES = (".mvn/maven.config", ".mvn/jvm.config")
-_QUICK_START = "-XX:TieredStopAtLevel=1"  # Maven's own JVM ends before its optimising compiler pays off
+# Maven's own JVM ends before its optimising compiler pays off. The quick one's larger frames need more stack.
+_QUICK_START = "-XX:TieredStopAtLevel=1 -Xss16m"
 _STOP_EARLY = ("-ff", "--fail-fast", "-fae", "--fail-at-end")
 _PROPERTIES = (
     "-Dmaven.test.failure.ignore=true",
