@@ -92,6 +92,7 @@ def test_a_deleted_case_is_not_taken_for_an_updated_one(repo, cases):
     assert verdicts(prove(repo)) == [("major", "proven", "test_cases[case0]")]
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("decorator", ["", "@pytest.mark.skipif(not double, reason='')\n"])
 def test_a_removed_feature_is_minor_and_hides_no_test_beside_it(repo, decorator):
     repo.commit({FILE: TESTS.replace("def test_double", f"{decorator}def test_double")})
@@ -99,6 +100,7 @@ def test_a_removed_feature_is_minor_and_hides_no_test_beside_it(repo, decorator)
     assert verdicts(prove(repo)) == [PROVEN, ("minor", "behaviour_changed", "test_double")]
 
 
+@pytest.mark.heavy
 def test_removing_what_the_code_still_calls_is_no_removed_feature(repo):
     calling = STATS.replace("return 0", "return zero()")
     repo.commit({"stats.py": calling + "\n\ndef zero():\n    return 0\n"})
@@ -106,6 +108,7 @@ def test_removing_what_the_code_still_calls_is_no_removed_feature(repo):
     assert verdicts(prove(repo)) == [PROVEN]
 
 
+@pytest.mark.heavy
 def test_an_old_conftest_that_no_longer_loads_hides_nothing(repo):
     repo.commit({"stats.py": STATS + "OLD = 1\n", "tests/conftest.py": "from stats import OLD\nSIZE = OLD\n"})
     repo.write({"stats.py": UNGUARDED, "tests/conftest.py": None, FILE: TESTS.replace(TEST_EMPTY, "")})
@@ -119,6 +122,7 @@ def test_tests_that_the_change_leaves_unable_to_load_are_broken_by_it(repo):
     assert "cannot import name 'double'" in found.proof.output
 
 
+@pytest.mark.heavy
 def test_tests_with_one_cause_make_one_finding_whose_fingerprint_survives_a_move(repo):
     broken = STATS + "raise RuntimeError('at import')\n"
     repo.write({"stats.py": broken})
@@ -135,6 +139,7 @@ def test_two_causes_are_told_apart_by_the_names_that_the_tests_use(repo):
     assert places == [(3, f"{FILE}::test_empty"), (8, f"{FILE}::test_double")]
 
 
+@pytest.mark.heavy
 def test_the_proof_goes_to_a_finding_that_names_the_place_unless_that_is_dismissed(repo):
     repo.write({"stats.py": UNGUARDED})
     known = finding(2, side="old")
@@ -153,6 +158,7 @@ def test_a_failure_that_needs_another_files_test_is_confirmed_in_a_full_run(repo
     assert verdicts(prove(repo)) == [PROVEN]
 
 
+@pytest.mark.heavy
 def test_no_case_of_a_test_that_tosses_a_coin_is_counted(repo):
     tossing = "@pytest.mark.parametrize('n', range(200))\ndef test_toss(n):\n    assert os.urandom(1)[0] % 2\n"
     repo.commit({"tests/test_toss.py": f"import os, pytest\n{tossing}"})
@@ -177,6 +183,7 @@ def test_a_package_named_test_that_holds_no_tests_is_product_code(repo):
     assert verdicts(prove(repo)) == [PROVEN]
 
 
+@pytest.mark.heavy
 def test_an_old_test_follows_a_renamed_module(repo):
     tests = TESTS.replace(TEST_EMPTY, "").replace("from stats", "from sums")
     repo.write({"stats.py": None, "sums.py": UNGUARDED, FILE: tests})
@@ -213,7 +220,9 @@ def test_a_doctest_that_goes_with_its_function_is_minor(repo):
         ("__import__('pytest').skip()", {}, "did not run on the new code"),
         ("__import__('os')._exit(0)", {}, "on the new code, the test command"),
         ("bytes(range(256)) * 2**22", {"memory_mb": 300}, "raise memory-mb"),
-        ("__import__('time').sleep(600)", {"timeout_seconds": 8}, "raise timeout-seconds"),
+        pytest.param(
+            "__import__('time').sleep(600)", {"timeout_seconds": 8}, "raise timeout-seconds", marks=pytest.mark.heavy
+        ),
     ],
 )
 def test_what_is_neither_a_pass_nor_a_failure_escalates(repo, fault, limits, told):

@@ -40,6 +40,7 @@ def test_a_test_that_fails_only_on_the_new_code_proves_the_finding(repo, server)
     assert len(server.calls) == 2
 
 
+@pytest.mark.heavy
 def test_new_code_is_proven_by_the_stated_failure_and_a_fix(repo, server):
     [found] = tried(repo, server, reply(USES_LAST, "IndexError", "    return values[-1]"), finding(10)).findings
     assert found.proof.result == "proven"
@@ -69,6 +70,7 @@ def test_a_test_that_passes_lowers_confidence_and_refutes_nothing(repo, server):
     assert (found.severity, found.confidence, found.proof.result) == ("major", 0.25, "not_reproduced")
 
 
+@pytest.mark.heavy
 def test_json_without_a_test_is_an_abstention_and_is_cached(repo, server):
     proven = tried(repo, server, {"findings": [{"path": "stats.py"}]})
     assert proven.failures == [] and "no usable test" in proven.notes[-1]

@@ -56,6 +56,7 @@ def test_few_are_shown_and_a_policy_may_grade_them(repo):
     assert (len(of_rule(result["withheld"])), result["decision"]) == (3, "reject")
 
 
+@pytest.mark.heavy
 def test_a_broken_test_withholds_them(repo):
     repo.commit(PROJECT)
     repo.write({"stats.py": UNGUARDED + SIGN.format("")})
