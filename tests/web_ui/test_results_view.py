@@ -1,5 +1,6 @@
 import itertools
 
+import pytest
 from playwright.sync_api import expect
 
 from reviewlab.envs.agents.checkpoint import Checkpoint, CurvePoint, default_checkpoint
@@ -101,3 +102,14 @@ def test_no_label_of_a_learning_curve_overlaps_another_even_where_the_lines_meet
 def test_a_demonstration_says_why_it_has_no_results(page, serve):
     page.goto(f"{serve(public=True).url}/#/results")
     expect(page.get_by_role("heading", name="A demonstration keeps no results")).to_be_visible()
+
+
+@pytest.mark.heavy
+def test_the_missed_filter_reaches_the_last_case_of_a_long_run(page, serve, tmp_path):
+    cases = pairs(600)
+    answers = {case["id"]: RIGHT if case["id"].startswith("bad") else [] for case in cases}
+    saved_run(tmp_path, "sharp", cases, answers | {"bad599": [], "bad99": []})  # last in the file, and by name
+    page.goto(f"{serve(results=tmp_path).url}/#/results")
+    listed = page.get_by_role("region", name="Cases")
+    listed.get_by_text("Missed 2").click()
+    expect(listed.get_by_role("link")).to_contain_text(["bad599", "bad99"])
